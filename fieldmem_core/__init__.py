@@ -1,0 +1,51 @@
+"""Long-term memory for agents. Start with `FieldMemory`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from fieldmem_core.errors import (
+    BusyError,
+    ConfigError,
+    FieldMemError,
+    InputError,
+    MissingExtraError,
+    ModelError,
+    NotFoundError,
+    StoreError,
+)
+from fieldmem_core.messages import Message, Prompt, ToolCall
+from fieldmem_core.records import Hit, MemoryContext, Record
+
+if TYPE_CHECKING:
+    from fieldmem_core.memory import FieldMemory
+    from fieldmem_core.space import Space
+    from fieldmem_core.thread import Thread
+
+__all__ = [
+    "BusyError",
+    "ConfigError",
+    "FieldMemError",
+    "FieldMemory",
+    "Hit",
+    "InputError",
+    "MemoryContext",
+    "Message",
+    "MissingExtraError",
+    "ModelError",
+    "NotFoundError",
+    "Prompt",
+    "Record",
+    "Space",
+    "StoreError",
+    "Thread",
+    "ToolCall",
+]
+
+# These bring NumPy and SQLAlchemy with them, so they load on first use.
+_LAZY = {"FieldMemory": "memory", "Space": "space", "Thread": "thread"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

@@ -1,0 +1,3 @@
+from fieldmem_core.cli.main import main
+
+main()

@@ -1,0 +1,127 @@
+"""An adapter's tie to a memory: whose space, which shared ones, and what an outage does."""
+
+import contextvars
+import logging
+import threading
+import uuid
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import Future
+from typing import Any, Literal, Self, TypeVar
+
+from fieldmem_core import checks
+from fieldmem_core.adapting import registry
+from fieldmem_core.errors import BusyError, ConfigError, InputError, ModelError, StoreError
+from fieldmem_core.space import Space
+from fieldmem_core.twins import twin
+
+log = logging.getLogger("fieldmem")
+
+MemorySource = registry.MemorySource
+Result = TypeVar("Result")
+
+_MOST_STUCK = 16  # calls that outlived their timeout; past this, new ones fail at once
+
+
+class Binding:
+    def __init__(
+        self,
+        memory: MemorySource,
+        *,
+        space: str | None = None,
+        space_from: str | Callable[..., object] | None = None,
+        shared: Collection[str] = (),
+        on_error: Literal["raise", "log"] | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        if (space is None) == (space_from is None):
+            raise ConfigError("Give exactly one of space (a name) and space_from (a key or a function).")
+        if not (space_from is None or callable(space_from)):
+            checks.name(space_from, "space_from")
+        self._space = checks.optional_name(space, "space")
+        self._space_from = space_from
+        self.shared = checks.names(shared, "shared")
+        self.memory = registry.open_memory(memory)
+        settings = self.memory.settings
+        self._on_error = checks.choice(on_error or settings.on_error, "on_error", ("raise", "log"))
+        self._timeout = settings.timeout if timeout is None else checks.duration(timeout, "timeout") / 1e6
+        self._stuck: set[Future[Any]] = set()
+
+    def space(self, *places: object, run: tuple[object, ...] = ()) -> Space:
+        """This run's space. A key is looked up in each of `places`; a function is called with `run`."""
+        if self._space is not None:
+            return self.memory.space(self._space)
+        key = self._space_from
+        if isinstance(key, str):
+            values = (p.get(key) if isinstance(p, Mapping) else getattr(p, key, None) for p in places)
+            found = next((value for value in values if value is not None), None)
+        else:
+            try:
+                found = key(*run) if key else None
+            except (LookupError, AttributeError, TypeError) as error:
+                raise InputError(f"space_from found no user in this run: {error!r}.") from error
+        if isinstance(found, int | uuid.UUID) and not isinstance(found, bool):
+            found = str(found)
+        if not isinstance(found, str) or not found.strip():
+            what = repr(key) if isinstance(key, str) else "value from space_from"
+            raise InputError(
+                f"This run has no {what} to name its space (got {found!r}). There is no default."
+            )
+        return self.memory.space(found)
+
+    def guarded(self, call: Callable[[], Result], fallback: Result) -> Result:
+        """Run a call on the memory, under the timeout. With on_error="log", an outage gives `fallback`.
+
+        Mistakes in arguments or settings are always raised.
+        """
+        try:
+            return call() if self._timeout is None else self._within(call, self._timeout)
+        except (StoreError, ModelError) as error:
+            if self._on_error == "raise":
+                raise
+            log.warning("Going on without memory. %s", error)
+            return fallback
+
+    aguarded = twin(guarded)
+
+    def _within(self, call: Callable[[], Result], seconds: float) -> Result:
+        if len(self._stuck) >= _MOST_STUCK:
+            raise BusyError("Memory has not answered earlier calls yet. Try again.")
+        future: Future[Result] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(call())
+            except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread
+                future.set_exception(error)
+
+        # A daemon, so that a hung embedder cannot keep the program from ending.
+        thread = threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True)
+        thread.start()
+        thread.join(seconds)
+        if not future.done():
+            self._stuck.add(future)
+            future.add_done_callback(self._unstick)
+            raise BusyError(f"Memory did not answer within the timeout of {seconds:g} s. Try again.")
+        return future.result()
+
+    def _unstick(self, future: Future[Any]) -> None:
+        self._stuck.discard(future)
+        if error := future.exception():
+            log.warning("A call on the memory failed after its timeout: %s", error)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON, for frameworks that copy an adapter by serialising it. `space_from` must be a key."""
+        if callable(self._space_from):
+            raise ConfigError("An adapter whose space_from is a function cannot be saved.")
+        return {
+            "memory": registry.describe(self.memory),
+            "space": self._space,
+            "space_from": self._space_from,
+            "shared": list(self.shared),
+            "on_error": self._on_error,
+            "timeout": self._timeout,
+        }
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        return cls(**{**values, "memory": registry.find(values["memory"])})

@@ -1,0 +1,26 @@
+"""Reading a history that the framework keeps."""
+
+from collections.abc import Sequence
+
+from fieldmem_core.messages import Message
+from fieldmem_core.window.turns import last_turn_start
+
+
+def finished_turn(history: Sequence[Message], *, with_tools: bool) -> tuple[list[Message], int]:
+    """The arguments for `Thread.commit` after a turn: the messages, and how many of them are fresh.
+
+    A framework that saved a question before its model failed holds it twice after the retry; one is enough.
+    """
+    kept: list[Message] = []
+    unanswered: int | None = None
+    for message in history:
+        if message.role == "user":
+            if unanswered is not None and kept[unanswered].content == message.content:
+                del kept[unanswered:]
+            unanswered = len(kept)
+        elif message.role == "assistant" and not message.tool_calls:
+            unanswered = None
+        kept.append(message)
+    if not with_tools:
+        kept = [m.alter(tool_calls=()) if m.tool_calls else m for m in kept if m.role != "tool" and m.content]
+    return kept, len(kept) - last_turn_start(kept)

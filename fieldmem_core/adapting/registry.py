@@ -1,0 +1,74 @@
+"""The memories that adapters use in this process, so that copies of an adapter share one."""
+
+import os
+import threading
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from fieldmem_core.config import CONFIG_SUFFIXES
+from fieldmem_core.errors import ConfigError
+from fieldmem_core.memory import FieldMemory
+
+MemorySource = FieldMemory | str | os.PathLike[str] | Mapping[str, Any]
+
+_lock = threading.Lock()
+_open: dict[str, FieldMemory] = {}
+
+
+def open_memory(source: MemorySource) -> FieldMemory:
+    if isinstance(source, FieldMemory):
+        return source
+    if isinstance(source, Mapping):
+        return _shared(repr(sorted(source.items())), source)
+    if not isinstance(source, str | os.PathLike) or not os.fspath(source).strip():
+        raise ConfigError(f"memory must be a FieldMemory, a folder or a config file, not {source!r}.")
+    path = Path(source).expanduser().resolve()
+    return _shared(str(path), path)
+
+
+def describe(memory: FieldMemory) -> dict[str, Any]:
+    """Plain JSON from which `find` gets this memory back, here or in another process."""
+    with _lock:
+        _forget_closed()
+        handle = next((key for key, held in _open.items() if held is memory and key.startswith("#")), None)
+        handle = handle or f"#{uuid.uuid4().hex}"
+        _open[handle] = memory
+    values = {**dict(memory.settings), "store": str(memory.folder), "reembed": False}
+    plain = {key: value for key, value in values.items() if isinstance(value, str | int | float | None)}
+    return {"handle": handle, "settings": plain, "in_code": sorted(values.keys() - plain.keys())}
+
+
+def find(description: Mapping[str, Any]) -> FieldMemory:
+    with _lock:
+        held = _open.get(description["handle"])
+    if held and not held.closed:
+        return held
+    if not description["in_code"]:
+        return open_memory(description["settings"])
+    with _lock:
+        _forget_closed()
+        for memory in reversed(_open.values()):
+            if str(memory.folder) == description["settings"]["store"]:
+                return memory
+    raise ConfigError(
+        f"This adapter's memory was given {' and '.join(description['in_code'])} in code, which cannot be "
+        "saved. Open that memory and make an adapter on it before restoring this one."
+    )
+
+
+def _shared(key: str, source: Path | Mapping[str, Any]) -> FieldMemory:
+    with _lock:
+        _forget_closed()
+        if key not in _open:
+            if isinstance(source, Path) and source.suffix.lower() not in CONFIG_SUFFIXES:
+                _open[key] = FieldMemory(source)
+            else:
+                _open[key] = FieldMemory.from_config(source)
+        return _open[key]
+
+
+def _forget_closed() -> None:
+    for key in [key for key, memory in _open.items() if memory.closed]:
+        del _open[key]

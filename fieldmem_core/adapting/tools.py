@@ -1,0 +1,129 @@
+"""The tools that let a model use its memory, defined once for every framework."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from fieldmem_core.adapting.binding import Binding
+from fieldmem_core.errors import InputError
+from fieldmem_core.recall.request import Filters
+from fieldmem_core.records import Hit, Record
+from fieldmem_core.space import Space
+from fieldmem_core.window import cutting, markup
+
+_PAGE = 5
+_SHOWN_CHARACTERS = 1000
+
+
+class _Search(BaseModel):
+    """Search your long-term memory, by meaning, by date, or both. Results carry ids."""
+
+    query: str = Field("", description="What to look for. Leave empty to list by date, newest first.")
+    since: date | None = Field(None, description="First day, as YYYY-MM-DD.")
+    until: date | None = Field(None, description="Last day, as YYYY-MM-DD.")
+    page: int = Field(1, ge=1, le=1000, description="Later pages hold further results.")
+
+
+class _Remember(BaseModel):
+    """Write down a fact for later conversations."""
+
+    text: str = Field(description="One statement that makes sense on its own.")
+
+
+class _Correct(BaseModel):
+    """Replace the text of a memory that is wrong or out of date."""
+
+    id: str = Field(description="The memory's id, from search_memory.")
+    text: str = Field(description="The whole corrected text.")
+
+
+class _Forget(BaseModel):
+    """Forget a memory, so that it is no longer recalled."""
+
+    id: str = Field(description="The memory's id, from search_memory.")
+
+
+class _EditBlock(BaseModel):
+    """Edit a block of core memory, which you see in every conversation. Keep it short."""
+
+    name: str = Field(description="The block, such as 'user' or 'task'. A new name makes a new block.")
+    new: str = Field(description="The text to add, or to put in place of `old`.")
+    old: str = Field("", description="Exact text to replace. Leave empty to add a line.")
+
+
+@dataclass(frozen=True)
+class MemoryTool:
+    name: str
+    arguments: type[BaseModel]
+    """No tool takes a space: the adapter chooses it, never the model."""
+    _act: Callable[[Space, Any], str]
+    _binding: Binding
+
+    @property
+    def description(self) -> str:
+        return self.arguments.__doc__ or ""
+
+    def run(self, space: Space, arguments: dict[str, Any]) -> str:
+        """The reply for the model. Its own mistakes come back as text, so that it can try again."""
+        try:
+            parsed = self.arguments.model_validate(arguments)
+            return self._binding.guarded(lambda: self._act(space, parsed), "Memory is unavailable right now.")
+        except (InputError, ValidationError) as error:
+            return f"Error: {error}"
+
+
+def memory_tools(binding: Binding, *, allow_delete: bool = False) -> list[MemoryTool]:
+    """With `allow_delete` the model's forgetting is for good; without, it archives."""
+
+    def forget(space: Space, given: _Forget) -> str:
+        space.archive(given.id)  # also checks the id
+        if allow_delete:
+            space.forget(given.id)
+        return "Forgotten."
+
+    return [
+        MemoryTool("search_memory", _Search, lambda space, given: _search(space, given, binding), binding),
+        MemoryTool("remember", _Remember, _remember, binding),
+        MemoryTool("correct_memory", _Correct, _correct, binding),
+        MemoryTool("forget_memory", _Forget, forget, binding),
+        MemoryTool("edit_core_memory", _EditBlock, _edit_block, binding),
+    ]
+
+
+def _search(space: Space, given: _Search, binding: Binding) -> str:
+    last = given.until and min(given.until, date(9998, 1, 1)) + timedelta(days=1)
+    dates = Filters(since=given.since, until=last)
+    start = (given.page - 1) * _PAGE
+    found: list[Record]
+    if given.query.strip():
+        found = [*space.recall(given.query, start + _PAGE + 1, shared=binding.shared, **dates)[start:]]
+    else:
+        found = space.records(_PAGE + 1, offset=start, **dates)
+    if not found:
+        return "No memories found."
+    zone, lines = space.timezone, []
+    for record in found[:_PAGE]:
+        text = record.excerpt if isinstance(record, Hit) else cutting.shorten(record.text, _SHOWN_CHARACTERS)
+        # A shared memory's id could name another memory in this space, so it is not shown.
+        id = f"id={markup.escape(record.id)} " if record.space == space.name else ""
+        lines.append(id + markup.memory_line(record, text, zone, space.name))
+    more = f"\nThere is more on page {given.page + 1}." if len(found) > _PAGE else ""
+    return markup.memories(lines, markup.day(space.now(), zone)) + more
+
+
+def _remember(space: Space, given: _Remember) -> str:
+    record = space.add(given.text, role="assistant", verified=False)
+    return f"Remembered, with id={record.id}."
+
+
+def _correct(space: Space, given: _Correct) -> str:
+    space.update(given.id, given.text, verified=False)
+    return "Corrected."
+
+
+def _edit_block(space: Space, given: _EditBlock) -> str:
+    space.edit_block(given.name, given.new, old=given.old)
+    return "Core memory updated."

@@ -1,0 +1,157 @@
+"""Checks on single arguments, and the limits that they enforce."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
+
+from fieldmem_core.errors import InputError
+
+MAX_TEXT = 2_000_000  # characters
+MAX_NAME = 1_000  # characters in an id, space, thread, role or speaker
+MAX_METADATA = 2_000_000  # characters of JSON
+MAX_NESTING = 64
+MAX_BATCH = 200_000
+MAX_K = 10_000
+
+When = datetime | date | str | float
+Choice = TypeVar("Choice", bound=str)
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+LATEST = (datetime(9999, 1, 1, tzinfo=UTC) - _EPOCH) // _MICROSECOND
+
+
+def text(value: object, what: str = "text", limit: int = MAX_TEXT) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{what} must be a string, not {type(value).__name__}.")
+    if len(value) > limit:
+        raise InputError(f"{what} has {len(value):,} characters; the limit is {limit:,}.")
+    if not value.strip():
+        raise InputError(f"{what} is empty.")
+    if "\0" in value:
+        raise InputError(f"{what} holds a NUL character at position {value.index(chr(0))}; remove it.")
+    _encodable(value, what)
+    return str(value)
+
+
+def name(value: object, what: str) -> str:
+    return text(value, what, MAX_NAME)
+
+
+def optional_name(value: object, what: str) -> str | None:
+    return None if value is None else name(value, what)
+
+
+def names(value: object, what: str) -> tuple[str, ...]:
+    """One name, or any collection of them."""
+    values = value if isinstance(value, list | tuple | set | frozenset) else [value]
+    return tuple(name(each, what) for each in values)
+
+
+def choice(value: object, what: str, options: Sequence[Choice]) -> Choice:
+    for option in options:
+        if value == option:
+            return option
+    raise InputError(f"{what} must be one of {', '.join(options)}, not {value!r}.")
+
+
+def whole(value: object, what: str, low: int, high: int = 2**31) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{what} must be a whole number from {low} to {high:,}, not {value!r}.")
+    return int(value)
+
+
+def flag(value: object, what: str) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{what} must be true or false, not {value!r}.")
+    return value
+
+
+def unknown(key: object, what: str, known: Sequence[str]) -> str:
+    """The message for a misspelt key."""
+    nearest = get_close_matches(str(key).lower(), known, n=1)
+    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from {', '.join(known)}."
+    return f"Unknown {what} {key!r}. {hint}"
+
+
+def zone(value: object) -> tzinfo:
+    try:
+        return ZoneInfo(name(value, "timezone"))
+    except (KeyError, ValueError, OSError) as error:
+        raise InputError(f"Unknown timezone {value!r}; use a name such as 'Europe/Paris'.") from error
+
+
+def moment(value: object, what: str, local: tzinfo) -> int:
+    """A time as microseconds since 1970 UTC. One without a zone is read in `local`."""
+    try:
+        if isinstance(value, str):
+            value = datetime.fromisoformat(value.strip().upper())
+        elif isinstance(value, Real) and not isinstance(value, bool):
+            value = _EPOCH + timedelta(seconds=float(value))
+        elif isinstance(value, date) and not isinstance(value, datetime):
+            value = datetime.combine(value, time())
+        if not isinstance(value, datetime):
+            raise ValueError("not a time")
+        if not 2 <= value.year <= 9998:  # leaves room to show it in any zone
+            raise ValueError("out of range")
+        return ((value if value.tzinfo else value.replace(tzinfo=local)) - _EPOCH) // _MICROSECOND
+    except (ValueError, OverflowError) as error:
+        raise InputError(
+            f"{what} must be a datetime, an ISO 8601 time such as '2025-03-04T09:30', "
+            f"or seconds since 1970, not {value!r}."
+        ) from error
+
+
+def to_datetime(microseconds: int) -> datetime:
+    return _EPOCH + microseconds * _MICROSECOND
+
+
+def duration(value: object, what: str) -> int:
+    """A timedelta or seconds, as microseconds."""
+    seconds = value.total_seconds() if isinstance(value, timedelta) else value
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds < 3e10:
+        raise InputError(f"{what} must be a positive timedelta or number of seconds, not {value!r}.")
+    return round(seconds * 1e6)
+
+
+def metadata(value: object, what: str = "metadata") -> dict[str, Any]:
+    """A copy of the mapping, if it comes back from JSON as it went in."""
+    if value is None:
+        return {}
+    if not isinstance(value, Mapping):
+        raise InputError(f"{what} must be a mapping, not {type(value).__name__}.")
+    copy: dict[str, Any] = _json_value(value, what, MAX_NESTING)
+    encoded = json.dumps(copy, ensure_ascii=False)
+    if len(encoded) > MAX_METADATA:
+        raise InputError(f"{what} is {len(encoded):,} characters as JSON; the limit is {MAX_METADATA:,}.")
+    _encodable(encoded, what)
+    return copy
+
+
+def _json_value(value: object, path: str, depth: int) -> Any:
+    if depth < 0:
+        raise InputError(f"{path.partition('[')[0]} is nested more than {MAX_NESTING} deep.")
+    if isinstance(value, Mapping):
+        for key in value:
+            if not isinstance(key, str):
+                raise InputError(f"{path} is not JSON: the key {key!r} is not a string.")
+        return {key: _json_value(item, f"{path}[{key!r}]", depth - 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_json_value(item, f"{path}[{i}]", depth - 1) for i, item in enumerate(value)]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise InputError(f"{path} is not JSON: it is {value}.")
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise InputError(f"{path} is not JSON: it is a {type(value).__name__}.")
+
+
+def _encodable(value: str, what: str) -> None:
+    try:
+        value.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"{what} holds broken Unicode at position {error.start}.") from error

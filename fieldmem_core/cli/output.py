@@ -1,0 +1,53 @@
+"""What the command line prints. Stored text is printed as text, never as markup or terminal codes."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from datetime import datetime, tzinfo
+from typing import Any
+
+import typer
+
+from fieldmem_core import Hit
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def one_line(text: str) -> str:
+    return _CONTROL.sub("\ufffd", " ".join(text.split()))
+
+
+def emit(value: object, text: str, as_json: bool) -> None:
+    typer.echo(json.dumps(value, default=_plain, indent=2) if as_json else text)
+
+
+def hit_lines(hits: Sequence[Hit], zone: tzinfo) -> str:
+    lines = []
+    for rank, hit in enumerate(hits, 1):
+        author = hit.speaker or hit.role
+        said = f"{author}: {hit.excerpt}" if author else hit.excerpt
+        lines.append(f"{rank:>2}. {hit.at.astimezone(zone).date()}  {one_line(said)}")
+        lines.append(typer.style(f"    {one_line(f'[{hit.id}] {hit.why}')}", dim=True))
+    return "\n".join(lines) or "Nothing found."
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on standard error, if that is a terminal. Call it with how much is done, and of how much."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return {
+        field.name: getattr(value, field.name) for field in fields(value) if not field.name.startswith("_")
+    }

@@ -1,0 +1,127 @@
+"""Settings: from keyword arguments, `FIELDMEM_*` variables and a file, in that order of rank."""
+
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from fieldmem_core import checks
+from fieldmem_core.errors import ConfigError
+from fieldmem_core.records import Ranking
+
+CONFIG_SUFFIXES = (".toml", ".yaml", ".yml")
+_PREFIX = "FIELDMEM_"
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    store: Path = Field(
+        Path("memory"), description="The store's folder. In a config file, relative to that file."
+    )
+    create: bool = Field(True, description="Make the store if there is none, instead of refusing.")
+    embedder: Any = Field(
+        "default",
+        description="`default` (MiniLM under ONNX), a sentence-transformers model's name or folder, "
+        "or in code a LangChain or LlamaIndex embedding object or a function from texts to vectors.",
+    )
+    reembed: bool = Field(
+        False, description="If the store was embedded by another embedder, embed it anew instead of refusing."
+    )
+    ranking: Ranking = Field("field", description="How `recall` ranks.")
+    field_backend: Literal["numpy", "jax"] = Field(
+        "numpy", description="What solves a question's field. Both give the same ranking."
+    )
+    timezone: str = Field("UTC", description="The time zone of spaces that have none of their own.")
+    context_tokens: int = Field(1000, gt=0, description="The budget for recalled memories.")
+    window_tokens: int = Field(4000, gt=0, description="The budget for a whole prompt.")
+    tokenizer: Any = Field(
+        None,
+        description="A tiktoken encoding or model name, or in code a function from text to a count. "
+        "Unset, an estimate that errs high.",
+    )
+    llm: Any = Field(
+        None, description="In code, a function from prompt to reply that writes summaries. Optional."
+    )
+    on_error: Literal["raise", "log"] = Field(
+        "raise", description="What an adapter does in an outage: raise, or log and go on without memory."
+    )
+    timeout: float | None = Field(None, gt=0, description="Seconds that an adapter waits for memory.")
+    exact_limit: int = Field(
+        200_000, ge=0, description="Spaces with more vectors than this are searched through Chroma."
+    )
+    cache_mb: int = Field(
+        1024, gt=0, description="Megabytes for spaces held in memory; the least recently used leave first."
+    )
+    clock: Callable[[], datetime] | None = Field(None, description="In code, a function that gives the time.")
+
+    @field_validator("store", mode="before")
+    @classmethod
+    def _folder(cls, value: object) -> object:
+        return checks.text(value, "the folder") if isinstance(value, str) else value
+
+    @field_validator("timezone")
+    @classmethod
+    def _zone(cls, value: str) -> str:
+        checks.zone(value)
+        return value
+
+    @field_validator("llm")
+    @classmethod
+    def _function(cls, value: object) -> object:
+        if value is not None and not callable(value):
+            raise ValueError("it must be a function from prompt to reply")
+        return value
+
+
+def resolve(arguments: Mapping[str, Any], file: Mapping[str, Any] | None = None) -> Settings:
+    values = {**(file or {}), **_environment(), **arguments}
+    for key in values:
+        if key not in Settings.model_fields:
+            raise ConfigError(checks.unknown(key, "setting", list(Settings.model_fields)))
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        reason = first["msg"].removeprefix("Value error, ").rstrip(".")
+        raise ConfigError(f"Bad setting {first['loc'][0]}={first['input']!r}: {reason}.") from None
+
+
+def read_file(path: Path) -> dict[str, Any]:
+    suffix = path.suffix.lower()
+    if suffix not in CONFIG_SUFFIXES:
+        raise ConfigError(f"The config file {path} must end in one of {', '.join(CONFIG_SUFFIXES)}.")
+    try:
+        content = path.read_text(encoding="utf-8-sig")
+        values = tomllib.loads(content) if suffix == ".toml" else yaml.safe_load(content)
+    except (OSError, ValueError, yaml.YAMLError) as error:
+        raise ConfigError(f"Cannot read the config file {path}: {error}") from error
+    if values is None:
+        values = {}
+    if not isinstance(values, dict):
+        raise ConfigError(f"The config file {path} must hold keys and values.")
+    store = values.get("store", str(Settings.model_fields["store"].default))
+    if isinstance(store, str) and store.strip():
+        values["store"] = path.parent / Path(store).expanduser()
+    return values
+
+
+def _environment() -> dict[str, str]:
+    known = list(Settings.model_fields)
+    found = {}
+    for variable, value in os.environ.items():
+        if not variable.startswith(_PREFIX) or not value:
+            continue
+        key = variable.removeprefix(_PREFIX).lower()
+        if key in known:
+            found[key] = value
+        # Other programs may use the prefix too, so only a near miss is an error.
+        elif nearest := get_close_matches(key, known, n=1, cutoff=0.8):
+            raise ConfigError(f"Unknown variable {variable}. Did you mean {_PREFIX}{nearest[0].upper()}?")
+    return found

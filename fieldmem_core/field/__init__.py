@@ -1,0 +1,1 @@
+"""The field equation: pure computation on arrays."""

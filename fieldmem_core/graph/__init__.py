@@ -1,0 +1,1 @@
+"""Edges between memories: pure computation on arrays."""

@@ -1,0 +1,1 @@
+"""A space held in memory, and the outbox that feeds it."""

@@ -1,0 +1,89 @@
+"""The spaces in use, kept in step with SQL under a bound on memory."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from fieldmem_core.config import Settings
+from fieldmem_core.index.space_index import SpaceIndex
+from fieldmem_core.store import identity, records, spaces
+from fieldmem_core.store.database import Database
+
+
+class View(NamedTuple):
+    """A space's index, and the snapshot of SQL that it matches."""
+
+    db: Connection
+    space: spaces.SpaceRow
+    arrays: SpaceIndex
+
+
+@dataclass
+class _Entry:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    index: SpaceIndex | None = None
+    nbytes: int = 0
+
+
+class Cache:
+    def __init__(self, database: Database, settings: Settings, embedder: str) -> None:
+        self._database = database
+        self._settings = settings
+        self._embedder = embedder
+        self._lock = threading.Lock()
+        self._entries: OrderedDict[str, _Entry] = OrderedDict()
+        self.nbytes = 0
+
+    @contextmanager
+    def view(self, name: str) -> Iterator[View | None]:
+        """The space as it is now, for this thread alone; None if there is no such space."""
+        with self._lock:
+            entry = self._entries.setdefault(name, _Entry())
+            self._entries.move_to_end(name)
+        # The lock comes first: a snapshot taken before it could be older than the index.
+        with entry.lock, self._database.read() as db:
+            space = spaces.find(db, name)
+            if space is None:
+                self.drop(name)
+                yield None
+                return
+            if entry.index is None or (entry.index.key, entry.index.version) != (space.key, space.version):
+                index, entry.index = entry.index, None  # a failure halfway must not leave half an index
+                entry.index = self._catch_up(db, space, index)
+                self._account(name, entry, entry.index.nbytes)
+            yield View(db, space, entry.index)
+
+    def drop(self, name: str) -> None:
+        with self._lock:
+            if entry := self._entries.pop(name, None):
+                self.nbytes -= entry.nbytes
+
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+            self.nbytes = 0
+
+    def _catch_up(self, db: Connection, space: spaces.SpaceRow, index: SpaceIndex | None) -> SpaceIndex:
+        dimensions = identity.check(db, self._embedder)
+        if index is None or index.key != space.key or index.worn:
+            index = SpaceIndex(space.key, self._settings.exact_limit)
+        else:
+            index.remove(records.removed_since(db, space.key, index.version))
+        for rows in records.changed_since(db, space.key, index.version):
+            index.apply(rows, dimensions)
+        index.settle()
+        index.version = space.version
+        return index
+
+    def _account(self, name: str, entry: _Entry, nbytes: int) -> None:
+        with self._lock:
+            if self._entries.get(name) is entry:
+                self.nbytes += nbytes - entry.nbytes
+                entry.nbytes = nbytes
+            while self.nbytes > self._settings.cache_mb << 20 and len(self._entries) > 1:
+                self.nbytes -= self._entries.popitem(last=False)[1].nbytes

@@ -1,0 +1,92 @@
+"""The outbox's first step: embed what has been written."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from fieldmem_core.errors import ModelError
+from fieldmem_core.models.embedder import Embedder
+from fieldmem_core.store import identity, outbox, records, spaces
+from fieldmem_core.store.database import Database
+from fieldmem_core.text.analysis import passages
+
+_BATCH = 256
+_FAILURES_IN_A_ROW = 3  # then it is the embedder that fails, not a text
+
+Progress = Callable[[int], object]
+
+
+class Embedding:
+    def __init__(self, database: Database, embedder: Embedder) -> None:
+        self._database = database
+        self._embedder = embedder
+        # By space, so that a recall waits for its own space's batch and not for another's import.
+        self._locks = [threading.Lock() for _ in range(32)]
+        self._failures = Counter[int]()  # by outbox key
+
+    def drain(self, space: int | None = None, *, progress: Progress | None = None) -> None:
+        """Embed all that is pending. A text that fails holds up no other; its error is raised at the end."""
+        errors: list[ModelError] = []
+        for key in self._spaces() if space is None else [space]:
+            after, full = 0, True
+            while full:
+                with self._locks[key % len(self._locks)]:
+                    with self._database.read() as db:
+                        rows = outbox.unembedded(db, key, after, _BATCH)
+                    self._save(key, self._embed(rows, errors))
+                if rows and progress:
+                    progress(len(rows))
+                after, full = rows[-1].key if rows else 0, len(rows) == _BATCH
+        if errors:
+            raise _stored_anyway(errors[0])
+
+    def _spaces(self) -> list[int]:
+        with self._database.read() as db:
+            return outbox.spaces_to_embed(db)
+
+    def _embed(self, rows: Sequence[Any], errors: list[ModelError]) -> dict[int, Any]:
+        if not rows:
+            return {}
+        self._embedder.load()
+        try:
+            return self._vectors(rows)
+        except ModelError:
+            return self._one_by_one(rows, errors)
+
+    def _one_by_one(self, rows: Sequence[Any], errors: list[ModelError]) -> dict[int, Any]:
+        found, in_a_row = {}, 0
+        # Texts that failed before go last, so that a few bad ones cannot starve the rest.
+        for row in sorted(rows, key=lambda row: self._failures[row.key]):
+            try:
+                found.update(self._vectors([row]))
+                in_a_row = 0
+            except ModelError as error:
+                self._failures[row.key] += 1
+                errors.append(error)
+                in_a_row += 1
+                if in_a_row >= _FAILURES_IN_A_ROW:
+                    if not found:
+                        raise _stored_anyway(error) from error
+                    break
+        return found
+
+    def _vectors(self, rows: Sequence[Any]) -> dict[int, Any]:
+        texts = [passages(row.text, row.speaker) for row in rows]
+        matrix = self._embedder.documents([text for each in texts for text in each]).astype("<f4")
+        parts = np.split(matrix, np.cumsum([len(each) for each in texts[:-1]], dtype=int))
+        return {row.key: part for row, part in zip(rows, parts, strict=True)}
+
+    def _save(self, space: int, vectors: dict[int, Any]) -> None:
+        if not vectors:
+            return
+        with self._database.write() as db:
+            identity.claim(db, self._embedder.identity, next(iter(vectors.values())).shape[1])
+            if saved := outbox.save_vectors(db, {key: part.tobytes() for key, part in vectors.items()}):
+                records.touch(db, spaces.advance_key(db, space), saved)
+
+
+def _stored_anyway(error: ModelError) -> ModelError:
+    return ModelError(f"{str(error).rstrip('.')}. The memories are stored, and are embedded once it works.")

@@ -1,0 +1,134 @@
+"""The parts of an open store."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import tzinfo
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from filelock import FileLock, Timeout
+
+from fieldmem_core import checks
+from fieldmem_core.arrays import Floats
+from fieldmem_core.config import Settings
+from fieldmem_core.errors import BusyError, FieldMemError
+from fieldmem_core.index.cache import Cache
+from fieldmem_core.index.embedding import Embedding, Progress
+from fieldmem_core.index.recent import Recent
+from fieldmem_core.index.worker import Worker
+from fieldmem_core.models.counter import counter
+from fieldmem_core.models.embedder import Embedder
+from fieldmem_core.store import identity, spaces
+from fieldmem_core.store.chroma import Chroma
+from fieldmem_core.store.database import Database
+from fieldmem_core.store.spaces import SpaceRow
+
+log = logging.getLogger("fieldmem")
+
+
+class LastPrompt(NamedTuple):
+    """What the end of a turn needs to know of its start. It lives in this process only."""
+
+    used: list[int]
+    turn_tokens: int
+    summary_tokens: int
+
+
+class Engine:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.embedder = Embedder(settings.embedder)
+        self.count_tokens = counter(settings.tokenizer)
+        self.database = Database(settings.store.expanduser().resolve(), settings.create)
+        self.chroma = Chroma(self.database)
+        self.cache = Cache(self.database, settings, self.embedder.identity)
+        self.embedding = Embedding(self.database, self.embedder)
+        self._worker = Worker(self.embedding, self.chroma)
+        self._has_written = False
+        self.prompts = Recent[bytes, LastPrompt](10_000)  # by thread
+        self.questions = Recent[str, tuple[bytes, Floats]](1000)  # by space
+        try:
+            self._check_embedder()
+        except BaseException:
+            self.database.close()
+            raise
+
+    def _check_embedder(self) -> None:
+        if self.settings.reembed:
+            # The old vectors go only once the new embedder has been seen to work.
+            dimensions = len(self.embedder.query("probe"))
+            with self.database.write() as db:
+                identity.switch(db, self.embedder.identity, dimensions)
+            self.written()
+        with self.database.read() as db:
+            identity.check(db, self.embedder.identity)
+
+    def zone(self, space: SpaceRow | None) -> tzinfo:
+        return ZoneInfo((space and space.timezone) or self.settings.timezone)
+
+    def now(self, space: SpaceRow | None, given: checks.When | None = None) -> int:
+        if given is None and self.settings.clock:
+            given = self.settings.clock()
+        return time.time_ns() // 1000 if given is None else checks.moment(given, "now", self.zone(space))
+
+    def clock_of(self, space: str, given: checks.When | None = None) -> tuple[int, tzinfo]:
+        """The time, and the space's zone."""
+        with self.database.read() as db:
+            row = spaces.find(db, space)
+        return self.now(row, given), self.zone(row)
+
+    def embed_question(self, space: str, question: str) -> Floats:
+        """An agent asks the same again after each tool round, so a space's last question is kept."""
+        mark, last = self.database.digest(space, question), self.questions.get(space)
+        if last is None or last[0] != mark:
+            last = mark, self.embedder.query(question)
+            self.questions.put(space, last)
+        return last[1]
+
+    def written(self) -> None:
+        self._has_written = True
+        self._worker.notify()
+
+    def flush(self, progress: Progress | None = None) -> None:
+        try:
+            self.embedding.drain(progress=progress)
+        finally:
+            while sent := self.chroma.send_batch():
+                if progress:
+                    progress(sent)
+
+    @contextmanager
+    def importing(self, space: str) -> Iterator[None]:
+        """Tell other processes that this one will embed what is pending."""
+        try:
+            with self._import_lock(space).acquire(timeout=1):
+                yield
+        except Timeout as error:
+            raise BusyError(f"Another import into {space!r} is running. Try again when it ends.") from error
+
+    def is_importing(self, space: str) -> bool:
+        try:
+            with self._import_lock(space).acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    def _import_lock(self, space: str) -> FileLock:
+        return FileLock(self.database.folder / f"import-{self.database.digest(space).hex()}.lock", mode=0o600)
+
+    def close(self) -> None:
+        if self.database.closed:
+            return
+        self._worker.stop()
+        try:
+            if self._has_written:
+                self.flush()
+        except FieldMemError as error:
+            # Every write is safe in SQL, and raising here could hide the caller's own exception.
+            log.warning("Closed with indexing left to do: %s", error)
+        finally:
+            self.cache.clear()
+            self.database.close()
+            self.chroma.close()

@@ -1,0 +1,1 @@
+"""Embedders, the reranker, token counters and the optional LLM."""

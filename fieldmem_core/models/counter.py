@@ -1,0 +1,43 @@
+"""Token counters."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from fieldmem_core.errors import ConfigError, ModelError
+from fieldmem_core.text.estimate import estimate_tokens
+
+Counter = Callable[[str], int]
+
+
+def counter(tokenizer: Any) -> Counter:
+    if tokenizer is None:
+        return estimate_tokens
+    if callable(tokenizer):
+        return lambda text: tokens if isinstance(tokens := tokenizer(text), int) else len(tokens)
+    import tiktoken
+
+    name = str(tokenizer)
+    if name not in tiktoken.list_encoding_names():
+        try:
+            name = tiktoken.encoding_name_for_model(name)
+        except KeyError:
+            raise ConfigError(
+                f"tiktoken knows no model or encoding {name!r}. Name one of "
+                f"{', '.join(tiktoken.list_encoding_names())}, or leave tokenizer unset for an estimate."
+            ) from None
+    # `encode` would raise on text such as "<|endoftext|>".
+    return lambda text: len(_encoding(name).encode_ordinary(text))
+
+
+@cache
+def _encoding(name: str) -> Any:
+    import tiktoken
+
+    try:
+        return tiktoken.get_encoding(name)
+    except (OSError, ValueError) as error:
+        raise ModelError(
+            f"Cannot download tiktoken's {name}. Connect to the network, point TIKTOKEN_CACHE_DIR at a copy, "
+            "or leave tokenizer unset for an estimate."
+        ) from error

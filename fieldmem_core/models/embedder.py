@@ -1,0 +1,105 @@
+"""One interface over every kind of embedder, with its output checked."""
+
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fieldmem_core.arrays import Floats
+from fieldmem_core.errors import ConfigError, FieldMemError, MissingExtraError, ModelError
+
+DEFAULT_IDENTITY = "Xenova/all-MiniLM-L6-v2 (ONNX, float32)"
+
+Embed = Callable[[list[str]], Any]
+
+
+class Embedder:
+    """Loads on first use. Its vectors are finite and of unit length."""
+
+    def __init__(self, source: Any) -> None:
+        self._source = str(source) if isinstance(source, Path) else source
+        self.identity = _identity(self._source)
+        self._loading = threading.Lock()
+        self._functions: tuple[Embed, Embed] | None = None
+
+    def load(self) -> tuple[Embed, Embed]:
+        """The functions that embed documents and queries."""
+        with self._loading:
+            if self._functions is None:
+                try:
+                    self._functions = _load(self._source)
+                except FieldMemError:
+                    raise
+                except Exception as error:
+                    raise ModelError(f"Cannot load the embedder {self.identity}: {error}") from error
+            return self._functions
+
+    def documents(self, texts: Sequence[str]) -> Floats:
+        return self._run(self.load()[0], list(texts))
+
+    def query(self, text: str) -> Floats:
+        vector: Floats = self._run(self.load()[1], [text])[0]
+        return vector
+
+    def _run(self, embed: Embed, texts: list[str]) -> Floats:
+        try:
+            vectors = np.asarray(embed(texts), np.float32)
+        except Exception as error:
+            raise ModelError(
+                f"The embedder {self.identity} raised {type(error).__name__}: {error}"
+            ) from error
+        if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size:
+            raise ModelError(
+                f"The embedder {self.identity} gave shape {vectors.shape} for {len(texts)} texts."
+            )
+        if not np.isfinite(vectors).all():
+            raise ModelError(f"The embedder {self.identity} returned NaN or infinity.")
+        unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        return unit
+
+
+def _identity(source: Any) -> str:
+    if isinstance(source, str):
+        return DEFAULT_IDENTITY if source == "default" else source.removeprefix("sentence-transformers/")
+    if isinstance(identity := getattr(source, "identity", None), str):
+        return identity
+    if not (callable(source) or hasattr(source, "embed_documents")):
+        raise ConfigError(
+            "embedder must be a model name, a LangChain or LlamaIndex embedding object, "
+            f"or a function from texts to vectors, not {type(source).__name__}."
+        )
+    kind = getattr(source, "__name__", type(source).__name__)
+    for attribute in ("model_name", "model", "model_id"):
+        if isinstance(model := getattr(source, attribute, None), str):
+            return f"{kind}({model})"
+    return str(kind)
+
+
+def _load(source: Any) -> tuple[Embed, Embed]:
+    if isinstance(source, str):
+        if source == "default":
+            from fieldmem_core.models.minilm import shared_model
+
+            source = shared_model()
+        else:
+            source = sentence_transformers().SentenceTransformer(source)
+    if hasattr(source, "embed_documents"):  # LangChain
+        return source.embed_documents, lambda texts: [source.embed_query(text) for text in texts]
+    if hasattr(source, "get_text_embedding_batch"):  # LlamaIndex
+        return source.get_text_embedding_batch, lambda texts: [source.get_query_embedding(t) for t in texts]
+    if hasattr(source, "encode_document"):  # sentence-transformers
+        return (
+            lambda texts: source.encode_document(texts, show_progress_bar=False),
+            lambda texts: source.encode_query(texts, show_progress_bar=False),
+        )
+    return source, source
+
+
+def sentence_transformers() -> Any:
+    try:
+        import sentence_transformers
+    except ImportError as error:
+        raise MissingExtraError.of("sentence-transformers") from error
+    return sentence_transformers

@@ -1,0 +1,68 @@
+"""What a recall asks for, and which memories may answer."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from typing import Any, TypedDict, get_args
+
+import numpy as np
+
+from fieldmem_core import checks
+from fieldmem_core.arrays import Mask
+from fieldmem_core.errors import InputError
+from fieldmem_core.index.space_index import SpaceIndex
+from fieldmem_core.records import Layer, Ranking
+from fieldmem_core.text.terms import tag_terms
+
+
+class Filters(TypedDict, total=False):
+    """Each name may be one value or a list of them."""
+
+    role: str | Collection[str] | None
+    speaker: str | Collection[str] | None
+    thread: str | Collection[str] | None
+    layer: Layer | Collection[Layer] | None
+    since: checks.When | None
+    """From this time on."""
+    until: checks.When | None
+    """Before this time."""
+    metadata: Mapping[str, Any] | None
+    """Each of these keys has exactly this value."""
+    deep: bool
+    """Take archived and expired memories too."""
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    k: int
+    ranking: Ranking
+    now: checks.When | None = None
+    filters: Filters = field(default_factory=Filters)
+    exclude: Collection[int] = ()
+    """Keys of records that the caller already has."""
+
+
+def allowed(index: SpaceIndex, filters: Filters, now: int, zone: tzinfo) -> tuple[Mask, Mask]:
+    """The memories that take part in a recall, and among them those that it may return."""
+    values: Mapping[str, Any] = filters
+    for key in values:
+        if key not in Filters.__annotations__:
+            raise InputError(checks.unknown(key, "filter", list(Filters.__annotations__)))
+    mask = visible = index.visible(now, checks.flag(values.get("deep", False), "deep"))
+    for column, codes in index.codes.items():
+        if values.get(column) is not None:
+            names = checks.names(values[column], column)
+            if column == "layer":
+                names = tuple(checks.choice(name, "layer", get_args(Layer)) for name in names)
+            mask = mask & np.isin(index[column], [codes.find(name) for name in names])
+    if values.get("since") is not None:
+        mask = mask & (index["at"] >= checks.moment(values["since"], "since", zone))
+    if values.get("until") is not None:
+        mask = mask & (index["at"] < checks.moment(values["until"], "until", zone))
+    if values.get("metadata") is not None:
+        for tag in tag_terms(checks.metadata(values["metadata"])):
+            tagged = np.zeros(len(index), bool)
+            tagged[index.postings.lookup(tag)[0]] = True
+            mask = mask & tagged
+    return visible, mask

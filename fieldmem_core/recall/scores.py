@@ -1,0 +1,25 @@
+"""Small operations on arrays of scores."""
+
+import numpy as np
+
+from fieldmem_core.arrays import Floats, Ints, Mask
+
+
+def top(scores: Floats, mask: Mask, count: int) -> Ints:
+    """The best slots among those of the mask, best first. Of equals, the later slot wins."""
+    # The best of a sample set a floor under the best of all, which spares most of the sorting.
+    stride = max(1, len(scores) // (32 * count))
+    sample = scores[::stride][mask[::stride]]
+    if len(sample) > count:
+        mask = mask & (scores >= np.partition(sample, -count)[-count])
+    slots = np.flatnonzero(mask)
+    if len(slots) > count:
+        values = scores[slots]
+        slots = slots[values >= np.partition(values, -count)[-count]]
+    return slots[np.argsort(scores[slots], kind="stable")[: -count - 1 : -1]]
+
+
+def standardised(scores: Floats, mask: Mask, least_spread: float = 1e-6) -> Floats:
+    among = scores if mask.all() else scores[mask]
+    z: Floats = (scores - among.mean()) / max(float(among.std()), least_spread)
+    return z

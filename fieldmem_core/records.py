@@ -1,0 +1,86 @@
+"""The values that the public calls return."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+Layer = Literal["semantic", "episodic", "procedural"]
+Ranking = Literal["field", "hybrid", "vector"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """One memory."""
+
+    id: str
+    space: str
+    text: str
+    role: str | None
+    speaker: str | None
+    thread: str | None
+    at: datetime
+    """When it was said, in UTC."""
+    metadata: dict[str, Any]
+    layer: Layer
+    verified: bool
+    """False for what a model wrote down of its own accord."""
+    archived: bool
+    """Archived memories are kept, but only a deep recall finds them."""
+    expires: datetime | None
+    """When its time to live ends. From then on it counts as archived."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Record):
+    """A memory that a recall found."""
+
+    score: float
+    """Orders the hits of one recall. For `ranking="vector"` it is the cosine."""
+    confidence: float
+    """From 0 to 1, comparable between recalls: how likely this memory bears on the question."""
+    why: str
+    """What put it here: its own match, or the neighbour that lit it."""
+    via: str | None
+    """The id of that neighbour."""
+    excerpt: str
+    """The passage that matched best; all of `text` unless that is long."""
+    _key: int = field(
+        default=0, repr=False, compare=False
+    )  # the record's row, which also orders ties in time
+
+
+@dataclass(frozen=True)
+class MemoryContext:
+    """Recalled memories, packed for a prompt."""
+
+    text: str
+    hits: list[Hit]
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Revision:
+    """One version of a memory."""
+
+    text: str
+    metadata: dict[str, Any]
+    replaced: datetime | None
+    """When an update replaced it; None for the current version."""
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    added: int
+    skipped: int
+    """Already there."""
+
+
+@dataclass(frozen=True)
+class Stats:
+    format: int
+    embedder: str | None
+    """None until the first memory is embedded."""
+    spaces: int
+    memories: int
+    unembedded: int
+    owed_to_chroma: int

@@ -1,0 +1,173 @@
+"""One user's or one agent's memories."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from datetime import datetime, timedelta, tzinfo
+from pathlib import Path
+from typing import Any, Unpack, get_args
+
+from fieldmem_core import checks
+from fieldmem_core.index.engine import Engine
+from fieldmem_core.recall.request import Filters, Request
+from fieldmem_core.recall.search import search
+from fieldmem_core.records import Hit, ImportReport, Layer, MemoryContext, Ranking, Record, Revision
+from fieldmem_core.thread import Thread
+from fieldmem_core.twins import twin
+from fieldmem_core.workflows import core_blocks, forgetting, importing, reading, writing
+
+
+class Space:
+    """Get one from `FieldMemory.space`. It is cheap, and safe to share between threads."""
+
+    def __init__(self, engine: Engine, name: str) -> None:
+        self.name = checks.name(name, "The space's name")
+        self._engine = engine
+
+    def __repr__(self) -> str:
+        return f"Space({self.name!r})"
+
+    @property
+    def timezone(self) -> tzinfo:
+        return self._engine.clock_of(self.name)[1]
+
+    def now(self) -> datetime:
+        """The time by the memory's clock, in the space's zone."""
+        now, zone = self._engine.clock_of(self.name)
+        return checks.to_datetime(now).astimezone(zone)
+
+    def add(
+        self,
+        text: str,
+        *,
+        id: str | None = None,
+        role: str | None = None,
+        speaker: str | None = None,
+        thread: str | None = None,
+        at: checks.When | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        layer: Layer = "semantic",
+        ttl: timedelta | float | None = None,
+        verified: bool = True,
+    ) -> Record:
+        """Store a memory, durably. The same id with the same text again changes nothing."""
+        item = {"text": text, "id": id, "role": role, "speaker": speaker, "thread": thread, "at": at}
+        more = {"metadata": metadata, "layer": layer, "ttl": ttl, "verified": verified}
+        return writing.add(self._engine, self.name, item | more)
+
+    def add_many(self, items: Iterable[Mapping[str, Any]]) -> list[Record]:
+        """Store all of the items, or none. Each has the arguments of `add` as its keys."""
+        return writing.add_many(self._engine, self.name, items)
+
+    def import_file(
+        self, path: str | os.PathLike[str], *, progress: Callable[[int, int], object] | None = None
+    ) -> ImportReport:
+        """Store the memories of a JSON Lines file. `progress` is told how many are done, and of how many."""
+        return importing.import_file(self._engine, self.name, Path(path), progress)
+
+    def get(self, id: str) -> Record | None:
+        return reading.get(self._engine, self.name, id)
+
+    def update(
+        self,
+        id: str,
+        text: str | None = None,
+        *,
+        metadata: Mapping[str, Any] | None = None,
+        ttl: timedelta | float | None = None,
+        verified: bool | None = None,
+    ) -> Record:
+        """Replace the text or the metadata; `history` keeps what they were. A new `ttl` runs from now."""
+        return writing.update(self._engine, self.name, id, text, metadata, ttl, verified)
+
+    def history(self, id: str) -> list[Revision]:
+        """Every version of a memory, the current one last."""
+        return reading.history(self._engine, self.name, id)
+
+    def count(self, *, deep: bool = False) -> int:
+        """How many memories there are; with `deep`, archived and expired ones too."""
+        return reading.count(self._engine, self.name, deep)
+
+    def records(self, limit: int | None = 50, *, offset: int = 0, **filters: Unpack[Filters]) -> list[Record]:
+        """Memories, newest first."""
+        limit = None if limit is None else checks.whole(limit, "limit", 0)
+        return reading.listing(self._engine, self.name, limit, checks.whole(offset, "offset", 0), filters)
+
+    def recall(
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        now: checks.When | None = None,
+        ranking: Ranking | None = None,
+        shared: Collection[str] = (),
+        **filters: Unpack[Filters],
+    ) -> list[Hit]:
+        """The `k` memories that answer the question best, from this space and the `shared` ones."""
+        return search(self._engine, self._with(shared), self._request(query, k, now, ranking, filters))
+
+    def context(
+        self,
+        query: str,
+        max_tokens: int | None = None,
+        *,
+        k: int = checks.MAX_K,
+        now: checks.When | None = None,
+        ranking: Ranking | None = None,
+        shared: Collection[str] = (),
+        **filters: Unpack[Filters],
+    ) -> MemoryContext:
+        """What `recall` finds, as a marked block for a prompt."""
+        default = self._engine.settings.context_tokens
+        budget = default if max_tokens is None else checks.whole(max_tokens, "max_tokens", 0)
+        request = self._request(query, k, now, ranking, filters)
+        return reading.context(self._engine, self._with(shared), request, budget)
+
+    def thread(self, name: str = "default") -> Thread:
+        return Thread(self._engine, self.name, name)
+
+    def blocks(self) -> dict[str, str]:
+        """The core blocks, which `Thread.prepare` puts into every prompt."""
+        return core_blocks.read(self._engine, self.name)
+
+    def set_block(self, name: str, text: str) -> None:
+        """Write a core block. Empty text removes it."""
+        core_blocks.write(self._engine, self.name, name, text)
+
+    def edit_block(self, name: str, new: str, *, old: str | None = None) -> None:
+        """Replace `old` by `new` in a core block, or without `old` add a line."""
+        core_blocks.edit(self._engine, self.name, name, new, old)
+
+    def archive(self, id: str) -> None:
+        """Hide a memory from all but a deep recall, until `restore`."""
+        writing.set_archived(self._engine, self.name, id, True)
+
+    def restore(self, id: str) -> None:
+        writing.set_archived(self._engine, self.name, id, False)
+
+    def forget(self, id: str, *, cascade: bool = False) -> int:
+        """Delete a memory for good; with `cascade`, the replies that it fed too. Returns how many went."""
+        return forgetting.forget(self._engine, self.name, id, cascade)
+
+    def erase(self) -> int:
+        """Delete the whole space for good. Returns how many memories it had."""
+        return forgetting.erase(self._engine, self.name)
+
+    aadd = twin(add)
+    aadd_many = twin(add_many)
+    aget = twin(get)
+    aupdate = twin(update)
+    arecall = twin(recall)
+    acontext = twin(context)
+    aforget = twin(forget)
+    aerase = twin(erase)
+
+    def _with(self, shared: Collection[str]) -> list[str]:
+        return list(dict.fromkeys((self.name, *checks.names(shared, "shared"))))
+
+    def _request(
+        self, query: str, k: int, now: checks.When | None, ranking: Ranking | None, filters: Filters
+    ) -> Request:
+        chosen = checks.choice(ranking or self._engine.settings.ranking, "ranking", get_args(Ranking))
+        return Request(
+            checks.text(query, "The query"), checks.whole(k, "k", 1, checks.MAX_K), chosen, now, filters
+        )

@@ -1,0 +1,1 @@
+"""SQL, which is the truth, and Chroma, which can be rebuilt from it."""

@@ -1,0 +1,169 @@
+"""Rows of records: writing, reading, and following their changes."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
+
+from fieldmem_core.checks import name as checked_name
+from fieldmem_core.checks import to_datetime
+from fieldmem_core.records import Record, Revision
+from fieldmem_core.store import outbox
+from fieldmem_core.store.database import batches
+from fieldmem_core.store.schema import links, records, removals, revisions, vectors
+from fieldmem_core.store.spaces import SpaceRow
+
+Row = Any
+
+FED = "fed"  # a link from a recalled memory to the reply that it went into
+
+_PLAIN = ("id", "text", "role", "speaker", "thread", "layer", "verified", "archived")
+
+_c = records.c
+_IN_SPACE = _c.space == bindparam("space")
+_WHOLE_NAMES = [str(column.name) for column in _c if column.name not in ("traits", "postings")]
+_WHOLE = select(*(_c[name] for name in _WHOLE_NAMES))
+_BY_ID = _WHOLE.where(_IN_SPACE, _c.id.in_(bindparam("ids", expanding=True)))
+_BY_KEY = _WHOLE.where(_c.key.in_(bindparam("keys", expanding=True)))
+_INSERT = insert(records).returning(_c.id, _c.key)
+_TOUCH = (
+    update(records).where(_c.key.in_(bindparam("keys", expanding=True))).values(changed=bindparam("version"))
+)
+_INDEXED = (column for column in _c if column.name not in ("space", "id", "changed", "text", "metadata"))
+_CHANGED = (
+    select(*_INDEXED, vectors.c.data)
+    .outerjoin(vectors)
+    .where(_IN_SPACE, _c.changed > bindparam("version"))
+    .order_by(_c.changed)
+)
+_REMOVED = select(removals.c.record).where(
+    removals.c.space == bindparam("space"), removals.c.changed > bindparam("version")
+)
+
+
+def add(db: Connection, space: SpaceRow, rows: Sequence[Mapping[str, Any]]) -> dict[str, int]:
+    """Insert the rows and queue them for embedding. Returns their keys by id."""
+    if not rows:
+        return {}
+    fixed = {"space": space.key, "changed": space.version, "revision": 0}
+    keys: dict[str, int] = {
+        row.id: row.key for row in db.execute(_INSERT, [{**row, **fixed} for row in rows])
+    }
+    outbox.queue(db, outbox.EMBED, space.key, sorted(keys.values()))
+    return keys
+
+
+def change(db: Connection, space: SpaceRow, keys: Sequence[int], **values: Any) -> None:
+    for part in batches(keys):
+        db.execute(update(records).where(_c.key.in_(part)).values(changed=space.version, **values))
+
+
+def touch(db: Connection, space: SpaceRow, keys: Sequence[int]) -> None:
+    """Have every index read these records again."""
+    db.execute(_TOUCH, {"keys": keys, "version": space.version})
+
+
+def revise(db: Connection, space: SpaceRow, old: Row, now: int, **values: Any) -> None:
+    """Replace a record's content, and keep what it was."""
+    past = {"text": old.text, "metadata": old.metadata, "revision": old.revision, "replaced": now}
+    db.execute(insert(revisions).values(record=old.key, **past))
+    change(db, space, [old.key], revision=old.revision + 1, **values)
+    if values["text"] != old.text:
+        outbox.withdraw(db, space.key, [old.key])
+        outbox.queue(db, outbox.EMBED, space.key, [old.key])
+
+
+def remove(db: Connection, space: SpaceRow, keys: Sequence[int]) -> None:
+    for part in batches(keys):
+        outbox.withdraw(db, space.key, part)
+        db.execute(delete(records).where(_c.key.in_(part)))
+        db.execute(
+            insert(removals), [{"space": space.key, "changed": space.version, "record": k} for k in part]
+        )
+
+
+def by_id(db: Connection, space: int, ids: Sequence[str]) -> dict[str, Row]:
+    return {row.id: row for part in batches(ids) for row in db.execute(_BY_ID, {"space": space, "ids": part})}
+
+
+def find(db: Connection, space: SpaceRow | None, id: str) -> Row | None:
+    checked_name(id, "id")
+    return by_id(db, space.key, [id]).get(id) if space else None
+
+
+def existing(db: Connection, keys: Sequence[int]) -> list[int]:
+    return [key for part in batches(keys) for key in db.scalars(select(_c.key).where(_c.key.in_(part)))]
+
+
+def total(db: Connection) -> int:
+    return int(db.execute(select(func.count()).select_from(records)).scalar_one())
+
+
+def by_key(db: Connection, keys: Sequence[int]) -> dict[int, Row]:
+    return {row.key: row for part in batches(keys) for row in db.execute(_BY_KEY, {"keys": part}).all()}
+
+
+def all_keys(db: Connection, space: int) -> list[int]:
+    return list(db.scalars(select(_c.key).where(_c.space == space)))
+
+
+def count(db: Connection, space: int, alive_at: int | None = None) -> int:
+    """All of a space's records, or with `alive_at` those not archived or expired by then."""
+    query = select(func.count()).select_from(records).where(_c.space == space)
+    if alive_at is not None:
+        query = query.where(~_c.archived, or_(_c.expires.is_(None), _c.expires > alive_at))
+    return int(db.execute(query).scalar_one())
+
+
+def history(db: Connection, current: Row) -> list[Revision]:
+    past = db.execute(
+        select(revisions).where(revisions.c.record == current.key).order_by(revisions.c.revision)
+    )
+    found = [Revision(row.text, json.loads(row.metadata), to_datetime(row.replaced)) for row in past]
+    return [*found, Revision(current.text, json.loads(current.metadata), None)]
+
+
+def changed_since(db: Connection, space: int, version: int) -> Iterator[Sequence[Row]]:
+    """What the index needs of each record changed after `version`, in batches."""
+    return db.execute(_CHANGED, {"space": space, "version": version}).partitions(4096)
+
+
+def removed_since(db: Connection, space: int, version: int) -> list[int]:
+    return list(db.scalars(_REMOVED, {"space": space, "version": version}))
+
+
+def link(db: Connection, kind: str, sources: Sequence[int], targets: Sequence[int]) -> None:
+    if rows := [
+        {"source": source, "target": target, "kind": kind} for source in sources for target in targets
+    ]:
+        db.execute(insert(links), rows)
+
+
+def descendants(db: Connection, keys: Sequence[int], kinds: Sequence[str]) -> set[int]:
+    """Whatever links of these kinds lead to, however indirectly."""
+    found: set[int] = set()
+    while keys:
+        query = select(links.c.target).where(links.c.kind.in_(kinds))
+        reached = {key for part in batches(keys) for key in db.scalars(query.where(links.c.source.in_(part)))}
+        keys = list(reached - found)
+        found |= reached
+    return found
+
+
+def as_mapping(row: Row) -> dict[str, Any]:
+    return dict(zip(_WHOLE_NAMES, row, strict=True))
+
+
+def fields(row: Mapping[str, Any], space: str) -> dict[str, Any]:
+    """A row as the arguments of `Record`."""
+    values = {name: row[name] for name in _PLAIN}
+    values["space"] = space
+    values["at"] = to_datetime(row["at"])
+    values["expires"] = None if row["expires"] is None else to_datetime(row["expires"])
+    values["metadata"] = {} if row["metadata"] == "{}" else json.loads(row["metadata"])
+    return values
+
+
+def to_record(row: Mapping[str, Any], space: str) -> Record:
+    return Record(**fields(row, space))

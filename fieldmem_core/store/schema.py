@@ -1,0 +1,163 @@
+"""The tables. Times are microseconds since 1970 UTC."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+FORMAT = 1
+
+tables = MetaData()
+
+# SQLite counts up only an INTEGER key, and there that has 64 bits.
+_Key = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _owner(name: str, table: str, *, primary_key: bool = False, index: bool = False) -> Column[int]:
+    """A reference that takes this row with it when the other is deleted."""
+    target = ForeignKey(f"{table}.key", ondelete="CASCADE")
+    return Column(name, _Key, target, nullable=False, primary_key=primary_key, index=index)
+
+
+meta = Table("meta", tables, Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
+
+# Keys are never used again, so a cached space or a vector in Chroma cannot be taken for a newer one.
+spaces = Table(
+    "spaces",
+    tables,
+    Column("key", _Key, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("version", BigInteger, nullable=False),  # the change counter
+    Column("timezone", Text),
+    sqlite_autoincrement=True,
+)
+
+records = Table(
+    "records",
+    tables,
+    Column("key", _Key, primary_key=True),
+    _owner("space", "spaces"),
+    Column("id", Text, nullable=False),
+    Column("changed", BigInteger, nullable=False),  # the space's version at this row's last change
+    Column("revision", Integer, nullable=False),  # counts updates
+    Column("role", Text),
+    Column("speaker", Text),
+    Column("thread", Text),
+    Column("at", BigInteger, nullable=False),
+    Column("layer", Text, nullable=False),
+    Column("verified", Boolean, nullable=False),
+    Column("archived", Boolean, nullable=False),
+    Column("expires", BigInteger),
+    Column("traits", LargeBinary, nullable=False),
+    Column("postings", LargeBinary, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("metadata", Text, nullable=False),
+    UniqueConstraint("space", "id"),
+    Index("records_by_change", "space", "changed"),
+    Index("records_by_time", "space", "at"),
+    sqlite_autoincrement=True,
+)
+
+revisions = Table(
+    "revisions",
+    tables,
+    _owner("record", "records", primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("replaced", BigInteger, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("metadata", Text, nullable=False),
+)
+
+# Little-endian float32, a row of the matrix for each chunk.
+vectors = Table(
+    "vectors",
+    tables,
+    _owner("record", "records", primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+# How a process that holds a space in memory learns of a deletion.
+removals = Table(
+    "removals",
+    tables,
+    _owner("space", "spaces"),
+    Column("changed", BigInteger, nullable=False),
+    Column("record", BigInteger, nullable=False),
+    Index("removals_by_change", "space", "changed"),
+)
+
+# Work still owed: embed a record, put its vectors into Chroma, or drop them from there.
+outbox = Table(
+    "outbox",
+    tables,
+    Column("key", _Key, primary_key=True),
+    Column("step", Text, nullable=False),
+    Column("space", BigInteger, nullable=False),
+    Column("record", BigInteger, nullable=False, index=True),
+    Index("outbox_by_step", "step", "space"),
+    sqlite_autoincrement=True,
+)
+
+links = Table(
+    "links",
+    tables,
+    _owner("source", "records", primary_key=True),
+    _owner("target", "records", primary_key=True, index=True),
+    Column("kind", Text, primary_key=True),
+)
+
+blocks = Table(
+    "blocks",
+    tables,
+    _owner("space", "spaces", primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("text", Text, nullable=False),
+)
+
+# The state of a thread's window.
+windows = Table(
+    "windows",
+    tables,
+    Column("thread", LargeBinary, primary_key=True),
+    _owner("space", "spaces", index=True),
+    Column("summary", Text),
+    Column("waiting", Text),  # a turn that has no reply yet
+)
+
+# Every message that a thread has seen. Rows outlive their records and their space, as tombstones: what
+# is left of them then is keyed digests.
+turns = Table(
+    "turns",
+    tables,
+    Column("key", _Key, primary_key=True),
+    Column("thread", LargeBinary, nullable=False),
+    Column("mark", LargeBinary, nullable=False),  # of the content
+    Column("revised", LargeBinary),  # of the content after an update
+    Column("id_mark", LargeBinary, index=True),  # of the content and the caller's id
+    Column("spoken", Boolean, nullable=False),  # its text was stored as a record
+    Column("record", _Key, ForeignKey("records.key", ondelete="SET NULL"), index=True),
+    Index("turns_by_mark", "thread", "mark"),
+    Index("turns_by_revision", "thread", "revised"),
+    Index("turns_in_order", "thread", "key"),
+)
+
+# The conversation that a thread now holds, in order.
+window_turns = Table(
+    "window_turns",
+    tables,
+    Column("key", _Key, primary_key=True),
+    Column("thread", LargeBinary, ForeignKey("windows.thread", ondelete="CASCADE"), nullable=False),
+    _owner("turn", "turns", index=True),
+    Column("folded", Boolean, nullable=False),  # it has left the window for the summary
+    Column("payload", Text, nullable=False),  # the message as JSON, less any text that a record holds
+    Index("window_in_order", "thread", "folded", "key"),
+)

@@ -1,0 +1,53 @@
+"""Rows of spaces, and their change counters."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
+
+from fieldmem_core.store.schema import blocks, records, spaces, windows
+
+
+class SpaceRow(NamedTuple):
+    key: int
+    version: int
+    timezone: str | None
+
+
+_ROW = (spaces.c.key, spaces.c.version, spaces.c.timezone)
+_FIND = select(*_ROW).where(spaces.c.name == bindparam("space"))
+_ADVANCE = update(spaces).values(version=spaces.c.version + 1).returning(*_ROW)
+_ADVANCE_BY_NAME = _ADVANCE.where(spaces.c.name == bindparam("space"))
+_ADVANCE_BY_KEY = _ADVANCE.where(spaces.c.key == bindparam("space"))
+
+
+def find(db: Connection, name: str) -> SpaceRow | None:
+    row = db.execute(_FIND, {"space": name}).first()
+    return SpaceRow(*row) if row else None
+
+
+def advance(db: Connection, name: str) -> SpaceRow:
+    """Count a change to the space, and create it if it is new."""
+    row = db.execute(_ADVANCE_BY_NAME, {"space": name}).first()
+    return SpaceRow(*(row or db.execute(insert(spaces).values(name=name, version=1).returning(*_ROW)).one()))
+
+
+def advance_key(db: Connection, key: int) -> SpaceRow:
+    return SpaceRow(*db.execute(_ADVANCE_BY_KEY, {"space": key}).one())
+
+
+def set_timezone(db: Connection, key: int, timezone: str) -> None:
+    db.execute(update(spaces).where(spaces.c.key == key).values(timezone=timezone))
+
+
+def names(db: Connection, prefix: str) -> list[str]:
+    """Spaces that hold anything."""
+    in_use = exists().where(records.c.space == spaces.c.key)
+    for table in (blocks, windows):
+        in_use |= exists().where(table.c.space == spaces.c.key)  # type: ignore[assignment]
+    # Not LIKE, which ignores case and gives `_` and `%` a meaning.
+    starts = func.substr(spaces.c.name, 1, len(prefix)) == prefix
+    return sorted(db.scalars(select(spaces.c.name).where(starts, in_use)))
+
+
+def remove(db: Connection, key: int) -> None:
+    db.execute(delete(spaces).where(spaces.c.key == key))

@@ -1,0 +1,23 @@
+"""A token count that needs no vocabulary, and errs high."""
+
+import re
+
+_PIECE = re.compile(
+    r"""
+      [A-Z]?[a-z]{1,2}(?:(?<=[aeiouy])[a-z]{1,2}|[aeiouy][a-z]?)?  # up to four letters, if they can be spoken
+    | [0-9]{1,2}
+    | [ ](?![A-Za-z\u0400-\u04ff])                                 # a space joins a word, but little else
+    | [^ ]
+    """,
+    re.VERBOSE,
+)
+_COMMON_LETTERS = re.compile("[\u00e0-\u00ff\u0430-\u044f]")  # accented Latin, and Russian: a token each
+
+
+def estimate_tokens(text: str) -> int:
+    count = len(_PIECE.findall(text))
+    if text.isascii():
+        return count
+    # Any other character may take a token for each of its bytes.
+    further_bytes = len(text.encode(errors="replace")) - len(text)
+    return count + further_bytes - len(_COMMON_LETTERS.findall(text))

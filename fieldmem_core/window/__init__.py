@@ -1,0 +1,1 @@
+"""Fitting memories and turns into a token budget."""

@@ -1,0 +1,103 @@
+"""Recent turns: what they cost, and how to trim them so that a provider still accepts them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fieldmem_core.messages import Message, ToolCall
+from fieldmem_core.models.counter import Counter
+from fieldmem_core.window import cutting
+
+MESSAGE_TOKENS = 4  # what a provider wraps around each message
+_CALL_TOKENS = 8
+_READABLE = 40  # characters; rather than cut every text shorter than this, tool rounds are dropped
+
+
+def cost(messages: Sequence[Message], count: Counter) -> int:
+    total = 0
+    for message in messages:
+        texts = [message.content, message.name, message.tool_call_id]
+        for call in message.tool_calls:
+            texts += (call.id, call.name, call.arguments)
+        total += (
+            MESSAGE_TOKENS + _CALL_TOKENS * len(message.tool_calls) + sum(map(count, filter(None, texts)))
+        )
+    return total
+
+
+def last_turn_start(messages: Sequence[Message]) -> int:
+    return next((i for i in reversed(range(len(messages))) if messages[i].role == "user"), 0)
+
+
+def rounds(messages: Sequence[Message]) -> list[list[Message]]:
+    """Groups that stay or go together: a message, or tool calls with their results.
+
+    A result that answers no call is left out, and so is a call that has no result.
+    """
+    groups: list[list[Message]] = []
+    for message in messages:
+        if message.role != "tool":
+            groups.append([message])
+        elif groups:
+            waiting = {call.id for call in groups[-1][0].tool_calls} - {
+                m.tool_call_id for m in groups[-1][1:]
+            }
+            if message.tool_call_id in waiting:
+                groups[-1].append(message)
+    for group in groups:
+        answered = {result.tool_call_id for result in group[1:]}
+        if len(answered) < len(group[0].tool_calls):
+            group[0] = group[0].alter(tool_calls=tuple(c for c in group[0].tool_calls if c.id in answered))
+    return [group for group in groups if group[0].content or group[0].tool_calls or not group[0].altered]
+
+
+def valid(messages: Sequence[Message]) -> list[Message]:
+    return [message for group in rounds(messages) for message in group]
+
+
+def first_that_fits(messages: Sequence[Message], budget: int, count: Counter) -> int:
+    """Where the longest run of whole, latest turns within the budget starts."""
+    start = len(messages)
+    for i in reversed(range(len(messages))):
+        budget -= cost([messages[i]], count)
+        if budget < 0:
+            break
+        if messages[i].role == "user" or i == 0:
+            start = i
+    return start
+
+
+def squeeze(messages: Sequence[Message], budget: int, count: Counter) -> list[Message]:
+    """Fit one turn: cut its longest texts, then drop its oldest tool rounds. Its first message stays."""
+    groups = rounds(messages)
+    while groups:
+        kept = [message for group in groups for message in group]
+        if squeezed := _cut_to_fit(kept, budget, count, _READABLE if len(groups) > 1 else 1):
+            return squeezed
+        del groups[1 if len(groups) > 1 else 0]
+    return []
+
+
+def _cut_to_fit(messages: list[Message], budget: int, count: Counter, least: int) -> list[Message]:
+    def cut(size: int) -> list[Message]:
+        return [_cut(message, size) for message in messages]
+
+    longest = max(len(text) for m in messages for text in (m.content, *(c.arguments for c in m.tool_calls)))
+    limit = cutting.longest_worth_trying(max(longest, least), budget)
+    size = cutting.largest(limit, lambda size: cost(cut(size), count) <= budget)
+    return cut(size) if size >= least else []
+
+
+def _cut(message: Message, size: int) -> Message:
+    content = cutting.shorten(message.content, size)
+    calls = tuple(_cut_call(call, size) for call in message.tool_calls)
+    unchanged = (content, calls) == (message.content, message.tool_calls)
+    return message if unchanged else message.alter(content=content, tool_calls=calls)
+
+
+def _cut_call(call: ToolCall, size: int) -> ToolCall:
+    if len(call.arguments) <= size:
+        return call
+    # Providers parse the arguments, so they must stay a JSON object.
+    short = {"truncated": cutting.shorten(call.arguments, size)}
+    return replace(call, arguments=json.dumps(short, ensure_ascii=False))

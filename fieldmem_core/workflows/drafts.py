@@ -1,0 +1,54 @@
+"""From what a caller passes to `add`, to the row that is stored."""
+
+import json
+import secrets
+from collections.abc import Mapping
+from datetime import tzinfo
+from typing import Any, get_args
+
+from fieldmem_core import checks
+from fieldmem_core.errors import InputError
+from fieldmem_core.records import Layer
+from fieldmem_core.text import analysis
+from fieldmem_core.text.traits import traits
+
+KEYS = ("text", "id", "role", "speaker", "thread", "at", "metadata", "layer", "ttl", "verified")
+
+Draft = dict[str, Any]
+
+
+def draft(item: object, now: int, zone: tzinfo) -> Draft:
+    if not isinstance(item, Mapping):
+        raise InputError(f'a memory must be a mapping such as {{"text": "..."}}, not {type(item).__name__}.')
+    for key in item:
+        if key not in KEYS:
+            raise InputError(checks.unknown(key, "key", KEYS))
+    if "text" not in item:
+        raise InputError("text is missing.")
+    given = {key: value for key, value in item.items() if value is not None}
+    names = {key: checks.optional_name(given.get(key), key) for key in ("id", "role", "speaker", "thread")}
+    at = checks.moment(given["at"], "at", zone) if "at" in given else now
+    return {
+        **names,
+        **content(checks.text(item["text"]), checks.metadata(given.get("metadata")), names["speaker"]),
+        "id": names["id"] or secrets.token_hex(8),
+        "at": at,
+        "layer": checks.choice(given.get("layer", "semantic"), "layer", get_args(Layer)),
+        "expires": expiry(at, given["ttl"]) if "ttl" in given else None,
+        "verified": checks.flag(given.get("verified", True), "verified"),
+        "archived": False,
+    }
+
+
+def content(text: str, metadata: dict[str, Any], speaker: str | None) -> Draft:
+    """The columns that follow from a record's text and metadata."""
+    return {
+        "text": text,
+        "metadata": json.dumps(metadata, ensure_ascii=False),
+        "traits": traits(text),
+        "postings": analysis.postings(text, speaker, metadata),
+    }
+
+
+def expiry(start: int, ttl: object) -> int:
+    return min(start + checks.duration(ttl, "ttl"), checks.LATEST)

@@ -1,0 +1,109 @@
+"""The start of a turn: what the model should see. Nothing is stored."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection
+
+from fieldmem_core import checks
+from fieldmem_core.index.engine import LastPrompt
+from fieldmem_core.messages import Message, Prompt
+from fieldmem_core.recall.request import Request
+from fieldmem_core.records import MemoryContext
+from fieldmem_core.store import blocks, spaces, turns
+from fieldmem_core.store.turns import Row
+from fieldmem_core.window import layout
+from fieldmem_core.window import turns as recent
+from fieldmem_core.workflows import reading
+from fieldmem_core.workflows.turn_log import TurnLog, as_it_stands, decode, from_window
+
+_LEAST_RECALL = 30  # tokens; the block's own markup takes about this many
+
+
+@dataclass(frozen=True)
+class Options:
+    budget: int
+    trim: bool
+    resume: bool
+    warn: bool
+    shared: tuple[str, ...]
+    query: str | None
+    now: checks.When | None
+
+
+def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prompt:
+    engine, count = log.engine, log.engine.count_tokens
+    with engine.database.read() as db:
+        space = spaces.find(db, log.space)
+        pinned = blocks.read(db, space.key) if space else {}
+        pairs, summary = _conversation(db, log, messages, options)
+    if options.trim:
+        # Tagged by place, so that a turn's record is still known after trimming has copied the turn.
+        tagged = [replace(message, origin=(message.origin, row)) for message, row in pairs]
+        plan = layout.whole_window(
+            tagged,
+            pinned,
+            summary,
+            budget=options.budget,
+            recall_tokens=engine.settings.context_tokens,
+            warn=options.warn,
+            count=count,
+        )
+        shown = [(replace(message, origin=message.origin[0]), message.origin[1]) for message in plan.turns]
+    else:
+        plan, shown = layout.beside_history(pinned, options.budget, options.budget, count), pairs
+    recalled = _recall(log, [message for message, _ in pairs], shown, plan.recall_tokens, options)
+    kept = [message for message, _ in shown]
+    sections = [section for section in (*plan.sections, recalled.text) if section]
+    wrapping = recent.MESSAGE_TOKENS if options.trim else 0
+    spent = recent.cost(kept, count) if options.trim else 0
+    while sections and spent + wrapping + count("\n\n".join(sections)) > options.budget:
+        sections.pop()  # only a tokenizer that counts a whole as more than its parts gets here
+    memory = "\n\n".join(sections)
+    hits = recalled.hits if recalled.text in sections else []
+    used = [hit._key for hit in hits if hit.space == log.space]
+    engine.prompts.put(log.key, LastPrompt(used, plan.turn_tokens, plan.summary_tokens))
+    return Prompt(memory, kept, hits, spent + (wrapping + count(memory) if memory else 0))
+
+
+def _conversation(
+    db: Connection, log: TurnLog, messages: Sequence[Message], options: Options
+) -> tuple[list[tuple[Message, Row | None]], str]:
+    """The turns that could be shown, each with its row, and the summary of those before them."""
+    system: list[tuple[Message, Row | None]] = [(m, None) for m in messages if m.role == "system"]
+    spoken = [message for message in messages if message.role != "system"]
+    seen = log.recognise(db, spoken, fresh=len(spoken) - recent.last_turn_start(spoken))
+    if not options.trim:
+        return [*system, *zip(spoken, seen, strict=True)], ""
+    state = turns.state(db, log.key)
+    summary = (state and state.summary) or ""
+    pairs: list[tuple[Message, Row | None]] = []
+    if options.resume and not any(seen):
+        pairs += from_window(turns.in_window(db, log.key))
+        waiting = [decode(values) for values in json.loads((state and state.waiting) or "[]")]
+        if not (spoken and waiting and spoken[0].content == waiting[0].content):  # else a retry of that turn
+            pairs += [(message, None) for message in waiting]
+    elif not any(row and row.folded for row in seen) and not options.resume:
+        summary = ""  # it sums up a conversation that these messages do not continue
+    given = [(now, row) for m, row in zip(spoken, seen, strict=True) if (now := as_it_stands(m, row))]
+    return [*system, *pairs, *(pair for pair in given if not (pair[1] and pair[1].folded))], summary
+
+
+def _recall(
+    log: TurnLog,
+    messages: Sequence[Message],
+    shown: Sequence[tuple[Message, Row | None]],
+    budget: int,
+    options: Options,
+) -> MemoryContext:
+    asked = (message.content for message in reversed(messages) if message.role == "user")
+    query = options.query or next(asked, "")
+    if not query.strip() or budget < _LEAST_RECALL:
+        return MemoryContext("", [], 0)
+    # An updated message that the caller's own history still shows as it was is worth recalling.
+    visible = [
+        row.record for m, row in shown if row and row.record and (options.trim or as_it_stands(m, row) is m)
+    ]
+    request = Request(query, checks.MAX_K, log.engine.settings.ranking, options.now, exclude=visible)
+    return reading.context(log.engine, (log.space, *options.shared), request, budget)

@@ -1,0 +1,55 @@
+"""Reading a space: by id, as a list, or packed for a prompt."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fieldmem_core import checks
+from fieldmem_core.index.engine import Engine
+from fieldmem_core.index.space_index import SpaceIndex
+from fieldmem_core.recall.request import Filters, Request, allowed
+from fieldmem_core.recall.search import search
+from fieldmem_core.records import MemoryContext, Record, Revision
+from fieldmem_core.store import records, spaces
+from fieldmem_core.window.packing import pack
+from fieldmem_core.workflows.writing import require
+
+_TOKENS_A_MEMORY = 25  # on the low side, so that enough are fetched to fill a budget
+
+
+def get(engine: Engine, space: str, id: str) -> Record | None:
+    with engine.database.read() as db:
+        found = records.find(db, spaces.find(db, space), id)
+    return records.to_record(records.as_mapping(found), space) if found else None
+
+
+def history(engine: Engine, space: str, id: str) -> list[Revision]:
+    with engine.database.read() as db:
+        return records.history(db, require(db, spaces.find(db, space), id))
+
+
+def count(engine: Engine, space: str, deep: bool) -> int:
+    with engine.database.read() as db:
+        row = spaces.find(db, space)
+        return records.count(db, row.key, None if deep else engine.now(row)) if row else 0
+
+
+def listing(engine: Engine, space: str, limit: int | None, offset: int, filters: Filters) -> list[Record]:
+    with engine.cache.view(space) as view:
+        row, index = (view.space, view.arrays) if view else (None, SpaceIndex(0, 0))
+        slots = np.flatnonzero(allowed(index, filters, engine.now(row), engine.zone(row))[1])
+        newest_first = slots[np.lexsort((index["key"][slots], index["at"][slots]))[::-1]]
+        keys = index["key"][newest_first[offset:][:limit]].tolist()
+        rows = records.by_key(view.db, keys) if view else {}
+    return [records.to_record(records.as_mapping(rows[key]), space) for key in keys]
+
+
+def context(engine: Engine, names: Sequence[str], request: Request, budget: int) -> MemoryContext:
+    """`request.k` caps the number of memories; below it the budget decides."""
+    now, zone = engine.clock_of(names[0], request.now)
+    moment = checks.to_datetime(now)
+    hits = search(
+        engine, names, replace(request, now=moment, k=min(request.k, budget // _TOKENS_A_MEMORY + 3))
+    )
+    return pack(hits, budget, engine.count_tokens, home=names[0], now=moment, zone=zone)

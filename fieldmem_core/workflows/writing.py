@@ -1,0 +1,115 @@
+"""Adding and changing memories, a transaction a call."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection
+
+from fieldmem_core import checks
+from fieldmem_core.errors import InputError, NotFoundError
+from fieldmem_core.index.engine import Engine
+from fieldmem_core.records import Record
+from fieldmem_core.store import records, spaces, turns
+from fieldmem_core.store.spaces import SpaceRow
+from fieldmem_core.workflows import drafts
+from fieldmem_core.workflows.drafts import Draft
+from fieldmem_core.workflows.turn_log import text_mark
+
+
+def add(engine: Engine, space: str, item: Mapping[str, Any]) -> Record:
+    with engine.database.write() as db:
+        row = spaces.advance(db, space)
+        stored = insert(
+            db, row, [drafts.draft(item, engine.now(row), engine.zone(row))], item["id"] is not None
+        )
+    engine.written()
+    return records.to_record(stored[0], space)
+
+
+def add_many(engine: Engine, space: str, items: Iterable[Mapping[str, Any]]) -> list[Record]:
+    if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
+        raise InputError(f"add_many takes a list of mappings, not {type(items).__name__}.")
+    batch = list(islice(items, checks.MAX_BATCH + 1))
+    if len(batch) > checks.MAX_BATCH:
+        raise InputError(f"add_many takes at most {checks.MAX_BATCH:,} memories at once; split the batch.")
+    # Analysed before the transaction, so that other writers do not wait for it.
+    now, zone = engine.clock_of(space)
+    made = []
+    for number, item in enumerate(batch):
+        try:
+            made.append(drafts.draft(item, now, zone))
+        except InputError as error:
+            raise InputError(f"Item {number}: {error} Nothing was added.") from None
+    return [records.to_record(stored, space) for stored in add_drafts(engine, space, made)]
+
+
+def add_drafts(engine: Engine, space: str, made: Sequence[Draft]) -> list[Mapping[str, Any]]:
+    if not made:
+        return []
+    with engine.database.write() as db:
+        stored = insert(db, spaces.advance(db, space), made)
+    engine.written()
+    return stored
+
+
+def insert(
+    db: Connection, space: SpaceRow, made: Sequence[Draft], may_exist: bool = True
+) -> list[Mapping[str, Any]]:
+    """Store the drafts that are new. Returns the stored row of each draft."""
+    existing = records.by_id(db, space.key, [draft["id"] for draft in made]) if may_exist else {}
+    rows: dict[str, Mapping[str, Any]] = {id: records.as_mapping(row) for id, row in existing.items()}
+    new = []
+    for draft in made:
+        if rows.setdefault(draft["id"], draft) is draft:
+            new.append(draft)
+        elif rows[draft["id"]]["text"] != draft["text"]:
+            raise id_taken(draft["id"])
+    records.add(db, space, new)
+    return [rows[draft["id"]] for draft in made]
+
+
+def id_taken(id: str) -> InputError:
+    return InputError(f"The id {id!r} already has another text. Use update to change it. Nothing was added.")
+
+
+def update(
+    engine: Engine, space: str, id: str, text: str | None, metadata: object, ttl: object, verified: object
+) -> Record:
+    if text is None and metadata is None and ttl is None and verified is None:
+        raise InputError("update needs text, metadata, ttl or verified.")
+    with engine.database.write() as db:
+        row = spaces.advance(db, space)
+        old, now = require(db, row, id), engine.now(row)
+        new = drafts.content(
+            old.text if text is None else checks.text(text),
+            json.loads(old.metadata) if metadata is None else checks.metadata(metadata),
+            old.speaker,
+        )
+        if (new["text"], new["metadata"]) != (old.text, old.metadata):
+            records.revise(db, row, old, now, **new)
+        if new["text"] != old.text:
+            turns.note_revision(db, old.key, text_mark(engine, old.role, new["text"]))
+            turns.drop_summaries(db, [old.key])
+        if ttl is not None:
+            records.change(db, row, [old.key], expires=drafts.expiry(now, ttl))
+        if verified is not None:
+            records.change(db, row, [old.key], verified=checks.flag(verified, "verified"))
+        updated = require(db, row, id)
+    engine.written()
+    return records.to_record(records.as_mapping(updated), space)
+
+
+def set_archived(engine: Engine, space: str, id: str, archived: bool) -> None:
+    with engine.database.write() as db:
+        row = spaces.advance(db, space)
+        key = require(db, row, id).key
+        records.change(db, row, [key], archived=archived)
+        turns.drop_summaries(db, [key])
+
+
+def require(db: Connection, space: SpaceRow | None, id: str) -> records.Row:
+    if found := records.find(db, space, id):
+        return found
+    raise NotFoundError(f"There is no memory with the id {id!r} in this space.")

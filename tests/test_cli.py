@@ -1,0 +1,58 @@
+import json
+
+import pytest
+
+from tests.helpers import ROOT, run_python
+
+DEMO = ROOT / "fieldmem_core" / "cli" / "demo.jsonl"
+
+
+@pytest.fixture
+def cli(folder):
+    def run(*arguments, check=True):
+        return run_python(
+            "from fieldmem_core.cli.main import main; main()", "--store", folder, *arguments, check=check
+        )
+
+    return run
+
+
+def test_import_in_one_process_and_recall_in_another(cli):
+    assert json.loads(cli("import", DEMO, "--space", "mara", "--json").stdout) == {"added": 38, "skipped": 0}
+    hits = json.loads(
+        cli("recall", "What is Mara's parrot called?", "--space", "mara", "-k", 3, "--json").stdout
+    )
+    answer = next(hit for hit in hits if hit["id"] == "a4")
+    assert (answer["speaker"], answer["at"]) == ("Mara", "2025-03-02T18:09:00+00:00")
+    assert cli("forget", "a4", "--space", "mara").stdout == "Removed 1.\n"
+    assert json.loads(cli("stats", "--json").stdout)["memories"] == 37
+    assert json.loads(cli("erase", "--space", "mara", "--json").stdout) == {"removed": 37}
+
+
+def test_stored_text_cannot_drive_the_terminal(cli):
+    cli("add", "[bold]red\x1b]0;title\x07 alert", "--id", "m")
+    shown = cli("recall", "alert").stdout
+    assert "[bold]red" in shown and "\x1b" not in shown and "\x07" not in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["recall", "x"], "no fieldmem store"),
+        (["add", " "], "empty"),
+        (["add", "x", "--at", "soon"], "ISO 8601"),
+        (["add", "x", "--metadata", "{"], "not JSON"),
+        (["import", "missing.jsonl"], "Cannot read"),
+        (["recall"], "Missing argument"),
+    ],
+)
+def test_an_error_is_one_line(cli, arguments, cause):
+    done = cli(*arguments, check=False)
+    assert done.returncode != 0 and done.stdout == ""
+    assert done.stderr.count("\n") == 1 and cause in done.stderr
+
+
+def test_the_demo_shows_vector_search_missing_what_the_field_finds(cli):
+    shown = cli("demo").stdout
+    assert "vector ranking misses it" in shown and "field ranking misses it" not in shown
+    assert "lit by" in shown
