@@ -27,6 +27,7 @@ class Thread:
         trim: bool = True,
         resume: bool = True,
         warn: bool = False,
+        recall: bool = True,
         shared: Collection[str] = (),
         query: str | None = None,
         now: checks.When | None = None,
@@ -38,6 +39,7 @@ class Thread:
             trim: False leaves the messages as they are; the budget is then for `Prompt.memory` alone.
             resume: Put the thread's stored turns before messages that are all new.
             warn: Tell the model when turns are about to leave, so that it can save what matters.
+            recall: False gives the window alone, which needs no embedder.
             shared: Further spaces to recall from.
             query: What to recall by, if not the last user message.
         """
@@ -46,7 +48,7 @@ class Thread:
         if query is not None:
             query = read_messages([Message("user", query)])[0].content
         others = tuple(name for name in checks.names(shared, "shared") if name != self._log.space)
-        options = preparing.Options(budget, trim, resume, warn, others, query, now)
+        options = preparing.Options(budget, trim, resume, warn, recall, others, query, now)
         return preparing.prepare(self._log, read_messages(messages), options)
 
     def commit(self, messages: Iterable[MessageLike], *, fresh: int = 0) -> list[Record]:

@@ -42,7 +42,9 @@ class FieldChatMemory(BaseMemory):
         timeout: float | None = None,
     ) -> Self:
         binding = Binding(memory, space=space, shared=shared, on_error=on_error, timeout=timeout)
-        return cls(binding=binding.to_dict(), thread=thread, max_tokens=max_tokens)
+        made = cls(binding=binding.to_dict(), thread=thread, max_tokens=max_tokens)
+        made._bound = binding
+        return made
 
     def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
         binding, thread = self._binding(), self._thread()

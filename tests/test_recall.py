@@ -45,7 +45,8 @@ def test_jax_and_numpy_rank_alike(folder):
 
 def test_the_end_of_a_long_text_is_found_as_one_hit(ada):
     filler = " ".join(f"Item {n} of the agenda concerned the office budget." for n in range(300))
-    fill(ada).add(f"{filler} Finally, we agreed to hold the retreat in Lisbon.", id="minutes")
+    ending = "Finally, we agreed to hold the retreat in Lisbon, by the sea, with a day of hiking. " * 6
+    fill(ada).add(f"{filler} {ending}", id="minutes")
     for ranking in RANKINGS:
         hits = ada.recall("Where is the company retreat?", ranking=ranking)
         assert ids(hits).count("minutes") == 1 and hits[0].id == "minutes"

@@ -6,7 +6,9 @@ import threading
 import uuid
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, Literal, Self, TypeVar
+from weakref import WeakValueDictionary
 
 from fieldmem_core import checks
 from fieldmem_core.adapting import registry
@@ -20,6 +22,8 @@ MemorySource = registry.MemorySource
 Result = TypeVar("Result")
 
 _MOST_STUCK = 16  # calls that outlived their timeout; past this, new ones fail at once
+
+_functions: WeakValueDictionary[str, Callable[..., object]] = WeakValueDictionary()
 
 
 class Binding:
@@ -38,7 +42,11 @@ class Binding:
         if not (space_from is None or callable(space_from)):
             checks.name(space_from, "space_from")
         self._space = checks.optional_name(space, "space")
+        # A partial can be referred to weakly, as a builtin such as `ContextVar.get` cannot.
+        if callable(space_from) and not isinstance(space_from, partial):
+            space_from = partial(space_from)
         self._space_from = space_from
+        self._handle = uuid.uuid4().hex
         self.shared = checks.names(shared, "shared")
         self.memory = registry.open_memory(memory)
         settings = self.memory.settings
@@ -110,13 +118,18 @@ class Binding:
             log.warning("A call on the memory failed after its timeout: %s", error)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON, for frameworks that copy an adapter by serialising it. `space_from` must be a key."""
+        """Plain JSON, for frameworks that copy an adapter by serialising it.
+
+        A `space_from` function is found again only in this process, while some binding still uses it.
+        """
+        space_from: object = self._space_from
         if callable(self._space_from):
-            raise ConfigError("An adapter whose space_from is a function cannot be saved.")
+            _functions[self._handle] = self._space_from
+            space_from = {"function": self._handle}
         return {
             "memory": registry.describe(self.memory),
             "space": self._space,
-            "space_from": self._space_from,
+            "space_from": space_from,
             "shared": list(self.shared),
             "on_error": self._on_error,
             "timeout": self._timeout,
@@ -124,4 +137,7 @@ class Binding:
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
-        return cls(**{**values, "memory": registry.find(values["memory"])})
+        space_from = values["space_from"]
+        if isinstance(space_from, Mapping) and (space_from := _functions.get(space_from["function"])) is None:
+            raise ConfigError("A space_from function cannot be saved. Make the adapter anew, and pass it in.")
+        return cls(**{**values, "memory": registry.find(values["memory"]), "space_from": space_from})

@@ -27,6 +27,7 @@ class Options:
     trim: bool
     resume: bool
     warn: bool
+    recall: bool
     shared: tuple[str, ...]
     query: str | None
     now: checks.When | None
@@ -99,7 +100,7 @@ def _recall(
 ) -> MemoryContext:
     asked = (message.content for message in reversed(messages) if message.role == "user")
     query = options.query or next(asked, "")
-    if not query.strip() or budget < _LEAST_RECALL:
+    if not options.recall or not query.strip() or budget < _LEAST_RECALL:
         return MemoryContext("", [], 0)
     # An updated message that the caller's own history still shows as it was is worth recalling.
     visible = [
