@@ -11,11 +11,13 @@ _PIECE = re.compile(
     """,
     re.VERBOSE,
 )
+# Runs that no vocabulary holds whole, such as keys and hashes, break into short tokens.
+_NOT_A_WORD = re.compile(r"[A-Za-z0-9]{15,}|[b-df-hj-np-tv-xz]{4,}")
 _COMMON_LETTERS = re.compile("[\u00e0-\u00ff\u0430-\u044f]")  # accented Latin, and Russian: a token each
 
 
 def estimate_tokens(text: str) -> int:
-    count = len(_PIECE.findall(text))
+    count = len(_PIECE.findall(text)) + sum(len(run) // 3 for run in _NOT_A_WORD.findall(text))
     if text.isascii():
         return count
     # Any other character may take a token for each of its bytes.
