@@ -79,6 +79,19 @@ class Space:
         """Replace the text or the metadata; `history` keeps what they were. A new `ttl` runs from now."""
         return writing.update(self._engine, self.name, id, text, metadata, ttl, verified)
 
+    def replace(
+        self,
+        id: str,
+        text: str,
+        *,
+        metadata: Mapping[str, Any] | None = None,
+        ttl: timedelta | float | None = None,
+    ) -> Record:
+        """Store a new memory under this id, in one step. Whatever had the id goes, with its history."""
+        return forgetting.replace(
+            self._engine, self.name, {"id": id, "text": text, "metadata": metadata, "ttl": ttl}
+        )
+
     def history(self, id: str) -> list[Revision]:
         """Every version of a memory, the current one last."""
         return reading.history(self._engine, self.name, id)

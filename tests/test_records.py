@@ -143,3 +143,11 @@ def test_a_closed_memory_says_so(memory, ada):
     memory.close()
     with pytest.raises(StoreError, match="closed"):
         ada.add("x")
+
+
+def test_replace_keeps_no_history_and_a_bad_one_keeps_the_old(ada):
+    ada.replace("k", "first", ttl=60)
+    ada.replace("k", "second")
+    with pytest.raises(InputError):
+        ada.replace("k", " ")
+    assert ([v.text for v in ada.history("k")], ada.get("k").expires) == (["second"], None)

@@ -190,3 +190,9 @@ SAMPLES = {
 def test_the_estimate_errs_high(kind, encoding, tiktoken_files):
     true = len(tiktoken.get_encoding(encoding).encode_ordinary(SAMPLES[kind]))
     assert true <= estimate_tokens(SAMPLES[kind]) <= 4 * true
+
+
+def test_calls_that_share_an_id_each_keep_a_result(ada):
+    history = [Message("user", "Weather?"), *tool_round("weather", "weather")]
+    assert ada.thread().prepare(history).turns == history
+    assert len(ada.thread().prepare(history[:-1]).turns[1].tool_calls) == 1

@@ -3,5 +3,15 @@
 from fieldmem_core.adapting.binding import Binding, MemorySource
 from fieldmem_core.adapting.history import finished_turn
 from fieldmem_core.adapting.tools import MemoryTool, memory_tools
+from fieldmem_core.checks import MAX_K
+from fieldmem_core.window.markup import is_memory_text
 
-__all__ = ["Binding", "MemorySource", "MemoryTool", "finished_turn", "memory_tools"]
+__all__ = [
+    "MAX_K",
+    "Binding",
+    "MemorySource",
+    "MemoryTool",
+    "finished_turn",
+    "is_memory_text",
+    "memory_tools",
+]

@@ -1,5 +1,6 @@
 """Marked sections of a prompt, which the text inside them cannot close."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, tzinfo
 
@@ -7,10 +8,17 @@ from fieldmem_core.records import Record
 
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")  # strftime would follow the host's locale
 
+_OURS = re.compile(r"(?:<(core_memory|earlier_conversation|memory_warning|memories)>[^<]*</\1>\s*)+")
+
 PRESSURE = (
     "<memory_warning>Older turns will soon leave this conversation. "
     "Save what matters with your memory tools.</memory_warning>"
 )
+
+
+def is_memory_text(text: str) -> bool:
+    """Whether this is nothing but sections of ours, as `Prompt.memory` is."""
+    return _OURS.fullmatch(text) is not None
 
 
 def escape(text: str) -> str:

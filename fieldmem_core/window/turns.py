@@ -35,19 +35,20 @@ def rounds(messages: Sequence[Message]) -> list[list[Message]]:
     A result that answers no call is left out, and so is a call that has no result.
     """
     groups: list[list[Message]] = []
+    unanswered: list[list[ToolCall]] = []  # lists, as some providers give every call of a tool the same id
     for message in messages:
         if message.role != "tool":
             groups.append([message])
-        elif groups:
-            waiting = {call.id for call in groups[-1][0].tool_calls} - {
-                m.tool_call_id for m in groups[-1][1:]
-            }
-            if message.tool_call_id in waiting:
-                groups[-1].append(message)
-    for group in groups:
-        answered = {result.tool_call_id for result in group[1:]}
-        if len(answered) < len(group[0].tool_calls):
-            group[0] = group[0].alter(tool_calls=tuple(c for c in group[0].tool_calls if c.id in answered))
+            unanswered.append(list(message.tool_calls))
+        elif groups and (call := next((c for c in unanswered[-1] if c.id == message.tool_call_id), None)):
+            groups[-1].append(message)
+            unanswered[-1].remove(call)
+    for group, calls in zip(groups, unanswered, strict=True):
+        if calls:
+            kept = list(group[0].tool_calls)
+            for call in calls:
+                kept.remove(call)
+            group[0] = group[0].alter(tool_calls=tuple(kept))
     return [group for group in groups if group[0].content or group[0].tool_calls or not group[0].altered]
 
 

@@ -1,10 +1,16 @@
 """Deleting memories, with what was derived from them."""
 
 import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection
 
 from fieldmem_core.index.engine import Engine
+from fieldmem_core.records import Record
 from fieldmem_core.store import outbox, records, spaces, turns
 from fieldmem_core.text.chunks import chunks
+from fieldmem_core.workflows import drafts
 
 _QUOTES = 8  # chunks of a long text to look for in tool calls and results
 
@@ -13,14 +19,28 @@ def forget(engine: Engine, space: str, id: str, cascade: bool) -> int:
     keys: set[int] = set()
     with engine.database.write() as db:
         if found := records.find(db, spaces.find(db, space), id):
-            row = spaces.advance(db, space)
             keys = {found.key} | (records.descendants(db, [found.key], [records.FED]) if cascade else set())
-            turns.drop_summaries(db, list(keys))
-            for key, doomed in records.by_key(db, list(keys)).items():
-                quoted = [json.dumps(chunk)[1:-1] for chunk in chunks(doomed.text)[:_QUOTES]]
-                turns.drop_from_windows(db, row.key, key, quoted)
-            records.remove(db, row, list(keys))
+            _remove(db, spaces.advance(db, space), list(keys))
     return _finish(engine, len(keys))
+
+
+def replace(engine: Engine, space: str, item: Mapping[str, Any]) -> Record:
+    with engine.database.write() as db:
+        row = spaces.advance(db, space)
+        if found := records.find(db, row, item["id"]):
+            _remove(db, row, [found.key])
+        draft = drafts.draft(item, engine.now(row), engine.zone(row))
+        records.add(db, row, [draft])
+    engine.written()
+    return records.to_record(draft, space)
+
+
+def _remove(db: Connection, space: spaces.SpaceRow, keys: Sequence[int]) -> None:
+    turns.drop_summaries(db, keys)
+    for key, doomed in records.by_key(db, keys).items():
+        quoted = [json.dumps(chunk)[1:-1] for chunk in chunks(doomed.text)[:_QUOTES]]
+        turns.drop_from_windows(db, space.key, key, quoted)
+    records.remove(db, space, keys)
 
 
 def erase(engine: Engine, space: str) -> int:
