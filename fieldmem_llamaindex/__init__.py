@@ -7,6 +7,9 @@ from fieldmem_core import MissingExtraError
 if not find_spec("llama_index"):
     raise MissingExtraError.of("llamaindex")
 
+from fieldmem_llamaindex.block import FieldMemoryBlock
 from fieldmem_llamaindex.chat_memory import FieldChatMemory
+from fieldmem_llamaindex.retriever import FieldRetriever
+from fieldmem_llamaindex.tools import memory_tools
 
-__all__ = ["FieldChatMemory"]
+__all__ = ["FieldChatMemory", "FieldMemoryBlock", "FieldRetriever", "memory_tools"]

@@ -1,29 +1,42 @@
 """Memory for LlamaIndex's chat engines and agents."""
 
+import uuid
 from collections.abc import Callable, Collection
-from typing import Any, Literal, Self
+from typing import Any, Self
 
-from llama_index.core.base.llms.types import ChatMessage, TextBlock
+from llama_index.core.base.llms.types import ChatMessage
 from llama_index.core.memory import BaseMemory
 from pydantic import PrivateAttr
 
-from fieldmem_core import Message, Thread
+from fieldmem_core import Message, Prompt, Space, Thread
 from fieldmem_core.adapting import Binding, MemorySource
-from fieldmem_llamaindex.messages import from_core, to_core
+from fieldmem_llamaindex import arguments
+from fieldmem_llamaindex.arguments import OnError, SpaceFrom
+from fieldmem_llamaindex.injection import inject
+from fieldmem_llamaindex.link import Link
+from fieldmem_llamaindex.messages import from_core, is_reply, to_core
 
 
 class FieldChatMemory(BaseMemory):
     """A thread's window over long-term memory. Make one with `from_defaults`.
 
-    All its state is in the store and its fields are plain, so the JSON copy that a reused `Context`
-    makes of it is as good as the original.
+    The conversation is in the store and the fields are plain, so the JSON copy that a reused `Context`
+    makes is as good as the original. The async methods are BaseMemory's, which run these in a thread.
     """
 
     binding: dict[str, Any]
+    link: str
     thread: str = "default"
     max_tokens: int | None = None
+    warn: bool = False
 
-    _bound: Binding | None = PrivateAttr(None)
+    _link: Link = PrivateAttr()
+
+    def model_post_init(self, context: object, /) -> None:
+        self._link = Link.named(self.link)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"__dict__": dict(self.__dict__)}  # BaseComponent unpickles by calling __init__ with these
 
     @classmethod
     def class_name(cls) -> str:
@@ -35,59 +48,112 @@ class FieldChatMemory(BaseMemory):
         memory: MemorySource,
         *,
         space: str | None = None,
+        space_from: SpaceFrom | None = None,
         thread: str = "default",
         shared: Collection[str] = (),
         max_tokens: int | None = None,
-        on_error: Literal["raise", "log"] | None = None,
+        warn: bool = False,
+        on_error: OnError | None = None,
         timeout: float | None = None,
     ) -> Self:
-        binding = Binding(memory, space=space, shared=shared, on_error=on_error, timeout=timeout)
-        made = cls(binding=binding.to_dict(), thread=thread, max_tokens=max_tokens)
-        made._bound = binding
+        """
+        Args:
+            memory: A FieldMemory, a folder or a config file.
+            space: Whose memory this is. Give this or `space_from`.
+            space_from: A function that names the space at each call, such as a ContextVar's `get`.
+            thread: The conversation within the space.
+            shared: Further spaces to recall from. They are never written to.
+            max_tokens: The budget for all that `get` returns; by default the `window_tokens` setting.
+            warn: Tell the model when turns are about to leave. For agents that have `memory_tools`.
+            on_error: In an outage, "raise", or "log" and go on without memory.
+            timeout: Seconds to wait for each call on the memory.
+        """
+        if max_tokens is not None:
+            arguments.positive(max_tokens, "max_tokens")
+        binding = Binding(
+            memory,
+            space=space,
+            space_from=arguments.function(space_from),
+            shared=shared,
+            on_error=on_error,
+            timeout=timeout,
+        )
+        name = binding.memory.space("any").thread(thread).name  # the core's check; it writes nothing
+        made = cls(
+            binding=binding.to_dict(), link=uuid.uuid4().hex, thread=name, max_tokens=max_tokens, warn=warn
+        )
+        made._link.bound = binding
         return made
 
-    def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
-        binding, thread = self._binding(), self._thread()
-        budget = (self.max_tokens or binding.memory.settings.window_tokens) - kwargs.get(
-            "initial_token_count", 0
-        )
-        prompt = binding.guarded(
-            lambda: thread.prepare((), max(budget, 1), shared=binding.shared, query=input), None
-        )
+    def get(self, input: str | ChatMessage | None = None, **kwargs: Any) -> list[ChatMessage]:
+        """The window, with what is recalled for `input` or else for the last question. Stores nothing."""
+        binding, space = self._resolve()
+        query = (input.content if isinstance(input, ChatMessage) else input) or None
+        budget = self.max_tokens or binding.memory.settings.window_tokens
+        budget = max(1, budget - (kwargs.get("initial_token_count") or 0))
+        turn = self._link.open_turns.of(space.name)
+
+        def prepare(*, recall: bool) -> Prompt | None:
+            return binding.guarded(
+                lambda: space.thread(self.thread).prepare(
+                    turn.unwritten, budget, warn=self.warn, recall=recall, shared=binding.shared, query=query
+                ),
+                None,
+            )
+
+        prompt = prepare(recall=True) or prepare(recall=False)
         if prompt is None:
-            return []
-        messages = [from_core(turn) for turn in prompt.turns]
-        if prompt.memory and messages and messages[-1].role == "user":
-            # Not as a system message, which ReActAgent would discard.
-            messages[-1].blocks.insert(0, TextBlock(text=prompt.memory))
-        elif prompt.memory:
-            messages.insert(0, ChatMessage(role="system", content=prompt.memory))
+            return from_core(turn.messages)
+        messages = from_core(prompt.turns)
+        if prompt.memory:
+            # The context engines ask before they put the question, so it is not there to carry the text.
+            unanswered = bool(prompt.turns) and not is_reply(prompt.turns[-1])
+            inject(messages, prompt.memory, into_question=unanswered or query is None)
         return messages
 
     def get_all(self) -> list[ChatMessage]:
-        messages = self._binding().guarded(self._thread().messages, list[Message]())
-        return [from_core(message) for message in messages]
+        """The conversation since the last reset, without recalled text."""
+        binding, space = self._resolve()
+        turn = self._link.open_turns.of(space.name)
+        return from_core(binding.guarded(space.thread(self.thread).messages, list(turn.messages)))
 
     def put(self, message: ChatMessage) -> None:
         self.put_messages([message])
 
     def put_messages(self, messages: list[ChatMessage]) -> None:
-        self._write(lambda thread: thread.put([to_core(message) for message in messages]))
+        binding, space = self._resolve()
+        turn, new = self._link.open_turns.of(space.name), to_core(messages)
+        # A question that missed the store goes in with its reply. A new question takes its place.
+        missed = () if new and new[0].role == "user" else turn.unwritten
+        written = self._write(binding, space, Thread.put, [*missed, *new])
+        self._link.open_turns.note(space.name, [*turn.messages, *new], written=written)
 
     def set(self, messages: list[ChatMessage]) -> None:
-        self._write(lambda thread: thread.set([to_core(message) for message in messages]))
+        """Make these the conversation, and store those that are new. Nothing is forgotten."""
+        binding, space = self._resolve()
+        history = to_core(messages)
+        written = self._write(binding, space, Thread.set, history)
+        self._link.open_turns.note(space.name, history, written=written)
 
     def reset(self) -> None:
-        self._write(Thread.reset)
+        """Empty the window. Nothing is forgotten."""
+        binding, space = self._resolve()
+        self._link.open_turns.note(space.name, (), written=True)
+        binding.guarded(space.thread(self.thread).reset, None)
 
-    def _write(self, change: Callable[[Thread], None]) -> None:
-        thread = self._thread()
-        self._binding().guarded(lambda: change(thread), None)
+    def _write(
+        self,
+        binding: Binding,
+        space: Space,
+        change: Callable[[Thread, list[Message]], None],
+        messages: list[Message],
+    ) -> bool:
+        def write() -> bool:
+            change(space.thread(self.thread), messages)
+            return True
 
-    def _binding(self) -> Binding:
-        if self._bound is None:
-            self._bound = Binding.from_dict(self.binding)
-        return self._bound
+        return binding.guarded(write, False)
 
-    def _thread(self) -> Thread:
-        return self._binding().space().thread(self.thread)
+    def _resolve(self) -> tuple[Binding, Space]:
+        binding = self._link.binding(self.binding)
+        return binding, binding.space()

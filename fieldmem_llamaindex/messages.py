@@ -1,44 +1,147 @@
-"""Between LlamaIndex's messages and fieldmem's."""
+"""Between LlamaIndex's messages and fieldmem's.
+
+Text and tool calls go where the core can index, count and trim them. All else, and the order of the blocks,
+rides in `Message.extra`.
+"""
 
 import json
+import logging
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlock
+from llama_index.core.base.llms.types import ChatMessage, ContentBlock, TextBlock, ToolCallBlock
+from pydantic import TypeAdapter, ValidationError
 
-from fieldmem_core import Message, ToolCall
+from fieldmem_core import InputError, Message, ToolCall
+from fieldmem_llamaindex import tool_calls
+from fieldmem_llamaindex.injection import own_blocks
+from fieldmem_llamaindex.plain import from_plain, to_plain
+from fieldmem_llamaindex.react import final_answer
+
+log = logging.getLogger("fieldmem")
+
+_ROLES = {"chatbot": "assistant", "model": "assistant", "developer": "system", "function": "tool"}
+_BLOCK: TypeAdapter[ContentBlock] = TypeAdapter(ContentBlock)
 
 
-def to_core(message: ChatMessage) -> Message:
-    role = "assistant" if message.role.value == "chatbot" else message.role.value
-    text = "\n".join(block.text for block in message.blocks if isinstance(block, TextBlock))
-    calls = tuple(
-        ToolCall(block.tool_call_id or "", block.tool_name, _as_json(block.tool_kwargs))
-        for block in message.blocks
-        if isinstance(block, ToolCallBlock)
-    )
-    others = [
-        b.model_dump(mode="json") for b in message.blocks if not isinstance(b, TextBlock | ToolCallBlock)
-    ]
+def to_core(messages: Iterable[ChatMessage]) -> list[Message]:
+    converted = []
+    for message in messages:
+        if not isinstance(message, ChatMessage):
+            raise InputError(f"A message must be a ChatMessage, not {type(message).__name__}.")
+        blocks = own_blocks(message)
+        if blocks or message.role != "system":
+            converted.append(_to_core(message, blocks))
+    return converted
+
+
+def from_core(messages: Iterable[Message]) -> list[ChatMessage]:
+    """New objects every time: agents edit the messages that they get."""
+    return [_from_core(message) for message in messages]
+
+
+def is_reply(message: Message) -> bool:
+    """Whether this message ends a turn."""
+    return message.role == "assistant" and not message.tool_calls
+
+
+def _to_core(message: ChatMessage, blocks: Sequence[ContentBlock]) -> Message:
+    role = _ROLES.get(message.role.value, message.role.value)
+    texts: list[str] = []
+    calls: list[ToolCall] = []
+    layout: list[dict[str, Any]] = []
+    for block in blocks:
+        if isinstance(block, TextBlock):
+            texts.append(final_answer(block.text) if role == "assistant" else block.text)
+            layout.append({"text": len(texts[-1])})
+        elif isinstance(block, ToolCallBlock):
+            call, shell = tool_calls.split(block)
+            calls.append(call)
+            layout.append(shell)
+        else:
+            layout.append({"block": to_plain(block)})
+
+    kwargs = dict(message.additional_kwargs)
+    kwargs.pop("images", None)  # ChatMessage has already made blocks of them
+    older = [tool_calls.split(call) for call in kwargs.pop("tool_calls", None) or ()]
+    in_blocks = {call.id for call in calls}  # some LLM classes give each call both ways
+    calls += [call for call, _ in older if call.id not in in_blocks]
+    name, answered = _take_text(kwargs, "name"), _take_text(kwargs, "tool_call_id")
+    extra = {
+        "role": message.role.value if message.role.value != role else None,
+        "layout": layout if len(layout) > 1 or not texts else None,
+        "tool_calls": [shell for _, shell in older],
+        "kwargs": to_plain(kwargs),
+    }
+    kept = {key: value for key, value in extra.items() if value}
     return Message(
         role,
-        text,
-        tool_calls=calls,
-        tool_call_id=message.additional_kwargs.get("tool_call_id"),
-        extra={"blocks": others} if others else None,
+        "\n".join(texts),
+        name=name,
+        tool_calls=tuple(calls),
+        tool_call_id=answered,
+        extra={"llamaindex": kept} if kept else None,
     )
 
 
-def from_core(message: Message) -> ChatMessage:
-    blocks: list[Any] = [*(message.extra or {}).get("blocks", ())]
-    if message.content or not (blocks or message.tool_calls):
-        blocks.append(TextBlock(text=message.content))
-    for call in message.tool_calls:
-        blocks.append(
-            ToolCallBlock(tool_call_id=call.id, tool_name=call.name, tool_kwargs=json.loads(call.arguments))
-        )
-    kwargs = {"tool_call_id": message.tool_call_id} if message.tool_call_id else {}
-    return ChatMessage(role=message.role, blocks=blocks, additional_kwargs=kwargs)
+def _take_text(kwargs: dict[str, Any], key: str) -> str | None:
+    value = kwargs.get(key)
+    return kwargs.pop(key) if isinstance(value, str) and value.strip() else None
 
 
-def _as_json(arguments: dict[str, Any] | str) -> str:
-    return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False, default=str)
+def _from_core(message: Message) -> ChatMessage:
+    extra = (message.extra or {}).get("llamaindex", {})
+    kwargs = from_plain(extra.get("kwargs", {}))
+    if older := tool_calls.join_all(extra.get("tool_calls", ()), message.tool_calls):
+        kwargs["tool_calls"] = older
+    if message.name:
+        kwargs["name"] = message.name
+    if message.tool_call_id:
+        kwargs["tool_call_id"] = message.tool_call_id
+    blocks = list(_blocks(message, extra.get("layout", ())))
+    if not extra:  # written by another framework, so the calls have no shells
+        blocks += [
+            ToolCallBlock(tool_call_id=call.id, tool_name=call.name, tool_kwargs=_parsed(call.arguments))
+            for call in message.tool_calls
+        ]
+    if not (blocks or older):
+        blocks = [TextBlock(text="")]
+    return ChatMessage(role=extra.get("role", message.role), blocks=blocks, additional_kwargs=kwargs)
+
+
+def _blocks(message: Message, layout: Sequence[dict[str, Any]]) -> Iterator[ContentBlock]:
+    lengths = [slot["text"] for slot in layout if "text" in slot]
+    texts, unused = _split(message.content, lengths), list(message.tool_calls)
+    if not lengths and message.content:
+        yield TextBlock(text=message.content)
+    for slot in layout:
+        if "text" in slot:
+            if texts:
+                yield TextBlock(text=texts.pop(0))
+        elif "call" in slot:
+            if shape := tool_calls.join(slot, unused):
+                yield ToolCallBlock(**shape)
+        else:
+            try:
+                yield _BLOCK.validate_python(from_plain(slot["block"]))
+            except ValidationError as error:
+                # An image whose file is gone must not fail every later turn of the thread.
+                log.warning("Left out a block that can no longer be read. %s", error)
+
+
+def _split(content: str, lengths: Sequence[int]) -> list[str]:
+    """The text blocks as they were, or a single one if the text has since been cut or updated."""
+    parts, start = [], 0
+    for length in lengths:
+        parts.append(content[start : start + length])
+        start += length + 1
+    intact = "\n".join(parts) == content and [len(part) for part in parts] == list(lengths)
+    return parts if intact else [content]
+
+
+def _parsed(arguments: str) -> dict[str, Any] | str:
+    try:
+        parsed = json.loads(arguments)
+    except ValueError:
+        return arguments  # a model's malformed arguments, which ToolCallBlock takes as text
+    return parsed if isinstance(parsed, dict) else arguments

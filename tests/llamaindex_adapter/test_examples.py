@@ -1,0 +1,26 @@
+import runpy
+
+import pytest
+
+from fieldmem_core.adapting import Binding
+from tests.helpers import ROOT
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("chat", "user: Hello!"),
+        ("agent", "user] My locker number is 77."),
+        ("block", "user] My locker number is 41."),
+        ("retriever", "ada: My locker number is 41."),
+        ("tools", "unverified] Ada has locker number 41."),
+    ],
+)
+def test_the_example_runs(name, shown, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["example"])
+    try:
+        runpy.run_path(str(ROOT / "examples" / f"llamaindex_{name}.py"), run_name="__main__")
+    finally:
+        Binding("./memory", space="ada").memory.close()  # a store opened by its folder stays open
+    assert shown in capsys.readouterr().out
