@@ -7,6 +7,10 @@ from fieldmem_core import MissingExtraError
 if not (find_spec("langchain") and find_spec("langchain_classic")):
     raise MissingExtraError.of("langchain")
 
+from fieldmem_langchain.chain_memory import FieldChainMemory
 from fieldmem_langchain.middleware import FieldMemoryMiddleware
+from fieldmem_langchain.retriever import FieldRetriever
+from fieldmem_langchain.store import FieldStore
+from fieldmem_langchain.tools import memory_tools
 
-__all__ = ["FieldMemoryMiddleware"]
+__all__ = ["FieldChainMemory", "FieldMemoryMiddleware", "FieldRetriever", "FieldStore", "memory_tools"]

@@ -1,30 +1,33 @@
 """Between LangChain's messages and fieldmem's."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from fieldmem_core import Message, ToolCall
 
-_ROLES = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool", "function": "tool"}
+_ROLES = {
+    **dict.fromkeys(("ai", "assistant", "model"), "assistant"),
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("tool", "function"), "tool"),
+}
+# Some providers repeat tool calls as content blocks; those are rebuilt from `tool_calls`.
+_REBUILT = ("text", "tool_use", "tool_call", "function_call")
 
 
 def to_core(message: BaseMessage) -> Message:
-    kind = message.type.removesuffix("MessageChunk").lower()
-    role = _ROLES.get(kind) or getattr(message, "role", "user")
+    kind = getattr(message, "role", None) or message.type.removesuffix("MessageChunk")
+    role = _ROLES.get(kind.lower(), "user")
     if message.additional_kwargs.get("lc_source") == "summarization":
         role = "system"  # written by LangChain in the user's name; nobody said it
-    calls = tuple(
-        ToolCall(call["id"] or "", call["name"], json.dumps(call["args"], ensure_ascii=False, default=str))
-        for call in getattr(message, "tool_calls", ())
-    )
     return Message(
         role,
-        _text(message),
+        text_of(message.content),
         id=message.id or None,
         name=message.name or None,
-        tool_calls=calls,
+        tool_calls=_calls(message) if isinstance(message, AIMessage) else (),
         tool_call_id=getattr(message, "tool_call_id", None),
         origin=message,
     )
@@ -36,41 +39,45 @@ def from_core(message: Message) -> BaseMessage:
         return origin
     content: Any = message.content
     if origin is not None and isinstance(origin.content, list):
-        # Images stay. Some providers repeat tool calls as blocks; those are rebuilt from `tool_calls`.
         others = [b for b in origin.content if isinstance(b, dict) and b.get("type") not in _REBUILT]
         content = [*others, {"type": "text", "text": content}] if others and content else others or content
     common = {"content": content, "id": message.id, "name": message.name}
     if message.role == "assistant":
+        # Made anew, since the original may hold its calls a third time, in `additional_kwargs`.
         calls = [{"id": c.id, "name": c.name, "args": json.loads(c.arguments)} for c in message.tool_calls]
         return AIMessage(**common, tool_calls=calls)
+    if origin is not None:
+        return origin.model_copy(update={"content": content})
     if message.role == "tool":
         return ToolMessage(**common, tool_call_id=message.tool_call_id)
     return SystemMessage(**common) if message.role == "system" else HumanMessage(**common)
 
 
-def with_memory(system: BaseMessage | None, memory: str) -> SystemMessage | None:
+def with_memory(system: SystemMessage | None, memory: str) -> SystemMessage | None:
     """The system message with our text after it. Its own blocks stay whole, with their cache marks."""
+    if not memory:
+        return system
     if system is None:
-        return SystemMessage(memory) if memory else None
-    content = system.content
-    if memory:
-        content = (
-            f"{content}\n\n{memory}"
-            if isinstance(content, str)
-            else [*content, {"type": "text", "text": memory}]
-        )
-    return SystemMessage(content, additional_kwargs=system.additional_kwargs)
+        return SystemMessage(memory)
+    if isinstance(system.content, str):
+        return system.model_copy(update={"content": f"{system.content}\n\n{memory}"})
+    return system.model_copy(update={"content": [*system.content, {"type": "text", "text": memory}]})
 
 
-_REBUILT = ("text", "tool_use", "tool_call", "function_call")
-
-
-def _text(message: BaseMessage) -> str:
+def text_of(content: str | Sequence[str | dict[str, Any]]) -> str:
     """`message.text` would run the last word of one block into the first of the next."""
-    if isinstance(message.content, str):
-        return message.content
-    texts = (
-        b if isinstance(b, str) else b.get("text") if b.get("type") == "text" else None
-        for b in message.content
-    )
+    if isinstance(content, str):
+        return content
+    texts = (b if isinstance(b, str) else b.get("text") if b.get("type") == "text" else None for b in content)
     return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def _calls(message: AIMessage) -> tuple[ToolCall, ...]:
+    # A call whose arguments did not parse still goes to the provider, so it too needs its result.
+    calls: list[tuple[str | None, str | None, object]]
+    calls = [(call["id"], call["name"], call["args"]) for call in message.tool_calls]
+    calls += [(call["id"], call["name"], {"invalid": call["args"]}) for call in message.invalid_tool_calls]
+    return tuple(
+        ToolCall(id or "", name or "", json.dumps(arguments, ensure_ascii=False, default=str))
+        for id, name, arguments in calls
+    )

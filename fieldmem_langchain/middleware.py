@@ -1,16 +1,20 @@
 """Memory for `create_agent`."""
 
 import asyncio
+import zlib
 from collections.abc import Awaitable, Callable, Collection
+from functools import partial
 from typing import Any, Literal
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
-from langgraph.config import get_config
+from langchain_core.messages import SystemMessage
 from langgraph.runtime import Runtime
 
-from fieldmem_core import Thread
+from fieldmem_core import ConfigError, Prompt, Thread
 from fieldmem_core.adapting import Binding, MemorySource, finished_turn
 from fieldmem_langchain.messages import from_core, to_core, with_memory
+from fieldmem_langchain.runs import SpaceFrom, space_of
+from fieldmem_langchain.tools import FieldTool, tools_for
 
 
 class FieldMemoryMiddleware(AgentMiddleware[AgentState[Any], Any]):
@@ -23,6 +27,11 @@ class FieldMemoryMiddleware(AgentMiddleware[AgentState[Any], Any]):
         shared: Further spaces to recall from. They are never written.
         max_tokens: The budget for what is injected, or with `trim` for the whole prompt.
         trim: Also keep the history within the budget. The checkpoint is left as it is.
+        tools: Give the agent the memory tools, on the same space.
+        allow_delete: With `tools`, the model's forgetting is for good. Without this it archives.
+        on_error: In an outage, raise, or log and go on without memory.
+        timeout: Seconds to wait for each call on the memory.
+        name: Unique within an agent. By default it follows from the space and the store.
     """
 
     def __init__(
@@ -30,18 +39,32 @@ class FieldMemoryMiddleware(AgentMiddleware[AgentState[Any], Any]):
         memory: MemorySource,
         *,
         space: str | None = None,
-        space_from: str | Callable[[Runtime[Any]], object] | None = None,
+        space_from: SpaceFrom | None = None,
         shared: Collection[str] = (),
         max_tokens: int | None = None,
         trim: bool = False,
+        tools: bool = False,
+        allow_delete: bool = False,
         on_error: Literal["raise", "log"] | None = None,
         timeout: float | None = None,
+        name: str | None = None,
     ) -> None:
+        if allow_delete and not tools:
+            raise ConfigError("allow_delete is about the memory tools. Pass tools=True with it.")
         self._binding = Binding(
             memory, space=space, space_from=space_from, shared=shared, on_error=on_error, timeout=timeout
         )
         self._max_tokens = max_tokens
         self._trim = trim
+        self.tools = tools_for(self._binding, allow_delete=allow_delete) if tools else []
+        # Checkpoints and traces hold the name, so it is the same after a restart and shows no user id.
+        key = getattr(space_from, "__qualname__", "function") if callable(space_from) else space_from
+        mark = zlib.crc32(repr((self._binding.memory.folder.name, space, key)).encode())
+        self._name = name or f"{type(self).__name__}_{mark:08x}"
+
+    @property
+    def name(self) -> str:
+        return self._name
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
@@ -64,23 +87,36 @@ class FieldMemoryMiddleware(AgentMiddleware[AgentState[Any], Any]):
         await asyncio.to_thread(self.after_agent, state, runtime)
 
     def _with_memory(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
-        thread, system = self._thread(request.runtime), request.system_message
-        messages = [to_core(message) for message in (*([system] if system else []), *request.messages)]
-        prompt = self._binding.guarded(
-            lambda: thread.prepare(
-                messages, self._max_tokens, trim=self._trim, resume=False, shared=self._binding.shared
-            ),
-            None,
-        )
+        prompt = self._prepare(request)
         if prompt is None:
             return request
-        if not self._trim:
-            return request.override(system_message=with_memory(system, prompt.memory))
-        turns: list[Any] = [from_core(turn) for turn in prompt.turns]
-        kept = turns.pop(0) if system and turns and prompt.turns[0].origin is system else None
-        return request.override(system_message=with_memory(kept, prompt.memory), messages=turns)
+        turns: list[Any] = (
+            [from_core(turn) for turn in prompt.turns] if self._trim else _all_messages(request)
+        )
+        # Many chat templates take one system message only, so ours joins the one that leads.
+        system = turns.pop(0) if turns and isinstance(turns[0], SystemMessage) else None
+        return request.override(system_message=with_memory(system, prompt.memory), messages=turns)
+
+    def _prepare(self, request: ModelRequest[Any]) -> Prompt | None:
+        prepare = partial(
+            self._thread(request.runtime).prepare,
+            [to_core(message) for message in _all_messages(request)],
+            self._max_tokens,
+            trim=self._trim,
+            resume=False,  # the agent's state is the history
+            warn=any(isinstance(tool, FieldTool) for tool in request.tools),
+            shared=self._binding.shared,
+        )
+        prompt = self._binding.guarded(prepare, None)
+        if prompt is None and self._trim:  # the budget must hold even when recall is down
+            return self._binding.guarded(partial(prepare, recall=False), None)
+        return prompt
 
     def _thread(self, runtime: Runtime[Any]) -> Thread:
-        space = self._binding.space(runtime.context, get_config().get("configurable"), run=(runtime,))
-        thread = runtime.execution_info and runtime.execution_info.thread_id
-        return space.thread(str(thread)) if thread else space.thread()
+        space = space_of(self._binding, runtime)
+        thread = runtime.execution_info.thread_id if runtime.execution_info else None
+        return space.thread() if thread in (None, "") else space.thread(str(thread))
+
+
+def _all_messages(request: ModelRequest[Any]) -> list[Any]:
+    return [request.system_message, *request.messages] if request.system_message else [*request.messages]
