@@ -86,7 +86,7 @@ class FieldChatMemory(BaseMemory):
         return made
 
     def get(self, input: str | ChatMessage | None = None, **kwargs: Any) -> list[ChatMessage]:
-        """The window, with what is recalled for `input` or else for the last question. Stores nothing."""
+        """The window, with what is recalled for `input` or else for the open question. Stores nothing."""
         binding, space = self._resolve()
         query = (input.content if isinstance(input, ChatMessage) else input) or None
         budget = self.max_tokens or binding.memory.settings.window_tokens
@@ -101,7 +101,8 @@ class FieldChatMemory(BaseMemory):
                 None,
             )
 
-        prompt = prepare(recall=True) or prepare(recall=False)
+        # Agents read once more after their reply, when there is no question left to recall for.
+        prompt = prepare(recall=query is not None or not turn.answered) or prepare(recall=False)
         if prompt is None:
             return from_core(turn.messages)
         messages = from_core(prompt.turns)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from fieldmem_core import Message
 from fieldmem_llamaindex.messages import is_reply
 
-_MOST = 10_000  # a turn whose model failed is never closed, so the oldest have to go
+_MOST = 10_000  # spaces; past this the oldest go
 
 
 class OpenTurn(NamedTuple):
     messages: Sequence[Message] = ()
     written: bool = True
+    answered: bool = False
 
     @property
     def unwritten(self) -> Sequence[Message]:
@@ -35,5 +36,7 @@ class OpenTurns:
             self._by_space.pop(space, None)
             if start is not None and not any(map(is_reply, latest[start:])):
                 self._by_space[space] = OpenTurn(latest[start:], written)
+            elif start is not None:
+                self._by_space[space] = OpenTurn(answered=True)
             if len(self._by_space) > _MOST:
                 del self._by_space[next(iter(self._by_space))]

@@ -139,5 +139,5 @@ class Binding:
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
         space_from = values["space_from"]
         if isinstance(space_from, Mapping) and (space_from := _functions.get(space_from["function"])) is None:
-            raise ConfigError("A space_from function cannot be saved. Make the adapter anew, and pass it in.")
+            raise ConfigError("A space_from function cannot be saved. Make the adapter anew.")
         return cls(**{**values, "memory": registry.find(values["memory"]), "space_from": space_from})

@@ -9,8 +9,24 @@ from fieldmem_core.text.estimate import estimate_tokens
 
 Counter = Callable[[str], int]
 
+_KEPT = 50_000
+
 
 def counter(tokenizer: Any) -> Counter:
+    """A window's turns are counted anew in every turn, so counts are kept: by hash, which holds no text."""
+    count, known = _counter(tokenizer), dict[int, int]()
+
+    def remembering(text: str) -> int:
+        if (tokens := known.get(hash(text))) is None:
+            if len(known) >= _KEPT:
+                known.clear()
+            tokens = known[hash(text)] = count(text)
+        return tokens
+
+    return remembering
+
+
+def _counter(tokenizer: Any) -> Counter:
     if tokenizer is None:
         return estimate_tokens
     if callable(tokenizer):

@@ -23,11 +23,10 @@ class Layout:
     """which has this much."""
 
 
-def beside_history(blocks: Mapping[str, str], budget: int, recall_tokens: int, count: Counter) -> Layout:
+def beside_history(blocks: Mapping[str, str], budget: int, count: Counter) -> Layout:
     """For a caller that keeps its own history: the budget is for our text alone."""
     pinned = _pinned(blocks, budget, count)
-    room = budget - _section_cost(pinned, count)
-    return Layout([], [pinned], min(recall_tokens, room))
+    return Layout([], [pinned], budget - _section_cost(pinned, count))
 
 
 def whole_window(

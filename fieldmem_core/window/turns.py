@@ -16,12 +16,11 @@ _READABLE = 40  # characters; rather than cut every text shorter than this, tool
 def cost(messages: Sequence[Message], count: Counter) -> int:
     total = 0
     for message in messages:
-        texts = [message.content, message.name, message.tool_call_id]
+        total += MESSAGE_TOKENS + count(message.content)
+        if message.name or message.tool_call_id:
+            total += count(message.name or "") + count(message.tool_call_id or "")
         for call in message.tool_calls:
-            texts += (call.id, call.name, call.arguments)
-        total += (
-            MESSAGE_TOKENS + _CALL_TOKENS * len(message.tool_calls) + sum(map(count, filter(None, texts)))
-        )
+            total += _CALL_TOKENS + count(call.id) + count(call.name) + count(call.arguments)
     return total
 
 

@@ -1,6 +1,5 @@
 """The end of a turn: store what is new, and keep the thread's window."""
 
-import json
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,10 +16,10 @@ from fieldmem_core.window import turns as recent
 from fieldmem_core.workflows.turn_log import (
     TurnLog,
     as_it_stands,
-    decode,
     encode,
     from_window,
     is_spoken,
+    read_waiting,
     to_json,
 )
 
@@ -33,7 +32,7 @@ class _Change:
     def __init__(self, thread: TurnLog, db: Connection, space: SpaceRow) -> None:
         self.thread, self.db, self.space = thread, db, space
         state = turns.open_window(db, thread.key, space.key)
-        self.waiting = [decode(values) for values in json.loads(state.waiting or "[]")]
+        self.waiting = read_waiting(state)
         self.added: list[int] = []
 
     def store(self, messages: Sequence[Message], fresh: int, *, exactly: bool = False) -> None:
@@ -137,9 +136,7 @@ def conversation(thread: TurnLog) -> list[Message]:
     with thread.engine.database.read() as db:
         state = turns.state(db, thread.key)
         shown = from_window(turns.in_window(db, thread.key, folded_too=True))
-    return [message for message, _ in shown] + [
-        decode(v) for v in json.loads((state and state.waiting) or "[]")
-    ]
+    return [message for message, _ in shown] + read_waiting(state)
 
 
 def _fold(thread: TurnLog) -> None:

@@ -1,8 +1,7 @@
 """The start of a turn: what the model should see. Nothing is stored."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
@@ -16,7 +15,7 @@ from fieldmem_core.store.turns import Row
 from fieldmem_core.window import layout
 from fieldmem_core.window import turns as recent
 from fieldmem_core.workflows import reading
-from fieldmem_core.workflows.turn_log import TurnLog, as_it_stands, decode, from_window
+from fieldmem_core.workflows.turn_log import TurnLog, as_it_stands, from_window, read_waiting
 
 _LEAST_RECALL = 30  # tokens; the block's own markup takes about this many
 
@@ -39,11 +38,10 @@ def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prom
         space = spaces.find(db, log.space)
         pinned = blocks.read(db, space.key) if space else {}
         pairs, summary = _conversation(db, log, messages, options)
+    kept = conversation = [message for message, _ in pairs]
     if options.trim:
-        # Tagged by place, so that a turn's record is still known after trimming has copied the turn.
-        tagged = [replace(message, origin=(message.origin, row)) for message, row in pairs]
         plan = layout.whole_window(
-            tagged,
+            conversation,
             pinned,
             summary,
             budget=options.budget,
@@ -51,11 +49,10 @@ def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prom
             warn=options.warn,
             count=count,
         )
-        shown = [(replace(message, origin=message.origin[0]), message.origin[1]) for message in plan.turns]
+        kept, pairs = plan.turns, pairs[_window_start(conversation, plan.turns) :]
     else:
-        plan, shown = layout.beside_history(pinned, options.budget, options.budget, count), pairs
-    recalled = _recall(log, [message for message, _ in pairs], shown, plan.recall_tokens, options)
-    kept = [message for message, _ in shown]
+        plan = layout.beside_history(pinned, options.budget, count)
+    recalled = _recall(log, conversation, pairs, plan.recall_tokens, options)
     sections = [section for section in (*plan.sections, recalled.text) if section]
     wrapping = recent.MESSAGE_TOKENS if options.trim else 0
     spent = recent.cost(kept, count) if options.trim else 0
@@ -66,6 +63,14 @@ def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prom
     used = [hit._key for hit in hits if hit.space == log.space]
     engine.prompts.put(log.key, LastPrompt(used, plan.turn_tokens, plan.summary_tokens))
     return Prompt(memory, kept, hits, spent + (wrapping + count(memory) if memory else 0))
+
+
+def _window_start(conversation: Sequence[Message], kept: Sequence[Message]) -> int:
+    """The window holds the last so many whole turns, or everything."""
+    roles = [message.role for message in kept if message.role != "system"]
+    if roles[:1] != ["user"]:
+        return 0 if roles else len(conversation)
+    return [i for i, message in enumerate(conversation) if message.role == "user"][-roles.count("user")]
 
 
 def _conversation(
@@ -82,7 +87,7 @@ def _conversation(
     pairs: list[tuple[Message, Row | None]] = []
     if options.resume and not any(seen):
         pairs += from_window(turns.in_window(db, log.key))
-        waiting = [decode(values) for values in json.loads((state and state.waiting) or "[]")]
+        waiting = read_waiting(state)
         if not (spoken and waiting and spoken[0].content == waiting[0].content):  # else a retry of that turn
             pairs += [(message, None) for message in waiting]
     elif not any(row and row.folded for row in seen) and not options.resume:

@@ -95,7 +95,7 @@ def as_it_stands(message: Message, row: Row | None) -> Message | None:
     """A seen message with its record's present text, or None if that was forgotten or archived."""
     if row is None or not row.spoken:
         return message
-    if row.record is None or row.archived:
+    if _is_gone(row):
         return None
     return message if row.text.strip() == message.content.strip() else message.alter(content=row.text)
 
@@ -106,7 +106,9 @@ def encode(message: Message, *, with_text: bool) -> dict[str, Any]:
 
 
 def decode(values: Mapping[str, Any]) -> Message:
-    calls = tuple(ToolCall(**call) for call in values.get("tool_calls", ()))
+    if "tool_calls" not in values:
+        return Message(**values)
+    calls = tuple(ToolCall(**call) for call in values["tool_calls"])
     return Message(**{**values, "tool_calls": calls})
 
 
@@ -118,5 +120,13 @@ def to_json(value: object) -> str:
 
 
 def from_window(rows: Sequence[Row]) -> list[tuple[Message, Row]]:
-    pairs = ((as_it_stands(decode(json.loads(row.payload)), row), row) for row in rows)
-    return [(message, row) for message, row in pairs if message]
+    standing = (row for row in rows if not _is_gone(row))
+    return [(decode({"content": row.text or "", **json.loads(row.payload)}), row) for row in standing]
+
+
+def read_waiting(state: Row | None) -> list[Message]:
+    return [decode(values) for values in json.loads((state and state.waiting) or "[]")]
+
+
+def _is_gone(row: Row) -> bool:
+    return bool(row.spoken and (row.record is None or row.archived))
