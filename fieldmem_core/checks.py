@@ -2,10 +2,12 @@
 
 import json
 import math
+import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from difflib import get_close_matches
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -51,6 +53,10 @@ def names(value: object, what: str) -> tuple[str, ...]:
     """One name, or any collection of them."""
     values = value if isinstance(value, list | tuple | set | frozenset) else [value]
     return tuple(name(each, what) for each in values)
+
+
+def path(value: object) -> Path:
+    return Path(value if isinstance(value, os.PathLike) else text(value, "The path"))
 
 
 def choice(value: object, what: str, options: Sequence[Choice]) -> Choice:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC
 from typing import Any
 
 from fieldmem_core import checks
@@ -103,6 +104,12 @@ def _checked(message: Message) -> Message:
     role = _ROLES[checks.choice(str(message.role).lower(), "role", list(_ROLES))]
     checks.optional_name(message.id, "id")
     checks.optional_name(message.name, "name")
+    checks.optional_name(message.tool_call_id or None, "tool_call_id")
+    for call in message.tool_calls:
+        if not (isinstance(call, ToolCall) and all(isinstance(part, str) for part in vars(call).values())):
+            raise InputError("a tool call needs an id, a name and arguments, all as strings.")
+    if message.at is not None:
+        checks.moment(message.at, "at", UTC)
     # Half an emoji in a chat is no reason to fail the turn.
     content = _UNSTORABLE.sub("\ufffd", message.content)
     unchanged = (role, content) == (message.role, message.content)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import datetime, timedelta, tzinfo
-from pathlib import Path
 from typing import Any, Unpack, get_args
 
 from fieldmem_core import checks
@@ -62,7 +61,7 @@ class Space:
         self, path: str | os.PathLike[str], *, progress: Callable[[int, int], object] | None = None
     ) -> ImportReport:
         """Store the memories of a JSON Lines file. `progress` is told how many are done, and of how many."""
-        return importing.import_file(self._engine, self.name, Path(path), progress)
+        return importing.import_file(self._engine, self.name, checks.path(path), progress)
 
     def get(self, id: str) -> Record | None:
         return reading.get(self._engine, self.name, id)

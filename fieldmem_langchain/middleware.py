@@ -4,10 +4,11 @@ import asyncio
 import zlib
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
-from langchain_core.messages import SystemMessage
+from langchain.agents.middleware.types import PrivateStateAttr
+from langchain_core.messages import AnyMessage, SystemMessage
 from langgraph.runtime import Runtime
 
 from fieldmem_core import ConfigError, Prompt, Thread
@@ -17,7 +18,11 @@ from fieldmem_langchain.runs import SpaceFrom, space_of
 from fieldmem_langchain.tools import FieldTool, tools_for
 
 
-class FieldMemoryMiddleware(AgentMiddleware[AgentState[Any], Any]):
+class _State(AgentState[Any]):
+    fieldmem_question: NotRequired[Annotated[list[AnyMessage], PrivateStateAttr]]
+
+
+class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
     """Recalls before each model call, and stores what was said once the agent has answered.
 
     Args:
@@ -33,6 +38,8 @@ class FieldMemoryMiddleware(AgentMiddleware[AgentState[Any], Any]):
         timeout: Seconds to wait for each call on the memory.
         name: Unique within an agent. By default it follows from the space and the store.
     """
+
+    state_schema = _State
 
     def __init__(
         self,
@@ -78,12 +85,20 @@ class FieldMemoryMiddleware(AgentMiddleware[AgentState[Any], Any]):
     ) -> ModelResponse[Any]:
         return await handler(await asyncio.to_thread(self._with_memory, request))
 
-    def after_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
-        thread = self._thread(runtime)
-        messages, fresh = finished_turn([to_core(m) for m in state["messages"]], with_tools=self._trim)
+    def before_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
+        """Keep the question, which summarising middleware may remove from the state before the run ends."""
+        return {
+            "fieldmem_question": [message for message in state["messages"][-1:] if message.type == "human"]
+        }
+
+    def after_agent(self, state: _State, runtime: Runtime[Any]) -> None:
+        thread, kept = self._thread(runtime), {message.id for message in state["messages"]}
+        removed = [message for message in state.get("fieldmem_question", []) if message.id not in kept]
+        history = [to_core(message) for message in (*removed, *state["messages"])]
+        messages, fresh = finished_turn(history, with_tools=self._trim)
         self._binding.guarded(lambda: thread.commit(messages, fresh=fresh), None)
 
-    async def aafter_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
+    async def aafter_agent(self, state: _State, runtime: Runtime[Any]) -> None:
         await asyncio.to_thread(self.after_agent, state, runtime)
 
     def _with_memory(self, request: ModelRequest[Any]) -> ModelRequest[Any]:

@@ -1,6 +1,7 @@
 """What a thread stores, and how often."""
 
 import itertools
+from datetime import date
 
 import pytest
 from hypothesis import given
@@ -162,6 +163,7 @@ def test_forgetting_reaches_a_tool_result_that_quotes_the_memory(memory, ada):
     "bad",
     [
         "text",
+        {"role": "assistant", "tool_calls": [{"id": None, "name": "f"}]},
         {"content": "x"},
         {"role": "boss", "content": "x"},
         {"role": "user", "content": 3},
@@ -172,3 +174,62 @@ def test_a_bad_message_stores_none_of_the_turn(ada, bad):
     with pytest.raises(InputError):
         ada.thread().commit([*chat_of("fine"), bad])
     assert (ada.count(), ada.thread().messages()) == (0, [])
+
+
+def search_round(result):
+    call = {"id": "c", "name": "search", "args": {"query": result}}
+    return [
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": result},
+    ]
+
+
+@pytest.mark.parametrize("whole_space", [False, True])
+def test_a_tool_round_that_quoted_what_is_gone_does_not_return_with_a_resend(memory, ada, whole_space):
+    question, answer = chat_of("My PIN is 8812", "Done")
+    history = [question, *search_round("my PIN is 8812!"), answer, *chat_of("thanks", "welcome")]
+    secret = ada.thread().commit(history[:4])[0].id
+    ada.erase() if whole_space else ada.forget(secret)
+    assert [m["content"] for m in ada.thread().prepare(history[:5]).messages if m["role"] != "system"] == [
+        "thanks"
+    ]
+    ada.thread().commit(history)
+    assert b"8812" not in stored_bytes(memory.folder)
+
+
+def test_forgetting_a_short_word_spares_tool_rounds(ada):
+    ada.thread("x").commit([*chat_of("Book it"), *search_round("booked, ok")])
+    ada.forget(ada.add("ok").id)
+    assert len(ada.thread("x").messages()) == 3
+
+
+def test_a_reply_asked_for_anew_does_not_store_its_question_again(ada):
+    history = chat_of("hi", "hello", "My PIN is 8812", "noted")
+    ada.thread().commit(history[:2], fresh=2)
+    ada.forget(ada.thread().commit(history, fresh=2)[0].id)
+    ada.thread().commit([*history[:3], {"role": "assistant", "content": "got it"}], fresh=2)
+    assert said(ada) == ["hi", "hello", "noted", "got it"]
+
+
+def test_every_version_of_a_forgotten_message_stays_forgotten(ada):
+    id = ada.thread().commit(chat_of("hi", "hello", "one", "noted"))[2].id
+    ada.update(id, "two")
+    history = ada.thread().messages()
+    ada.update(id, "three")
+    ada.forget(id)
+    ada.thread().set(history)
+    assert said(ada) == ["hi", "hello", "noted"]
+
+
+def test_a_message_past_the_limit_does_not_block_its_thread(ada, monkeypatch, caplog):
+    monkeypatch.setattr("fieldmem_core.workflows.turn_log.MAX_TEXT", 100)
+    history = chat_of("start " + "x " * 100 + "end", "long!", "hello", "hi")
+    ada.thread().commit(history[:2])
+    ada.thread().commit(history)
+    assert len(said(ada)) == 4 and said(ada)[0].endswith("end") and "without its middle" in caplog.text
+
+
+def test_a_waiting_question_keeps_its_time(ada):
+    ada.thread().put([{"role": "user", "content": "q", "at": date(2020, 1, 1)}])
+    ada.thread().put([{"role": "assistant", "content": "a"}])
+    assert ada.records()[-1].at.year == 2020

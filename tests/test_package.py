@@ -47,7 +47,7 @@ def test_adapters_use_the_public_surface_only(adapter):
     import fieldmem_core
     from fieldmem_core import adapting
 
-    public = {*fieldmem_core.__all__, *(f"adapting.{name}" for name in adapting.__all__)}
+    public = {*fieldmem_core.__all__, "adapting", *(f"adapting.{name}" for name in adapting.__all__)}
     assert {".".join(rest) for _, (top, *rest) in imports(adapter) if top == "fieldmem_core"} <= public
 
 

@@ -196,3 +196,14 @@ def test_calls_that_share_an_id_each_keep_a_result(ada):
     history = [Message("user", "Weather?"), *tool_round("weather", "weather")]
     assert ada.thread().prepare(history).turns == history
     assert len(ada.thread().prepare(history[:-1]).turns[1].tool_calls) == 1
+
+
+def test_a_long_tool_loop_keeps_its_question_and_its_latest_rounds_whole(ada):
+    history = [Message("user", "Check every city."), *(m for n in range(400) for m in tool_round(str(n)))]
+    turns = ada.thread().prepare(history, 1000).turns
+    assert len(turns) > 20 and turns == [history[0], *history[1 - len(turns) :]]
+
+
+def test_a_finished_turn_is_shown_once(ada):
+    ada.thread().commit(chat_of("question", "answer"))
+    assert len(ada.thread().prepare(chat_of("question", "answer")).turns) == 2

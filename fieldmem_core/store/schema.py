@@ -141,13 +141,21 @@ turns = Table(
     Column("key", _Key, primary_key=True),
     Column("thread", LargeBinary, nullable=False),
     Column("mark", LargeBinary, nullable=False),  # of the content
-    Column("revised", LargeBinary),  # of the content after an update
     Column("id_mark", LargeBinary, index=True),  # of the content and the caller's id
     Column("spoken", Boolean, nullable=False),  # its text was stored as a record
+    Column("tool", Boolean, nullable=False),  # it is a tool call or a result
+    Column("withdrawn", Boolean, nullable=False, default=False),  # a tool message that may quote what is gone
     Column("record", _Key, ForeignKey("records.key", ondelete="SET NULL"), index=True),
     Index("turns_by_mark", "thread", "mark"),
-    Index("turns_by_revision", "thread", "revised"),
     Index("turns_in_order", "thread", "key"),
+)
+
+# What a message has been updated to. A caller may resend any of its versions.
+revised_marks = Table(
+    "revised_marks",
+    tables,
+    _owner("turn", "turns", index=True),
+    Column("mark", LargeBinary, nullable=False, index=True),
 )
 
 # The conversation that a thread now holds, in order.

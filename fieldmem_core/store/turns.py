@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, union, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, literal, select, update
 
 from fieldmem_core.store.database import batches
-from fieldmem_core.store.schema import records, turns, window_turns, windows
+from fieldmem_core.store.schema import records, revised_marks, turns, window_turns, windows
 
 Row = Any
 
@@ -21,16 +21,20 @@ _SEEN = (
     .outerjoin(window_turns)
 )
 _BY_ID_MARK = _SEEN.where(_t.id_mark.in_(_MARKS))
-_BY_MARK = _SEEN.where(
-    _t.key.in_(
-        union(*(select(_t.key).where(_t.thread == _THREAD, c.in_(_MARKS)) for c in (_t.mark, _t.revised)))
-    )
+_BY_MARK = _SEEN.add_columns(_t.mark.label("matched")).where(_t.thread == _THREAD, _t.mark.in_(_MARKS))
+_BY_REVISED_MARK = (
+    _SEEN.add_columns(revised_marks.c.mark.label("matched"))
+    .join(revised_marks, revised_marks.c.turn == _t.key)
+    .where(revised_marks.c.mark.in_(_MARKS))
+)
+_FOLLOWING = (
+    _SEEN.where(_t.thread == _THREAD, _t.key > bindparam("after")).order_by(_t.key).limit(bindparam("limit"))
 )
 _ENDS = select(
     *(select(end(_t.key)).where(_t.thread == _THREAD).scalar_subquery() for end in (func.min, func.max))
 )
 _IN_WINDOW = (
-    select(window_turns, _t.spoken, _t.record, *_RECORD)
+    select(window_turns, _t.spoken, _t.withdrawn, _t.record, *_RECORD)
     .select_from(window_turns)
     .join(turns)
     .outerjoin(records)
@@ -49,11 +53,18 @@ def by_id_mark(db: Connection, marks: Sequence[bytes]) -> list[Row]:
 
 def by_mark(db: Connection, thread: bytes, marks: Collection[bytes]) -> list[Row]:
     """The thread's messages that have any of these marks, in order."""
-    parts = (
-        db.execute(_BY_MARK, {"of_thread": thread, "marks": part}).all() for part in batches(list(marks))
-    )
-    found = {row.key: row for part in parts for row in part}
+    found = {
+        row.key: row
+        for query in (_BY_REVISED_MARK, _BY_MARK)
+        for part in batches(list(marks))
+        for row in db.execute(query, {"of_thread": thread, "marks": part}).all()
+        if row.thread == thread
+    }
     return [found[key] for key in sorted(found)]
+
+
+def following(db: Connection, thread: bytes, after: int, limit: int) -> Sequence[Row]:
+    return db.execute(_FOLLOWING, {"of_thread": thread, "after": after, "limit": limit}).all()
 
 
 def ends(db: Connection, thread: bytes) -> Sequence[int | None]:
@@ -65,7 +76,8 @@ def log(db: Connection, values: Mapping[str, Any]) -> int:
 
 
 def note_revision(db: Connection, record: int, mark: bytes) -> None:
-    db.execute(update(turns).where(_t.record == record).values(revised=mark))
+    holders = select(_t.key, literal(mark)).where(_t.record == record)
+    db.execute(insert(revised_marks).from_select(["turn", "mark"], holders))
 
 
 def state(db: Connection, thread: bytes) -> Row | None:
@@ -117,13 +129,30 @@ def drop_summaries(db: Connection, keys: Sequence[int]) -> None:
         _unfold(db, db.scalars(holders).all())
 
 
-def drop_from_windows(db: Connection, space: int, key: int, quoted: Collection[str]) -> None:
-    """Remove a record's turn, and the tool calls and results that hold any of these strings."""
-    db.execute(delete(window_turns).where(_w.turn.in_(select(_t.key).where(_t.record == key))))
-    ours = _w.thread.in_(select(windows.c.thread).where(windows.c.space == space))
-    for text in quoted:
-        is_tool = _w.payload.contains('"tool_call', autoescape=True)
-        db.execute(delete(window_turns).where(ours, is_tool, _w.payload.contains(text, autoescape=True)))
+def drop_from_windows(db: Connection, keys: Sequence[int]) -> None:
+    for part in batches(keys):
+        db.execute(delete(window_turns).where(_w.turn.in_(select(_t.key).where(_t.record.in_(part)))))
+
+
+def tool_payloads(db: Connection, space: int) -> Sequence[Row]:
+    return db.execute(
+        select(_w.turn, _w.payload).join(turns).where(_t.tool, _w.thread.in_(_threads(space)))
+    ).all()
+
+
+def withdraw(db: Connection, keys: Sequence[int]) -> None:
+    """Take turns out of their windows, for good: resending does not bring them back."""
+    for part in batches(keys):
+        db.execute(update(turns).where(_t.key.in_(part)).values(withdrawn=True))
+        db.execute(delete(window_turns).where(_w.turn.in_(part)))
+
+
+def withdraw_tool_turns(db: Connection, space: int) -> None:
+    db.execute(update(turns).where(_t.tool, _t.thread.in_(_threads(space))).values(withdrawn=True))
+
+
+def _threads(space: int) -> Any:
+    return select(windows.c.thread).where(windows.c.space == space)
 
 
 def _unfold(db: Connection, threads: Sequence[bytes]) -> None:

@@ -10,7 +10,7 @@ from fieldmem_core.window import cutting
 
 MESSAGE_TOKENS = 4  # what a provider wraps around each message
 _CALL_TOKENS = 8
-_READABLE = 40  # characters; rather than cut every text shorter than this, tool rounds are dropped
+_READABLE = 40  # characters; rather than cut every text shorter than this, the last tool round goes too
 
 
 def cost(messages: Sequence[Message], count: Counter) -> int:
@@ -52,7 +52,9 @@ def rounds(messages: Sequence[Message]) -> list[list[Message]]:
 
 
 def valid(messages: Sequence[Message]) -> list[Message]:
-    return [message for group in rounds(messages) for message in group]
+    """Whole rounds, from the first user message on: many providers take no other opening."""
+    start = next((i for i, message in enumerate(messages) if message.role == "user"), 0)
+    return [message for group in rounds(messages[start:]) for message in group]
 
 
 def first_that_fits(messages: Sequence[Message], budget: int, count: Counter) -> int:
@@ -68,20 +70,28 @@ def first_that_fits(messages: Sequence[Message], budget: int, count: Counter) ->
 
 
 def squeeze(messages: Sequence[Message], budget: int, count: Counter) -> list[Message]:
-    """Fit one turn: cut its longest texts, then drop its oldest tool rounds. Its first message stays."""
+    """Fit one turn. Its first message and its latest tool rounds matter most, so the rounds between them go
+    first, and only then are the longest texts cut."""
     groups = rounds(messages)
-    while groups:
-        kept = [message for group in groups for message in group]
-        if squeezed := _cut_to_fit(kept, budget, count, _READABLE if len(groups) > 1 else 1):
-            return squeezed
-        del groups[1 if len(groups) > 1 else 0]
-    return []
+    if not groups:
+        return []
+    first, latest = groups[0], list[Message]()
+    room = budget - cost(first, count)
+    for group in reversed(groups[1:]):
+        room -= cost(group, count)
+        if room < 0 and latest:
+            break
+        latest = group + latest
+    both = _cut_to_fit(first + latest, budget, count, _READABLE) if latest else []
+    return both or _cut_to_fit(first, budget, count, 1)
 
 
 def _cut_to_fit(messages: list[Message], budget: int, count: Counter, least: int) -> list[Message]:
     def cut(size: int) -> list[Message]:
         return [_cut(message, size) for message in messages]
 
+    if cost(messages, count) <= budget:
+        return messages
     longest = max(len(text) for m in messages for text in (m.content, *(c.arguments for c in m.tool_calls)))
     limit = cutting.longest_worth_trying(max(longest, least), budget)
     size = cutting.largest(limit, lambda size: cost(cut(size), count) <= budget)

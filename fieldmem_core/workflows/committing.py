@@ -38,7 +38,7 @@ class _Change:
     def store(self, messages: Sequence[Message], fresh: int, *, exactly: bool = False) -> None:
         """Store the new messages and show them in the window; with `exactly`, it shows no others."""
         db, key = self.db, self.thread.key
-        seen = self.thread.recognise(db, messages, fresh)
+        seen = self.thread.recognise_rerun(db, messages, fresh)
         logged, added = self.thread.store(db, self.space, messages, seen)
         self._note_echo(messages, added)
         self.added += added.values()

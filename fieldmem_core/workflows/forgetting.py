@@ -7,12 +7,16 @@ from typing import Any
 from sqlalchemy import Connection
 
 from fieldmem_core.index.engine import Engine
+from fieldmem_core.messages import Message
 from fieldmem_core.records import Record
 from fieldmem_core.store import outbox, records, spaces, turns
 from fieldmem_core.text.chunks import chunks
+from fieldmem_core.text.terms import words
 from fieldmem_core.workflows import drafts
+from fieldmem_core.workflows.turn_log import decode
 
 _QUOTES = 8  # chunks of a long text to look for in tool calls and results
+_LEAST_QUOTE = 7  # characters
 
 
 def forget(engine: Engine, space: str, id: str, cascade: bool) -> int:
@@ -37,10 +41,27 @@ def replace(engine: Engine, space: str, item: Mapping[str, Any]) -> Record:
 
 def _remove(db: Connection, space: spaces.SpaceRow, keys: Sequence[int]) -> None:
     turns.drop_summaries(db, keys)
-    for key, doomed in records.by_key(db, keys).items():
-        quoted = [json.dumps(chunk)[1:-1] for chunk in chunks(doomed.text)[:_QUOTES]]
-        turns.drop_from_windows(db, space.key, key, quoted)
+    turns.drop_from_windows(db, keys)
+    if payloads := turns.tool_payloads(db, space.key):
+        quotes = [quote for row in records.by_key(db, keys).values() for quote in _quotes(row.text)]
+        texts = {row.turn: _plain(_all_text(decode(json.loads(row.payload)))) for row in payloads}
+        turns.withdraw(db, [turn for turn, text in texts.items() if any(quote in text for quote in quotes)])
     records.remove(db, space, keys)
+
+
+def _quotes(text: str) -> list[str]:
+    """What gives a text away in a tool call or result. "ok" would be found anywhere, and tells nothing."""
+    return [
+        quote for chunk in chunks(text)[:_QUOTES] if len((quote := _plain(chunk)).strip()) >= _LEAST_QUOTE
+    ]
+
+
+def _all_text(message: Message) -> str:
+    return " ".join((message.content, *(call.arguments.replace("\\n", " ") for call in message.tool_calls)))
+
+
+def _plain(text: str) -> str:
+    return f" {' '.join(words(text.replace('&lt;', '<')))} "
 
 
 def erase(engine: Engine, space: str) -> int:
@@ -49,6 +70,7 @@ def erase(engine: Engine, space: str) -> int:
         if row := spaces.find(db, space):
             keys = records.all_keys(db, row.key)
             outbox.withdraw(db, row.key, keys)
+            turns.withdraw_tool_turns(db, row.key)
             spaces.remove(db, row.key)
     engine.cache.drop(space)
     return _finish(engine, len(keys))

@@ -79,7 +79,8 @@ def _conversation(
     """The turns that could be shown, each with its row, and the summary of those before them."""
     system: list[tuple[Message, Row | None]] = [(m, None) for m in messages if m.role == "system"]
     spoken = [message for message in messages if message.role != "system"]
-    seen = log.recognise(db, spoken, fresh=len(spoken) - recent.last_turn_start(spoken))
+    answered = bool(spoken) and spoken[-1].role == "assistant" and not spoken[-1].tool_calls
+    seen = log.recognise(db, spoken, fresh=0 if answered else len(spoken) - recent.last_turn_start(spoken))
     if not options.trim:
         return [*system, *zip(spoken, seen, strict=True)], ""
     state = turns.state(db, log.key)

@@ -1,12 +1,15 @@
 """What a thread has seen: recognising resent messages, and storing new ones once."""
 
 import json
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from datetime import date
 from typing import Any
 
 from sqlalchemy import Connection
 
+from fieldmem_core.checks import MAX_TEXT
 from fieldmem_core.errors import InputError
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.messages import Message, ToolCall
@@ -14,7 +17,10 @@ from fieldmem_core.store import records, turns
 from fieldmem_core.store.spaces import SpaceRow
 from fieldmem_core.store.turns import Row
 from fieldmem_core.window.align import align
+from fieldmem_core.window.cutting import shorten
 from fieldmem_core.workflows import drafts
+
+log = logging.getLogger("fieldmem")
 
 
 def text_mark(engine: Engine, role: str | None, text: str, *tool_ids: str | None) -> bytes:
@@ -40,15 +46,25 @@ class TurnLog:
         found = [by_id.get(mark) for mark in id_marks]
         resent = marks[: max(0, len(messages) - fresh)]
         if None in found[: len(resent)]:
-            wanted = set(resent)
-            log = turns.by_mark(db, self.key, wanted)
+            known = turns.by_mark(db, self.key, set(resent))
             first_and_last = turns.ends(db, self.key)
-            ends = [place for place, row in enumerate(log) if row.key in first_and_last]
-            places = align([row.mark if row.mark in wanted else row.revised for row in log], resent, ends)
+            ends = [place for place, row in enumerate(known) if row.key in first_and_last]
+            places = align([row.matched for row in known], resent, ends)
             taken = {row.key for row in found if row}
             for i, place in enumerate(places):
-                if found[i] is None and place is not None and log[place].key not in taken:
-                    found[i] = log[place]
+                if found[i] is None and place is not None and known[place].key not in taken:
+                    found[i] = known[place]
+        return found
+
+    def recognise_rerun(self, db: Connection, messages: Sequence[Message], fresh: int) -> list[Row | None]:
+        """Also knows fresh messages that repeat what followed the same history before, as when a reply is
+        asked for anew."""
+        found, start = self.recognise(db, messages, fresh), len(messages) - fresh
+        if fresh and start > 0 and (last := found[start - 1]) and last.thread == self.key:
+            for i, row in enumerate(turns.following(db, self.key, last.key, fresh), start):
+                if row.mark != self._mark(messages[i]):
+                    break
+                found[i] = found[i] or row
         return found
 
     def store(
@@ -65,7 +81,12 @@ class TurnLog:
                 keys[i] = holder.key
                 continue
             id = None if message.id in taken else message.id
-            item = {"text": message.content, "id": id, "role": message.role, "speaker": message.name}
+            item = {
+                "text": _storable(message.content),
+                "id": id,
+                "role": message.role,
+                "speaker": message.name,
+            }
             made[i] = drafts.draft({**item, "thread": self.thread, "at": message.at}, now, zone)
             taken[made[i]["id"]] = None
         by_id = records.add(db, space, list(made.values()))
@@ -80,7 +101,9 @@ class TurnLog:
             mark = self._mark(message)
             values = {"thread": self.key, "mark": mark, "id_mark": self._id_mark(message, mark)}
             record = row.record if row else keys.get(i)
-            logged.append(turns.log(db, {**values, "spoken": is_spoken(message), "record": record}))
+            kind = {"spoken": is_spoken(message), "tool": bool(message.tool_calls) or message.role == "tool"}
+            fate = {"record": record, "withdrawn": bool(row and row.withdrawn)}
+            logged.append(turns.log(db, values | kind | fate))
         return logged, added
 
     def _mark(self, message: Message) -> bytes:
@@ -93,15 +116,16 @@ class TurnLog:
 
 def as_it_stands(message: Message, row: Row | None) -> Message | None:
     """A seen message with its record's present text, or None if that was forgotten or archived."""
+    if row and _is_gone(row):
+        return None
     if row is None or not row.spoken:
         return message
-    if _is_gone(row):
-        return None
     return message if row.text.strip() == message.content.strip() else message.alter(content=row.text)
 
 
 def encode(message: Message, *, with_text: bool) -> dict[str, Any]:
-    values = asdict(replace(message, origin=None, at=None, content=message.content if with_text else ""))
+    at = message.at.isoformat() if isinstance(message.at, date) else message.at
+    values = asdict(replace(message, origin=None, at=at, content=message.content if with_text else ""))
     return {name: value for name, value in values.items() if value and name != "altered"}
 
 
@@ -128,5 +152,15 @@ def read_waiting(state: Row | None) -> list[Message]:
     return [decode(values) for values in json.loads((state and state.waiting) or "[]")]
 
 
+def _storable(text: str) -> str:
+    """A refusal would come again with every resend of the thread, and no later turn would be stored."""
+    if len(text) <= MAX_TEXT:
+        return text
+    log.warning(
+        "A message of %d characters is stored without its middle; the limit is %d.", len(text), MAX_TEXT
+    )
+    return shorten(text, MAX_TEXT - 10)
+
+
 def _is_gone(row: Row) -> bool:
-    return bool(row.spoken and (row.record is None or row.archived))
+    return bool(row.withdrawn or (row.spoken and (row.record is None or row.archived)))
