@@ -35,6 +35,18 @@ class Settings(BaseModel):
         False, description="If the store was embedded by another embedder, embed it anew instead of refusing."
     )
     ranking: Ranking = Field("field", description="How `recall` ranks.")
+    reranker: Any = Field(
+        None,
+        description="A sentence-transformers cross-encoder's name or folder, or in code a function from "
+        "(question, text) pairs to logits. It is blended into the best 30 hits.",
+    )
+    abstain_below: float = Field(
+        0.2,
+        ge=0,
+        le=1,
+        description="`context` and `prepare` recall nothing from a space that is less likely than this "
+        "to know anything about the question. 0 always recalls.",
+    )
     field_backend: Literal["numpy", "jax"] = Field(
         "numpy", description="What solves a question's field. Both give the same ranking."
     )

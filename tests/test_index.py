@@ -1,6 +1,7 @@
 """The index in memory, against a fresh load and against rank-bm25."""
 
 import itertools
+from datetime import date
 
 import numpy as np
 from hypothesis import given, settings
@@ -23,11 +24,13 @@ def test_incremental_bm25_agrees_with_rank_bm25():
     ]
     postings = Postings()
     for document in corpus:
-        postings.extend([analysis.postings(" ".join(document), None, {})])
+        postings.extend(
+            [analysis.analyse("the " + " ".join(document), None, {}, date.min, document=True).postings]
+        )
         postings.settle()
     reference = BM25Okapi(corpus, k1=K1, b=B)
     reference.idf = {word: idf(sum(word in d for d in corpus), len(corpus)) for word in WORDS}
-    ours = postings.bm25([terms.word_term(word) for word in WORDS[:3]], np.ones(len(corpus), bool))
+    ours = postings.keywords([terms.word_term(word) for word in WORDS[:3]], np.ones(len(corpus), bool)).bm25
     np.testing.assert_allclose(ours, reference.get_scores(WORDS[:3]), rtol=1e-4)
 
 

@@ -20,6 +20,7 @@ from fieldmem_core.index.recent import Recent
 from fieldmem_core.index.worker import Worker
 from fieldmem_core.models.counter import counter
 from fieldmem_core.models.embedder import Embedder
+from fieldmem_core.models.reranker import Reranker
 from fieldmem_core.store import identity, spaces
 from fieldmem_core.store.chroma import Chroma
 from fieldmem_core.store.database import Database
@@ -40,6 +41,7 @@ class Engine:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.embedder = Embedder(settings.embedder)
+        self.reranker = None if settings.reranker is None else Reranker(settings.reranker)
         self.count_tokens = counter(settings.tokenizer)
         self.database = Database(settings.store.expanduser().resolve(), settings.create)
         self.chroma = Chroma(self.database)
@@ -48,7 +50,7 @@ class Engine:
         self._worker = Worker(self.embedding, self.chroma)
         self._has_written = False
         self.prompts = Recent[bytes, LastPrompt](10_000)  # by thread
-        self.questions = Recent[str, tuple[bytes, Floats]](1000)  # by space
+        self.questions = Recent[bytes, Floats](256)
         try:
             self._check_embedder()
         except BaseException:
@@ -80,12 +82,12 @@ class Engine:
         return self.now(row, given), self.zone(row)
 
     def embed_question(self, space: str, question: str) -> Floats:
-        """An agent asks the same again after each tool round, so a space's last question is kept."""
-        mark, last = self.database.digest(space, question), self.questions.get(space)
-        if last is None or last[0] != mark:
-            last = mark, self.embedder.query(question)
-            self.questions.put(space, last)
-        return last[1]
+        """An agent asks the same again after each tool round, so recent questions are kept."""
+        mark = self.database.digest(space, question)
+        if (vector := self.questions.get(mark)) is None:
+            vector = self.embedder.query(question)
+            self.questions.put(mark, vector)
+        return vector
 
     def written(self) -> None:
         self._has_written = True

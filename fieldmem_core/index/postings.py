@@ -1,14 +1,33 @@
 """An inverted index that takes one record at a time, and BM25 over it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from fieldmem_core.arrays import Floats, Ints, Mask
 from fieldmem_core.index.growing import Growing
+from fieldmem_core.text import terms as text_terms
 from fieldmem_core.text.analysis import POSTING
 
 K1, B = 1.2, 0.5
+
+
+class Found(NamedTuple):
+    """An entry for each memory that holds one of the terms that were looked up."""
+
+    term: Ints
+    """Which of those terms."""
+    slot: Ints
+    times: Ints
+
+
+class Keywords(NamedTuple):
+    found: Found
+    idf: Floats
+    """By term."""
+    bm25: Floats
+    """By slot."""
 
 
 class Postings:
@@ -35,45 +54,62 @@ class Postings:
         self._ends.extend(len(self._terms) + np.cumsum(sizes))
         self._terms.extend(entries["term"])
         self._counts.extend(entries["count"])
-        self.lengths.extend(np.bincount(local, entries["count"], len(blobs)))
+        is_word = entries["term"] & text_terms.KIND_BITS == text_terms.WORD
+        self.lengths.extend(np.bincount(local, entries["count"] * is_word, len(blobs)))
 
     def settle(self) -> None:
         """Merge the newest entries into the sorted ones, once scanning them costs more than that."""
         start = len(self._order)
-        if len(self._terms) - start <= max(2048, start // 128):
+        if len(self._terms) - start <= max(1024, start // 512):
             return
-        order = start + np.argsort(self._terms.values[start:], kind="stable")
+        order = start + np.argsort(self._terms.values[start:])
         terms = self._terms.values[order]
         if start:
             places = np.searchsorted(self._sorted_terms, terms, side="right")
             order, terms = np.insert(self._order, places, order), np.insert(self._sorted_terms, places, terms)
         self._order, self._sorted_terms = order.astype(np.int32, copy=False), terms
 
-    def lookup(self, term: int) -> tuple[Ints, Ints]:
-        """The slots that hold a term, in order, and how often each does."""
+    def lookup(self, terms: Sequence[int] | Ints, mask: Mask, most: int | None = None) -> Found:
+        """The slots of the mask that hold these distinct terms. With `most`, of rare terms only."""
+        wanted = np.asarray(terms, np.int64)
+        low = self._sorted_terms.searchsorted(wanted)
+        sizes = self._sorted_terms.searchsorted(wanted, "right") - low
+        if most is not None:
+            common = sizes > 8 * most  # far too many, however many of them are dead
+            sizes[common] = 0
+        which = np.arange(len(wanted)).repeat(sizes)
+        entries = self._order[np.arange(len(which)) + (low - sizes.cumsum() + sizes)[which]]
         start = len(self._order)
-        low, high = self._sorted_terms.searchsorted((term, term + 1))
-        newest = (self._terms.values[start:] == term).nonzero()[0]
-        entries = np.concatenate((self._order[low:high], newest + start))
-        return self._slots.values[entries], self._counts.values[entries]
+        if start < len(self._terms) and len(wanted):
+            newest, by_term = self._terms.values[start:], wanted.argsort()
+            nearest = by_term[wanted.searchsorted(newest, sorter=by_term) % len(wanted)]
+            same = (wanted[nearest] == newest).nonzero()[0]
+            which, entries = np.concatenate((which, nearest[same])), np.concatenate((entries, start + same))
+        slots = self._slots.values[entries]
+        keep = mask[slots]
+        if most is not None:
+            keep &= ~(common | (np.bincount(which[keep], minlength=len(wanted)) > most))[which]
+        return Found(which[keep], slots[keep].astype(np.int64), self._counts.values[entries[keep]])
 
     def terms_of(self, slot: int) -> tuple[Ints, Ints]:
         span = slice(self._ends.values[slot - 1] if slot else 0, self._ends.values[slot])
         return self._terms.values[span], self._counts.values[span]
 
-    def bm25(self, terms: Sequence[int], visible: Mask) -> Floats:
+    def keywords(self, terms: Sequence[int], visible: Mask) -> Keywords:
         """Okapi BM25 with Lucene's idf, which stays positive even among one or two memories."""
-        scores = np.zeros(len(visible), np.float32)
+        found, lengths = self.lookup(terms, visible), self.lengths.values
         total = int(np.count_nonzero(visible))
-        mean_length = float(self.lengths.values.sum(where=visible)) / max(total, 1) or 1.0
-        for term in terms:
-            slots, counts = self.lookup(term)
-            keep = visible[slots]
-            slots, counts = slots[keep], counts[keep]
-            damping = K1 * (1 - B + B * self.lengths.values[slots] / mean_length)
-            scores[slots] += idf(len(slots), total) * (K1 + 1) * counts / (counts + damping)
-        return scores
+        mean_length = float(lengths.sum() if total == len(visible) else lengths[visible].sum()) / total or 1.0
+        weights = idf(np.bincount(found.term, minlength=len(terms)), total)
+        scores = weights[found.term] * saturated(found.times, lengths[found.slot] / mean_length)
+        return Keywords(found, weights, np.bincount(found.slot, scores, len(visible)).astype(np.float32))
 
 
-def idf(holders: int, total: int) -> float:
-    return float(np.log1p((total - holders + 0.5) / (holders + 0.5)))
+def idf(holders: Ints, total: int) -> Floats:
+    weights: Floats = np.log1p((total - holders + 0.5) / (holders + 0.5))
+    return weights
+
+
+def saturated(times: Ints | Floats, relative_length: Floats) -> Floats:
+    worth: Floats = (K1 + 1) * times / (times + K1 * (1 - B) + K1 * B * relative_length)
+    return worth

@@ -12,17 +12,21 @@ from fieldmem_core.graph.sequence import NONE
 from fieldmem_core.index.growing import Codes, Growing
 from fieldmem_core.index.postings import Postings
 from fieldmem_core.index.vectors import Vectors
+from fieldmem_core.text.terms import words
 from fieldmem_core.text.traits import TRAITS
 
 NEVER = np.iinfo(np.int64).max
 
+_ASSISTANT = ("assistant", "ai")
+_ROLE_NAMES = (None, "user", "human", *_ASSISTANT)  # a speaker called so has no name
 _CODED = ("role", "speaker", "thread", "layer")
 _COLUMNS: dict[str, type] = {
     **dict.fromkeys(("key", "at", "expires", "before", "after", "sitting"), np.int64),
     **dict.fromkeys(("revision", "conversation", *_CODED), np.int32),
-    **dict.fromkeys(("live", "archived", "verified", "embedded"), np.bool_),
+    **dict.fromkeys(("live", "archived", "verified", "embedded", "assistant"), np.bool_),
+    "sitting_length": np.float32,  # in words, at the sitting's first turn
 }
-_SLOT_BYTES = 200  # the columns, and an entry in `slots`
+_SLOT_BYTES = 240  # the columns, and an entry in `slots`
 
 
 class SpaceIndex:
@@ -31,6 +35,7 @@ class SpaceIndex:
         self.version = 0
         self.slots: dict[int, int] = {}  # by record key
         self.codes = {name: Codes() for name in _CODED}
+        self.speakers_by_word: dict[str, set[int]] = {}
         self.postings = Postings()
         self.traits = Growing(TRAITS)
         self.vectors: Vectors | None = None
@@ -92,6 +97,7 @@ class SpaceIndex:
         if self._disturbed or len(self) - self._linked > 64 or not self._link_newest():
             links = sequence.link(self["conversation"], self["at"], self["key"])
             self["before"][:], self["after"][:], self["sitting"][:] = links
+            self["sitting_length"][:] = np.bincount(self["sitting"], self.postings.lengths.values, len(self))
             last = np.flatnonzero((self["after"] == NONE) & (self["conversation"] != NONE))
             self._last_turn = dict(zip(self["conversation"][last].tolist(), last.tolist(), strict=True))
         self._linked, self._disturbed = len(self), False
@@ -106,6 +112,13 @@ class SpaceIndex:
         for name in _CODED:
             self[name][new] = list(map(self.codes[name].assign, batch[name]))
         self["live"][new] = True
+        self["assistant"][new] = [
+            (role or speaker or "").lower() in _ASSISTANT
+            for role, speaker in zip(batch["role"], batch["speaker"], strict=True)
+        ]
+        for speaker in set(batch["speaker"]):
+            for word in [] if (speaker and speaker.lower()) in _ROLE_NAMES else words(speaker)[:1]:
+                self.speakers_by_word.setdefault(word, set()).add(self.codes["speaker"].find(speaker))
         # What has no thread and no author is a document, unrelated to the one stored before it.
         spoken = (self["thread"][new] | self["role"][new] | self["speaker"][new]) != 0
         self["conversation"][new] = np.where(spoken, self["thread"][new], NONE)
@@ -130,13 +143,12 @@ class SpaceIndex:
         for slot in range(self._linked, len(self)):
             before[slot], after[slot], sitting[slot] = NONE, NONE, slot
             conversation = int(self["conversation"][slot])
-            if conversation == NONE:
-                continue
-            if (last := self._last_turn.get(conversation)) is not None:
+            if conversation != NONE and (last := self._last_turn.get(conversation)) is not None:
                 if (at[slot], self["key"][slot]) < (at[last], self["key"][last]):
                     return False
                 before[slot], after[last] = last, slot
                 if at[slot] - at[last] <= sequence.SITTING_GAP:
                     sitting[slot] = sitting[last]
             self._last_turn[conversation] = slot
+            self["sitting_length"][sitting[slot]] += self.postings.lengths.values[slot]
         return True

@@ -1,5 +1,6 @@
 """One interface over every kind of embedder, with its output checked."""
 
+import re
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,8 +10,10 @@ import numpy as np
 
 from fieldmem_core.arrays import Floats
 from fieldmem_core.errors import ConfigError, FieldMemError, MissingExtraError, ModelError
+from fieldmem_core.models.anchors import Anchors, measure
 
 DEFAULT_IDENTITY = "Xenova/all-MiniLM-L6-v2 (ONNX, float32)"
+_ENGLISH_ONLY = re.compile(r"\ball-(?:MiniLM|mpnet|distilroberta)|multi-qa-|\be5-\w+-v2|-en\b")
 
 Embed = Callable[[list[str]], Any]
 
@@ -21,6 +24,8 @@ class Embedder:
     def __init__(self, source: Any) -> None:
         self._source = str(source) if isinstance(source, Path) else source
         self.identity = _identity(self._source)
+        self.english_only = bool(_ENGLISH_ONLY.search(self.identity))
+        self._anchors: Anchors | None = None
         self._loading = threading.Lock()
         self._functions: tuple[Embed, Embed] | None = None
 
@@ -35,6 +40,11 @@ class Embedder:
                 except Exception as error:
                     raise ModelError(f"Cannot load the embedder {self.identity}: {error}") from error
             return self._functions
+
+    def anchors(self) -> Anchors:
+        if self._anchors is None:
+            self._anchors = measure(self.documents)
+        return self._anchors
 
     def documents(self, texts: Sequence[str]) -> Floats:
         return self._run(self.load()[0], list(texts))

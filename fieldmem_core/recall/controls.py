@@ -6,14 +6,15 @@ from fieldmem_core.arrays import Floats
 from fieldmem_core.index.postings import K1, B, idf
 from fieldmem_core.recall.match import Match, Ranked
 from fieldmem_core.recall.scores import standardised, top
+from fieldmem_core.text.terms import KIND_BITS, WORD
 
 
 def vector(match: Match, k: int) -> list[Ranked]:
     """Cosine alone."""
     if match.meaning is None:
-        return _ranked(match.keywords, match, k)
+        return _ranked(match.keywords.bm25, match, k)
     # A memory that has no vector yet is found by its words, as the least of what matches.
-    scores = np.where(match.meaning.known | (match.keywords > 0), match.meaning.cosine, -1)
+    scores = np.where(match.meaning.known | (match.keywords.bm25 > 0), match.meaning.cosine, -1)
     return _ranked(scores, match, k)
 
 
@@ -21,7 +22,7 @@ def hybrid(match: Match, k: int) -> list[Ranked]:
     """The mean of the z-scores of cosine and of rank-bm25. No diffusion."""
     scores = standardised(rank_bm25(match), match.visible)
     if match.meaning:
-        scores = scores + (match.meaning.cosine - match.meaning.mean) / max(match.meaning.spread, 1e-6)
+        scores = scores + standardised(match.meaning.cosine, match.visible)
     return _ranked(scores / 2, match, k)
 
 
@@ -30,15 +31,23 @@ def rank_bm25(match: Match) -> Floats:
 
     slots = np.flatnonzero(match.visible)
     corpus = [np.repeat(*match.index.postings.terms_of(slot)).tolist() for slot in slots.tolist()]
+    if not match.question.foreign:
+        corpus = [[term for term in held if term & KIND_BITS == WORD] for held in corpus]
     scores = np.zeros(len(match.visible))
-    if match.keywords.any():
+    if match.keywords.bm25.any():
         model = BM25Okapi(corpus, k1=K1, b=B)
         # Its own idf is zero or negative for a term in half of the corpus, which misranks small spaces.
-        holders = {term: sum(term in counts for counts in model.doc_freqs) for term in match.terms}
-        model.idf = {term: idf(count, len(corpus)) for term, count in holders.items()}
-        scores[slots] = model.get_scores(match.terms)
+        asked = list(match.question.words)
+        holders = np.array([sum(term in counts for counts in model.doc_freqs) for term in asked])
+        model.idf = dict(zip(asked, idf(holders, len(corpus)), strict=True))
+        scores[slots] = model.get_scores(asked)
     return scores
 
 
 def _ranked(scores: Floats, match: Match, k: int) -> list[Ranked]:
-    return [Ranked(slot, float(scores[slot])) for slot in top(scores, match.allowed, k).tolist()]
+    best, z = top(scores, match.allowed, k), standardised(scores, match.allowed)
+    belief = np.exp(np.minimum(z - z[best[0]], 0))
+    shares = belief[best] / belief[match.allowed].sum()
+    return [
+        Ranked(*values) for values in zip(best.tolist(), scores[best].tolist(), shares.tolist(), strict=True)
+    ]

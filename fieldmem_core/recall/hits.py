@@ -1,7 +1,8 @@
 """Turn ranked slots into hits that explain themselves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
+from fieldmem_core.arrays import Floats
 from fieldmem_core.index.cache import View
 from fieldmem_core.recall.match import Match, Ranked
 from fieldmem_core.records import Hit
@@ -11,30 +12,30 @@ from fieldmem_core.text.chunks import chunks
 
 
 def make_hits(
-    view: View, space: str, match: Match, ranked: Sequence[Ranked], words: Mapping[int, str]
+    view: View, space: str, match: Match, ranked: Sequence[Ranked], confidences: Floats
 ) -> list[Hit]:
     slots = [each.slot for each in ranked] + [each.via for each in ranked if each.via is not None]
     keys = dict(zip(slots, match.index["key"][slots].tolist(), strict=True))
     rows = records.by_key(view.db, list(keys.values()))
     hits = []
-    for slot, score, via, edge in ranked:
+    for (slot, score, _, via, edge, helped), confidence in zip(ranked, confidences.tolist(), strict=True):
         fields = records.fields(records.as_mapping(rows[keys[slot]]), space)
         via_id = None if via is None else rows[keys[via]].id
-        own = _own_match(match, slot, words)
+        own = "; ".join((_own_match(match, slot), *helped))
         hit = Hit(
             **fields,
             score=score,
-            confidence=max(0.0, min(1.0, float(match.meaning.cosine[slot]))) if match.meaning else 0.5,
+            confidence=confidence,
             why=f"own match: {own}" if via_id is None else f"lit by {via_id}, {edge}; own match: {own}",
             via=via_id,
             _key=keys[slot],
-            excerpt=_excerpt(fields["text"], match, slot),
+            excerpt=excerpt(fields["text"], match, slot),
         )
         hits.append(hit)
     return hits
 
 
-def _own_match(match: Match, slot: int, words: Mapping[int, str]) -> str:
+def _own_match(match: Match, slot: int) -> str:
     if match.meaning is None:
         parts = ["by keyword only, as the embedder is failing or behind"]
     elif match.index["embedded"][slot]:
@@ -43,20 +44,23 @@ def _own_match(match: Match, slot: int, words: Mapping[int, str]) -> str:
         ]
     else:
         parts = ["by keyword only, as it is not embedded yet"]
-    if match.keywords[slot] > 0:
+    if match.keywords.bm25[slot] > 0:
         held = set(match.index.postings.terms_of(slot)[0].tolist())
-        parts.append("words " + ", ".join([word for term, word in words.items() if term in held][:8]))
+        parts.append(
+            "words "
+            + ", ".join(list({word: 0 for term, word in match.question.words.items() if term in held})[:8])
+        )
     return "; ".join(parts)
 
 
-def _excerpt(text: str, match: Match, slot: int) -> str:
+def excerpt(text: str, match: Match, slot: int) -> str:
     pieces = chunks(text)
     if len(pieces) == 1:
         return text
     nearest = match.meaning.best_chunk(slot) if match.meaning else 0
     best = nearest
-    if match.keywords[slot] > 0:
-        asked = set(match.terms)
+    if match.keywords.bm25[slot] > 0:
+        asked = set(match.question.words)
         shared = [len(asked.intersection(map(terms.word_term, terms.keywords(piece)))) for piece in pieces]
         best = max(range(len(pieces)), key=lambda i: shared[i] + 0.5 * (i == nearest))
     return ("… " if best else "") + pieces[best] + (" …" if best < len(pieces) - 1 else "")

@@ -3,26 +3,34 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fieldmem_core.arrays import Floats, Mask
+from fieldmem_core.arrays import Mask
+from fieldmem_core.index.postings import Keywords
 from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.recall.meaning import Meaning
+from fieldmem_core.recall.question import Question
 
 
 @dataclass(frozen=True)
 class Match:
     index: SpaceIndex
+    question: Question
     visible: Mask
     allowed: Mask
-    terms: list[int]
-    keywords: Floats
+    keywords: Keywords
     meaning: Meaning | None
     """None when there are no vectors to compare."""
+    understood: bool
+    """The embedder knows the question's language."""
 
 
 class Ranked(NamedTuple):
     slot: int
     score: float
+    share: float
+    """Its part of the ranking's belief, from 0 to 1."""
     via: int | None = None
     """The slot that lit this one more than its own match did."""
     edge: str = ""
     """How the two are related."""
+    helped: tuple[str, ...] = ()
+    """Further signals in its favour."""

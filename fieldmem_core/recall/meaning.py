@@ -1,6 +1,7 @@
 """How near each memory is to the question in meaning."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,11 +16,22 @@ from fieldmem_core.store.database import batches
 
 _CANDIDATES = 100
 _SAMPLE = 256
+_USUAL_SPREAD, _USUAL_WEIGHT = (
+    0.1,
+    8,
+)  # a prior worth eight memories, as one or two have no spread of their own
+
+
+class Query(NamedTuple):
+    vector: Floats
+    floor: float
+    """The embedder's cosine for unrelated texts."""
 
 
 @dataclass(frozen=True)
 class Meaning:
     query: Floats
+    floor: float
     cosine: Floats
     """By slot. Where a memory's own is not known, the mean."""
     known: Mask
@@ -28,6 +40,9 @@ class Meaning:
     _vectors: Vectors
     _held: Ints | None = None
     """The slots whose vectors were read, if that was not all of them."""
+
+    def standardised(self) -> Floats:
+        return (self.cosine - self.mean) / self.spread
 
     def first_chunks(self, slots: Ints) -> Floats:
         vectors: Floats = self._vectors.first_chunks(self._rows(slots)) * self.known[slots, None]
@@ -44,20 +59,20 @@ class Meaning:
         )
 
 
-def exact(vectors: Vectors, query: Floats, known: Mask) -> Meaning:
-    cosine = vectors.cosines(query)
+def exact(vectors: Vectors, query: Query, known: Mask) -> Meaning:
+    cosine = vectors.cosines(query.vector)
     return _meaning(query, cosine, known, cosine if known.all() else cosine[known], vectors)
 
 
 def from_candidates(
-    view: View, chroma: Chroma, query: Floats, visible: Mask, allowed: Mask, keywords: Floats, k: int
+    view: View, chroma: Chroma, query: Query, visible: Mask, allowed: Mask, keywords: Floats, k: int
 ) -> Meaning:
     """For a space too large to hold: read only the vectors of likely answers and of the turns around them."""
     index = view.arrays
     embedded = visible & index["embedded"]
     count = max(_CANDIDATES, 2 * k)
     seeds = np.union1d(
-        _nearest(view, chroma, query, allowed & embedded, count), top(keywords, allowed, count)
+        _nearest(view, chroma, query.vector, allowed & embedded, count), top(keywords, allowed, count)
     )
     everything = np.flatnonzero(embedded)
     sample = everything[:: max(1, len(everything) // _SAMPLE)]
@@ -65,7 +80,7 @@ def from_candidates(
     held = held[embedded[held]]
     vectors = _read(view, held)
     cosine, known = np.zeros(len(index), np.float32), np.zeros(len(index), bool)
-    cosine[held], known[held] = vectors.cosines(query), True
+    cosine[held], known[held] = vectors.cosines(query.vector), True
     return _meaning(query, cosine, known, cosine[sample], vectors, held)
 
 
@@ -95,8 +110,10 @@ def _read(view: View, slots: Ints) -> Vectors:
 
 
 def _meaning(
-    query: Floats, cosine: Floats, known: Mask, background: Floats, vectors: Vectors, held: Ints | None = None
+    query: Query, cosine: Floats, known: Mask, background: Floats, vectors: Vectors, held: Ints | None = None
 ) -> Meaning:
-    mean, spread = float(background.mean()), float(background.std())
+    mean, usual = float(background.mean()), _USUAL_SPREAD * (1 - query.floor)
+    squares = len(background) * float(background.var()) + _USUAL_WEIGHT * usual**2
+    spread = (squares / (len(background) + _USUAL_WEIGHT)) ** 0.5
     cosine[~known] = mean
-    return Meaning(query, cosine, known, mean, spread, vectors, held)
+    return Meaning(query.vector, query.floor, cosine, known, mean, spread, vectors, held)

@@ -1,6 +1,6 @@
 """What a recall asks for, and which memories may answer."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Any, TypedDict, get_args
@@ -11,6 +11,7 @@ from fieldmem_core import checks
 from fieldmem_core.arrays import Mask
 from fieldmem_core.errors import InputError
 from fieldmem_core.index.space_index import SpaceIndex
+from fieldmem_core.messages import Message
 from fieldmem_core.records import Layer, Ranking
 from fieldmem_core.text.terms import tag_terms
 
@@ -41,6 +42,10 @@ class Request:
     filters: Filters = field(default_factory=Filters)
     exclude: Collection[int] = ()
     """Keys of records that the caller already has."""
+    earlier: Sequence[Message] = ()
+    """The turns before the question."""
+    abstain_below: float = 0
+    """A space that is less likely than this to know anything about the question gives no hits."""
 
 
 def allowed(index: SpaceIndex, filters: Filters, now: int, zone: tzinfo) -> tuple[Mask, Mask]:
@@ -63,6 +68,6 @@ def allowed(index: SpaceIndex, filters: Filters, now: int, zone: tzinfo) -> tupl
     if values.get("metadata") is not None:
         for tag in tag_terms(checks.metadata(values["metadata"])):
             tagged = np.zeros(len(index), bool)
-            tagged[index.postings.lookup(tag)[0]] = True
-            mask = mask & tagged
+            tagged[index.postings.lookup([tag], mask).slot] = True
+            mask = tagged
     return visible, mask

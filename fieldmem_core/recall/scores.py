@@ -19,7 +19,7 @@ def top(scores: Floats, mask: Mask, count: int) -> Ints:
     return slots[np.argsort(scores[slots], kind="stable")[: -count - 1 : -1]]
 
 
-def standardised(scores: Floats, mask: Mask, least_spread: float = 1e-6) -> Floats:
+def standardised(scores: Floats, mask: Mask) -> Floats:
     among = scores if mask.all() else scores[mask]
-    z: Floats = (scores - among.mean()) / max(float(among.std()), least_spread)
+    z: Floats = (scores - among.mean()) / max(float(among.std()), 1e-6)
     return z

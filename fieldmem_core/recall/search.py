@@ -1,119 +1,83 @@
 """One recall, from the question to its hits."""
 
-import logging
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats
 from fieldmem_core.errors import ModelError
-from fieldmem_core.index.cache import View
 from fieldmem_core.index.engine import Engine
-from fieldmem_core.index.space_index import SpaceIndex
-from fieldmem_core.recall import controls, meaning, query_field
+from fieldmem_core.recall import confidence, controls, follow_up, query_field, reranking
 from fieldmem_core.recall.hits import make_hits
 from fieldmem_core.recall.match import Match, Ranked
-from fieldmem_core.recall.request import Request, allowed
+from fieldmem_core.recall.matching import matched
+from fieldmem_core.recall.request import Request
 from fieldmem_core.records import Hit
-from fieldmem_core.store import identity
 from fieldmem_core.text import terms
 
-log = logging.getLogger("fieldmem")
-
-_FEW_PENDING = 32  # cheaper to embed than to leave to an import
-_QUERY_CHARACTERS = 4000  # of a longer question, its start and its end are read
+_SMALL_TALK = 0.55
 
 
 def search(engine: Engine, spaces: Sequence[str], request: Request) -> list[Hit]:
-    """Hits from the first space, then those of further spaces merged in by confidence."""
-    query = _shortened(request.query)
-    engine.embedder.load()
-    vector, failure = None, None
-    try:
-        vector = engine.embed_question(spaces[0], query)
-    except ModelError as error:
-        failure = error
-    words = {terms.word_term(word): word for word in terms.keywords(query)}
-    found = [_search_space(engine, space, request, words, vector) for space in spaces]
-    if failure:
-        if not any(found):  # an empty answer would pass for "nothing known"
-            raise failure
-        log.warning("Recalled by keyword only. %s", failure)
+    if not (request.earlier and _is_follow_up(engine, spaces[0], request.query)):
+        return _search_all(engine, spaces, request)
+    joined = replace(request, query=f"{request.query} {follow_up.lead_in(request.earlier)}")
+    # It may only look like a follow-up, so what its own words find is mixed in.
+    alone = _search_all(engine, spaces, request) if terms.keywords(request.query) else []
+    mixed = (hit for pair in zip_longest(_search_all(engine, spaces, joined), alone) for hit in pair if hit)
+    distinct: dict[int, Hit] = {}
+    for hit in mixed:
+        distinct.setdefault(hit._key, hit)
+    return list(distinct.values())[: request.k]
+
+
+def _is_follow_up(engine: Engine, space: str, query: str) -> bool:
+    if not follow_up.leans_back(query):
+        return False
+    return engine.embedder.anchors().likeness_to_small_talk(engine.embed_question(space, query)) < _SMALL_TALK
+
+
+def _search_all(engine: Engine, spaces: Sequence[str], request: Request) -> list[Hit]:
+    failures: list[ModelError] = []
+    found = [_search_space(engine, space, request, failures, spaces[0]) for space in spaces]
+    if failures and not any(found):  # an empty answer would pass for "nothing known"
+        raise failures[0]
     return _merged(found)[: request.k]
 
 
 def _search_space(
-    engine: Engine, space: str, request: Request, words: dict[int, str], vector: Floats | None
+    engine: Engine, space: str, request: Request, failures: list[ModelError], asker: str
 ) -> list[Hit]:
-    with engine.cache.view(space) as view:
-        if vector is None or view is None or not _must_embed(engine, space, view.arrays):
-            return _hits(engine, space, view, request, words, vector)
-        key = view.space.key
-    try:
-        engine.embedding.drain(key)
-    except ModelError as error:
-        log.warning("Some memories are recalled by keyword only. %s", error)
-    with engine.cache.view(space) as view:
-        return _hits(engine, space, view, request, words, vector)
-
-
-def _must_embed(engine: Engine, space: str, index: SpaceIndex) -> bool:
-    pending = int(np.count_nonzero(index.pending()))
-    return pending > 0 and (pending <= _FEW_PENDING or not engine.is_importing(space))
-
-
-def _hits(
-    engine: Engine,
-    space: str,
-    view: View | None,
-    request: Request,
-    words: dict[int, str],
-    vector: Floats | None,
-) -> list[Hit]:
-    row = view.space if view else None
-    index = view.arrays if view else SpaceIndex(0, 0)  # an empty space still checks its arguments
-    visible, mask = allowed(index, request.filters, engine.now(row, request.now), engine.zone(row))
-    if excluded := [index.slots[key] for key in request.exclude if key in index.slots]:
-        mask = mask.copy()
-        mask[excluded] = False
-    if view is None or not mask.any():
-        return []
-    keywords = index.postings.bm25(list(words), visible)
-    near = None
-    if vector is not None and (embedded := visible & index["embedded"]).any():
-        identity.check_dimensions(engine.embedder.identity, index.dimensions, len(vector))
-        if index.vectors is not None:
-            near = meaning.exact(index.vectors, vector, embedded)
+    with matched(engine, space, request, failures, asker) as result:
+        if result is None:
+            return []
+        view, match = result
+        chance = confidence.answerable(match, engine.embedder.anchors() if match.meaning else None)
+        if chance < request.abstain_below:
+            return []
+        if engine.reranker:
+            ranked = _rank(engine, match, request.ranking, max(request.k, reranking.DEPTH))
+            ranked = reranking.rerank(view, match, ranked, engine.reranker)[: request.k]
         else:
-            near = meaning.from_candidates(view, engine.chroma, vector, visible, mask, keywords, request.k)
-    if near is None:
-        mask = mask & (keywords > 0)
-    match = Match(index, visible, mask, list(words), keywords, near)
-    return make_hits(view, space, match, _rank(engine, match, request), words) if mask.any() else []
+            ranked = _rank(engine, match, request.ranking, request.k)
+        return make_hits(
+            view, space, match, ranked, confidence.of_hits(np.array([r.share for r in ranked]), chance)
+        )
 
 
-def _rank(engine: Engine, match: Match, request: Request) -> list[Ranked]:
-    if request.ranking == "vector":
-        return controls.vector(match, request.k)
-    if request.ranking == "hybrid":
-        return controls.hybrid(match, request.k)
-    return query_field.rank(match, request.k, engine.settings.field_backend)
+def _rank(engine: Engine, match: Match, ranking: str, k: int) -> list[Ranked]:
+    if ranking == "vector":
+        return controls.vector(match, k)
+    if ranking == "hybrid":
+        return controls.hybrid(match, k)
+    return query_field.rank(match, k, engine.settings.field_backend)
 
 
 def _merged(found: list[list[Hit]]) -> list[Hit]:
-    """Scores of different spaces do not compare, but confidences do. Each space keeps its own order."""
-    if len(found) == 1:
-        return found[0]
-    keyed = [
-        (best_after, hit)
-        for hits in found
-        for best_after, hit in zip(
-            np.maximum.accumulate([h.confidence for h in hits[::-1]])[::-1], hits, strict=True
-        )
-    ]
-    return [hit for _, hit in sorted(keyed, key=lambda pair: -pair[0])]
-
-
-def _shortened(query: str) -> str:
-    half = _QUERY_CHARACTERS // 2
-    return query if len(query) <= _QUERY_CHARACTERS else f"{query[:half]} {query[-half:]}"
+    """Scores of different spaces do not compare, but confidences do."""
+    return (
+        found[0]
+        if len(found) == 1
+        else sorted((h for hits in found for h in hits), key=lambda h: -h.confidence)
+    )

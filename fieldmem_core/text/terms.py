@@ -1,13 +1,13 @@
 """Turn text into search terms.
 
-A term is a 64-bit hash whose two lowest bits tell its kind. Terms are stored with each record, so a
+A term is a 64-bit hash whose three lowest bits tell its kind. Terms are stored with each record, so a
 change to what this module returns is a change of the store's format.
 """
 
 import json
 import threading
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
@@ -15,8 +15,10 @@ from typing import Any
 import regex
 import Stemmer
 
-WORD, NAME, TAG = range(3)
-KIND_BITS = 3
+WORD, PREFIX, TAG, NAME, SUBJECT = range(5)
+KIND_BITS = 7
+
+_PREFIX_LETTERS = 5
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _TOKEN = regex.compile(rf"(?V1)([{_UNSPACED}]+)|([[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+|\p{{So}})")
@@ -60,6 +62,20 @@ def words(text: str) -> list[str]:
 
 def keywords(text: str) -> list[str]:
     return [word for word in words(text) if word not in STOP_WORDS]
+
+
+def search_terms(words: Sequence[str], foreign: bool) -> Iterator[tuple[int, str]]:
+    """Each keyword's terms, with the word. The stemmer is English, so a foreign word's start is one too."""
+    for word in words:
+        if word not in STOP_WORDS:
+            yield word_term(word), word
+            if foreign and len(word) >= _PREFIX_LETTERS and word.isalpha():
+                yield _prefix_term(word[:_PREFIX_LETTERS]), word
+
+
+@lru_cache(maxsize=20_000)
+def _prefix_term(prefix: str) -> int:
+    return term(prefix, PREFIX)
 
 
 @lru_cache(maxsize=50_000)

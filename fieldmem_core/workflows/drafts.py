@@ -10,7 +10,6 @@ from fieldmem_core import checks
 from fieldmem_core.errors import InputError
 from fieldmem_core.records import Layer
 from fieldmem_core.text import analysis
-from fieldmem_core.text.traits import traits
 
 KEYS = ("text", "id", "role", "speaker", "thread", "at", "metadata", "layer", "ttl", "verified")
 
@@ -30,7 +29,9 @@ def draft(item: object, now: int, zone: tzinfo) -> Draft:
     at = checks.moment(given["at"], "at", zone) if "at" in given else now
     return {
         **names,
-        **content(checks.text(item["text"]), checks.metadata(given.get("metadata")), names["speaker"]),
+        **content(
+            {**names, "at": at}, checks.text(item["text"]), checks.metadata(given.get("metadata")), zone
+        ),
         "id": names["id"] or secrets.token_hex(8),
         "at": at,
         "layer": checks.choice(given.get("layer", "semantic"), "layer", get_args(Layer)),
@@ -40,14 +41,12 @@ def draft(item: object, now: int, zone: tzinfo) -> Draft:
     }
 
 
-def content(text: str, metadata: dict[str, Any], speaker: str | None) -> Draft:
+def content(record: Mapping[str, Any], text: str, metadata: dict[str, Any], zone: tzinfo) -> Draft:
     """The columns that follow from a record's text and metadata."""
-    return {
-        "text": text,
-        "metadata": json.dumps(metadata, ensure_ascii=False),
-        "traits": traits(text),
-        "postings": analysis.postings(text, speaker, metadata),
-    }
+    day = checks.to_datetime(record["at"]).astimezone(zone).date()
+    document = not (record["thread"] or record["role"] or record["speaker"])
+    derived = analysis.analyse(text, record["speaker"], metadata, day, document=document)
+    return {"text": text, "metadata": json.dumps(metadata, ensure_ascii=False), **derived._asdict()}
 
 
 def expiry(start: int, ttl: object) -> int:

@@ -104,13 +104,17 @@ def _recall(
     budget: int,
     options: Options,
 ) -> MemoryContext:
-    asked = (message.content for message in reversed(messages) if message.role == "user")
-    query = options.query or next(asked, "")
+    start = recent.last_turn_start(messages)
+    last = messages[start].content if messages and messages[start].role == "user" else ""
+    query = options.query or last
+    earlier = messages[:start] if query == last else messages
     if not options.recall or not query.strip() or budget < _LEAST_RECALL:
         return MemoryContext("", [], 0)
     # An updated message that the caller's own history still shows as it was is worth recalling.
     visible = [
         row.record for m, row in shown if row and row.record and (options.trim or as_it_stands(m, row) is m)
     ]
-    request = Request(query, checks.MAX_K, log.engine.settings.ranking, options.now, exclude=visible)
+    request = Request(
+        query, checks.MAX_K, log.engine.settings.ranking, options.now, exclude=visible, earlier=earlier
+    )
     return reading.context(log.engine, (log.space, *options.shared), request, budget)

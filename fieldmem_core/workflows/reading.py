@@ -49,6 +49,7 @@ def context(engine: Engine, names: Sequence[str], request: Request, budget: int)
     """`request.k` caps the number of memories; below it the budget decides."""
     now, zone = engine.clock_of(names[0], request.now)
     moment = checks.to_datetime(now)
+    request = replace(request, abstain_below=engine.settings.abstain_below)
     hits = search(
         engine, names, replace(request, now=moment, k=min(request.k, budget // _TOKENS_A_MEMORY + 3))
     )

@@ -83,9 +83,10 @@ def update(
         row = spaces.advance(db, space)
         old, now = require(db, row, id), engine.now(row)
         new = drafts.content(
+            records.as_mapping(old),
             old.text if text is None else checks.text(text),
             json.loads(old.metadata) if metadata is None else checks.metadata(metadata),
-            old.speaker,
+            engine.zone(row),
         )
         if (new["text"], new["metadata"]) != (old.text, old.metadata):
             records.revise(db, row, old, now, **new)

@@ -1,0 +1,48 @@
+"""The optional cross-encoder."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fieldmem_core.arrays import Floats
+from fieldmem_core.errors import ConfigError, FieldMemError, ModelError
+from fieldmem_core.models.embedder import sentence_transformers
+
+
+class Reranker:
+    """Loads on first use."""
+
+    def __init__(self, source: Any) -> None:
+        if not (isinstance(source, str) or callable(source)):
+            raise ConfigError(
+                "reranker must be a cross-encoder's name or folder, or a function from pairs to logits."
+            )
+        self._source = source
+        self._lock = threading.Lock()
+
+    def logits(self, question: str, texts: Sequence[str]) -> Floats:
+        pairs = [(question, text) for text in texts]
+        try:
+            with self._lock:  # its tokenizer is not safe to share
+                if isinstance(self._source, str):
+                    self._source = sentence_transformers().CrossEncoder(self._source)
+                if hasattr(self._source, "predict"):
+                    scores = self._source.predict(
+                        pairs, activation_fn=_unchanged, batch_size=8, show_progress_bar=False
+                    )
+                else:
+                    scores = self._source(pairs)
+            values = np.asarray(scores, float)
+        except FieldMemError:
+            raise
+        except Exception as error:
+            raise ModelError(f"The reranker raised {type(error).__name__}: {error}") from error
+        if values.shape != (len(texts),) or not np.isfinite(values).all():
+            raise ModelError("The reranker must give one finite number for each pair.")
+        return values
+
+
+def _unchanged(logits: Any) -> Any:
+    return logits

@@ -1,0 +1,65 @@
+"""Whether a space knows anything about a question, and how likely each hit is to bear on it."""
+
+import numpy as np
+
+from fieldmem_core.arrays import Floats
+from fieldmem_core.models.anchors import Anchors
+from fieldmem_core.recall.match import Match
+from fieldmem_core.recall.weights import weights
+from fieldmem_core.text import terms
+
+CLUES = (
+    "constant",
+    "nearest",
+    "size",
+    "covered",
+    "unheard",
+    "speaker_named",
+    "stranger",
+    "small_talk",
+    "few_words",
+)
+HIT_CLUES = ("constant", "log_share")
+
+
+def clues(match: Match, anchors: Anchors) -> Floats:
+    assert match.meaning is not None
+    index, question, (found, idf, _) = match.index, match.question, match.keywords
+    heard = np.bincount(found.term, minlength=len(idf)) > 0
+    # A word that no memory holds would get an idf that grows with the space, which says nothing more.
+    worth = np.minimum(idf, np.log(len(index.slots) + 1))
+    worth /= worth.sum() or 1
+    mine = match.allowed[found.slot]
+    unheard = {term for term, known in zip(question.words, heard.tolist(), strict=True) if not known}
+    strangers = any(unheard.issuperset(map(terms.word_term, name.split())) for name in question.names)
+    named = bool(question.speakers)
+    values = {
+        "constant": 1,
+        "nearest": anchors.rescaled(float(match.meaning.cosine.max(where=match.allowed, initial=-1))),
+        "size": np.log10(min(int(np.count_nonzero(match.allowed)), 1000)),
+        "covered": np.bincount(found.slot[mine], worth[found.term[mine]], 1).max(),
+        "unheard": worth[~heard].sum(),
+        "speaker_named": named,
+        # Where speakers have names, a question that names only someone unknown is for another space.
+        "stranger": strangers and not named and len(index.speakers_by_word) > 1,
+        "small_talk": max(0, anchors.likeness_to_small_talk(match.meaning.query) - 0.3),
+        "few_words": 1 / (1 + len(question.words)),
+    }
+    return np.array([values[name] for name in CLUES], float)
+
+
+def answerable(match: Match, anchors: Anchors | None) -> float:
+    """The chance that the space holds something that bears on the question."""
+    if anchors is None or match.meaning is None or not match.understood:
+        return 0.5 if match.keywords.bm25[match.allowed].any() else 0.0  # only words can tell
+    return float(logistic(weights("answerable", CLUES) @ clues(match, anchors)))
+
+
+def of_hits(shares: Floats, chance: float) -> Floats:
+    constant, slope = weights("hit", HIT_CLUES)
+    return chance * logistic(constant + slope * np.log(shares + 1e-12))
+
+
+def logistic(odds: Floats) -> Floats:
+    chance: Floats = 1 / (1 + np.exp(-odds))
+    return chance

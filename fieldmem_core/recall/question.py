@@ -1,0 +1,93 @@
+"""Reading a question: its terms, whom it names, and when it asks about."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+
+import numpy as np
+import regex
+
+from fieldmem_core.index.space_index import SpaceIndex
+from fieldmem_core.text import cues, dates, names, terms
+
+_MOST_CHARACTERS = 4000  # of a longer question, its start and its end are read
+_FREQUENT_SPEAKER = 0.1  # share of the memories
+_NOT_LATIN = regex.compile(r"(?V1)[\p{L}--\p{Latin}]")
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    topic: str
+    """The text less the names of frequent speakers, which would make all that they said look alike."""
+    words: dict[int, str]
+    """By term."""
+    names: list[str]
+    """Those that are no speaker's."""
+    speakers: list[int]
+    """The codes of the speakers that it names, in its order."""
+    periods: list[dates.Period]
+    said_in: list[tuple[int, int]]
+    """The periods in which the answer may have been said, as times."""
+    foreign: bool
+    """It is not in English."""
+    asks_when: bool
+    asks_listener: bool
+
+
+def read(query: str, index: SpaceIndex, now: datetime) -> Question:
+    """`now` is in the space's zone."""
+    half = _MOST_CHARACTERS // 2
+    text = query if len(query) <= _MOST_CHARACTERS else f"{query[:half]} {query[-half:]}"
+    words = terms.words(text)
+    foreign = cues.ENGLISH.isdisjoint(words) and _is_foreign(text, words, index)
+    speakers, topic, others = _speakers(text, words, index)
+    periods = dates.periods(text, now.date())
+    # "What shall I cook tonight?" does not ask what was said today.
+    past = [period for period in periods if period[0] < now.date() or cues.ABOUT_PAST.search(text)]
+    midnights = [
+        [datetime.combine(day, time(), now.tzinfo) for day in (a, b + timedelta(1))] for a, b in past
+    ]
+    return Question(
+        text=text,
+        topic=topic,
+        words=dict(terms.search_terms(words, foreign)),
+        names=names.names(others),
+        speakers=speakers,
+        periods=periods,
+        said_in=[(int(start.timestamp() * 1e6), int(end.timestamp() * 1e6)) for start, end in midnights],
+        foreign=foreign,
+        asks_when=bool(cues.ASKS_WHEN.search(text)),
+        asks_listener=bool(cues.ASKS_LISTENER.search(text)),
+    )
+
+
+def _is_foreign(text: str, words: list[str], index: SpaceIndex) -> bool:
+    """A few words cannot tell their language, so for Latin letters the space's language decides."""
+    if not text.isascii() and 3 * len(_NOT_LATIN.findall(text)) > len(text):
+        return True
+    english = index.traits.values["english"][index["live"]]
+    return len(words) > 2 and len(english) >= 8 and float(english.mean()) < 0.2
+
+
+def _speakers(text: str, words: list[str], index: SpaceIndex) -> tuple[list[int], str, str]:
+    """Who is named; the text less the frequent ones among them; the text less them all."""
+    named, topic, others = [], text, text
+    for code in dict.fromkeys(
+        code for word in words for code in sorted(index.speakers_by_word.get(word, ()))
+    ):
+        mention = _mention(index.codes["speaker"].names[code] or "", lower_case=text[1:].islower())
+        if mention.search(text) and (said := np.count_nonzero((index["speaker"] == code) & index["live"])):
+            named.append(code)
+            others, shorter = mention.sub("", others), mention.sub("", topic)
+            if said >= _FREQUENT_SPEAKER * len(index.slots) and terms.keywords(shorter):
+                topic = shorter
+    return named, topic, others
+
+
+def _mention(name: str, *, lower_case: bool) -> re.Pattern[str]:
+    """The whole name or its first word. In a question that uses capitals, "mark" is not Mark."""
+    first = name.split()[0]
+    any_case = (lower_case or name.islower()) and first.lower() not in terms.STOP_WORDS
+    pattern = rf"(?<![A-Za-z])(?:{re.escape(name)}|{re.escape(first)})(?:['’]s?)?(?![A-Za-z])\s*"
+    return re.compile(pattern, re.IGNORECASE if any_case else re.NOFLAG)
