@@ -25,9 +25,12 @@ SHARES = {"locomo": 0.5, "realtalk": 0.2, "longmemeval": 0.15, "hotpotqa": 0.15}
 ABLATIONS = {
     "all edges": tuple(EDGES),
     "edges along the conversation": ("next_turn", "answer", "previous_turn"),
-    "edges by meaning": ("near_meaning",),
     "names": ("shared_name", "subject", "subject_named"),
     "words of nearby turns": ("words_before", "words_around"),
+    "the conversation around a turn": (
+        *("next_turn", "answer", "previous_turn"),
+        *("words_before", "words_around", "sitting_keywords", "sitting_meaning"),
+    ),
     "the sitting": ("sitting_keywords", "sitting_meaning"),
     "dates": ("said_then", "said_near_then", "speaks_of_then", "tells_when"),
     "who spoke": ("speaker_named", "speaker_named_first", "assistant", "assistant_asked"),

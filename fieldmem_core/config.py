@@ -66,7 +66,14 @@ class Settings(BaseModel):
     )
     timeout: float | None = Field(None, gt=0, description="Seconds that an adapter waits for memory.")
     exact_limit: int = Field(
-        200_000, ge=0, description="Spaces with more vectors than this are searched through Chroma."
+        5_000,
+        ge=0,
+        description="In a space with more vectors than this, a sketch of each picks the candidates.",
+    )
+    hold_limit: int = Field(
+        200_000,
+        ge=0,
+        description="A space with more vectors than this leaves them on disk, and Chroma picks.",
     )
     cache_mb: int = Field(
         1024, gt=0, description="Megabytes for spaces held in memory; the least recently used leave first."

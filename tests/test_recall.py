@@ -114,15 +114,18 @@ def test_asking_twice_gives_the_same_answer(ada):
     assert ada.recall("the parrot", now=0) == ada.recall("the parrot", now=0)
 
 
-@pytest.mark.parametrize("flushed", [True, False])
-def test_a_space_too_large_to_hold_is_searched_through_chroma_or_sql(folder, flushed):
-    notes = [{"text": f"Parcel {n} went to depot {n % 17}", "metadata": {"odd": n % 9}} for n in range(700)]
-    with FieldMemory(folder, exact_limit=10) as large:
+@pytest.mark.parametrize(
+    ("limit", "flushed"), [("exact_limit", False), ("hold_limit", True), ("hold_limit", False)]
+)
+def test_a_large_space_is_searched_by_sketch_or_through_chroma_or_sql(folder, limit, flushed):
+    notes = [{"text": f"Parcel {n} went to depot {n % 17}", "metadata": {"odd": n % 9}} for n in range(1000)]
+    with FieldMemory(folder, **{limit: 10}) as large:
         space = large.space("s")
         fill(space).add_many(notes)
         large.space("other").add("I keep a budgie and a cat as pets")
         if flushed:
             large.flush()
+        space.recall("parcel")
         space.add("My violin needs new strings", id="violin")
         assert ids(space.recall("Do I have pets?", 1)) == ["parrot"]
         assert ids(space.recall("musical instrument", 1)) == ["violin"]

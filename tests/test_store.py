@@ -74,7 +74,7 @@ def test_chroma_is_rebuilt_from_sql_in_a_new_folder(folder, damage):
         (old / "chroma.sqlite3").write_bytes(b"torn")
     else:
         shutil.rmtree(folder / "chroma")
-    with FieldMemory(folder, exact_limit=0) as memory:
+    with FieldMemory(folder, hold_limit=0) as memory:
         assert ids(memory.space("ada").recall("pets", 1)) == ["parrot"]
         memory.flush()
     assert not old.exists() and not (folder / "chroma.writing").exists()

@@ -43,27 +43,23 @@ def recall(work: Workload) -> None:
 
 
 def candidates(work: Workload) -> None:
-    hands = work.deal(2 * len(work.stores), 40 + _WARM_UP)
-    spaces: dict[tuple[int, str], Space] = {}
-    arms: dict[tuple[int, str], Arm] = {}
+    ways = {"exact": {"exact_limit": 10**9}, "sketch": {"exact_limit": 0}, "Chroma": {"hold_limit": 0}}
+    hands = iter(work.deal(len(ways) * len(work.stores), 30 + _WARM_UP))
     rows = []
-    with ExitStack() as stack:
-        for kept in work.stores:
-            for way, settings in (("default", {}), ("chroma", {"exact_limit": 0})):
-                space = stack.enter_context(opened(kept.fieldmem, **settings)).space(SPACE)
-                arms[kept.size, way] = _recalling(space, kept, hands[len(arms)])
-                spaces[kept.size, way] = space
-        times = interleave(arms, len(hands[0]))
-        for kept in work.stores:
-            keys = (kept.size, "default"), (kept.size, "chroma")
-            exact, rough = (median(times[key][_WARM_UP:]) for key in keys)
-            found = [percent(_evidence(spaces[key], kept)) for key in keys]
-            rows.append([f"{kept.size:,}", *figures(exact, rough, rough / exact), *found])
-    print(
-        "The default's exact search, and candidates from Chroma (`exact_limit=0`): median ms, and evidence "
-        f"recall@10 of one LoCoMo conversation's {len(work.stores[0].labelled)} questions.\n"
-    )
-    print_table(["messages", "exact", "candidates", "ratio", "recall, exact", "recall, candidates"], rows)
+    for kept in work.stores:
+        with ExitStack() as stack:
+            spaces = {
+                way: stack.enter_context(opened(kept.fieldmem, **ways[way])).space(SPACE) for way in ways
+            }
+            times = interleave(
+                {way: _recalling(spaces[way], kept, next(hands)) for way in ways}, 30 + _WARM_UP
+            )
+            medians = figures(*(median(times[way][_WARM_UP:]) for way in ways))
+            rows.append(
+                [f"{kept.size:,}", *medians, *(percent(_evidence(spaces[way], kept)) for way in ways)]
+            )
+    print(f"Ways to find candidates, and recall@10 of {len(work.stores[0].labelled)} LoCoMo questions.\n")
+    print_table(["messages", *(f"{way}, ms" for way in ways), *(f"{way}, recall" for way in ways)], rows)
 
 
 def _recalling(space: Space, kept: Kept, questions: list[str]) -> Arm:

@@ -36,4 +36,6 @@ def around(nodes: Ints, before: Ints, after: Ints, steps: int) -> Ints:
             reached = neighbour[reached]
             reached = reached[reached != NONE]
             found.append(reached)
-    return np.unique(np.concatenate(found))
+    ordered = np.sort(np.concatenate(found))  # quicker than np.unique, which hashes first
+    distinct: Ints = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+    return distinct

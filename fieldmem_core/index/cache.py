@@ -27,6 +27,7 @@ class View(NamedTuple):
 class _Entry:
     lock: threading.Lock = field(default_factory=threading.Lock)
     index: SpaceIndex | None = None
+    space: spaces.SpaceRow | None = None
     nbytes: int = 0
 
 
@@ -56,7 +57,15 @@ class Cache:
                 index, entry.index = entry.index, None  # a failure halfway must not leave half an index
                 entry.index = self._catch_up(db, space, index)
                 self._account(name, entry, entry.index.nbytes)
+            entry.space = space
             yield View(db, space, entry.index)
+
+    @contextmanager
+    def last_seen(self, name: str) -> Iterator[tuple[spaces.SpaceRow | None, SpaceIndex]]:
+        """The space as this process last saw it, which needs no SQL; empty if it never did."""
+        entry = self._entries.get(name) or _Entry()
+        with entry.lock:
+            yield entry.space, SpaceIndex(0, 0) if entry.index is None else entry.index
 
     def drop(self, name: str) -> None:
         with self._lock:
@@ -71,11 +80,11 @@ class Cache:
     def _catch_up(self, db: Connection, space: spaces.SpaceRow, index: SpaceIndex | None) -> SpaceIndex:
         dimensions = identity.check(db, self._embedder)
         if index is None or index.key != space.key or index.worn:
-            index = SpaceIndex(space.key, self._settings.exact_limit)
+            index = SpaceIndex(space.key, self._settings.hold_limit)
         else:
             index.remove(records.removed_since(db, space.key, index.version))
-        for rows in records.changed_since(db, space.key, index.version):
-            index.apply(rows, dimensions)
+        for batch in records.changed_since(db, space.key, index.version):
+            index.apply(batch, dimensions)
         index.settle()
         index.version = space.version
         return index

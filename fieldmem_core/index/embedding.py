@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from fieldmem_core.arrays import Floats
 from fieldmem_core.errors import ModelError
+from fieldmem_core.index.recent import Recent
 from fieldmem_core.models.embedder import Embedder
 from fieldmem_core.store import identity, outbox, records, spaces
 from fieldmem_core.store.database import Database
 from fieldmem_core.text.analysis import passages
 
 _BATCH = 256
+_A_TURN = 8  # messages
 _FAILURES_IN_A_ROW = 3  # then it is the embedder that fails, not a text
 
 Progress = Callable[[int], object]
@@ -26,6 +29,15 @@ class Embedding:
         # By space, so that a recall waits for its own space's batch and not for another's import.
         self._locks = [threading.Lock() for _ in range(32)]
         self._failures = Counter[int]()  # by outbox key
+        self._questions = Recent[bytes, Floats](256)
+
+    def question(self, space: str, text: str) -> Floats:
+        """Recent questions are kept: an agent asks again after each tool round, and then stores it."""
+        mark = self._database.digest(space, text)
+        if (vector := self._questions.get(mark)) is None:
+            vector = self._embedder.query(text)
+            self._questions.put(mark, vector)
+        return vector
 
     def drain(self, space: int | None = None, *, progress: Progress | None = None) -> None:
         """Embed all that is pending. A text that fails holds up no other; its error is raised at the end."""
@@ -74,10 +86,19 @@ class Embedding:
         return found
 
     def _vectors(self, rows: Sequence[Any]) -> dict[int, Any]:
-        texts = [passages(row.text, row.speaker) for row in rows]
-        matrix = self._embedder.documents([text for each in texts for text in each]).astype("<f4")
-        parts = np.split(matrix, np.cumsum([len(each) for each in texts[:-1]], dtype=int))
-        return {row.key: part for row, part in zip(rows, parts, strict=True)}
+        texts = {row.key: passages(row.text, row.speaker) for row in rows}
+        found = {}
+        if self._embedder.symmetric and len(rows) <= _A_TURN:
+            for row in rows:
+                vector = self._questions.get(self._database.digest(row.space_name, *texts[row.key]))
+                if vector is not None:
+                    found[row.key] = vector[None]
+                    del texts[row.key]
+        if texts:
+            matrix = self._embedder.documents([text for each in texts.values() for text in each])
+            ends = np.cumsum([len(each) for each in texts.values()])
+            found |= dict(zip(texts, np.split(matrix, ends[:-1]), strict=True))
+        return {key: part.astype("<f4") for key, part in found.items()}
 
     def _save(self, space: int, vectors: dict[int, Any]) -> None:
         if not vectors:

@@ -11,7 +11,6 @@ from zoneinfo import ZoneInfo
 from filelock import FileLock, Timeout
 
 from fieldmem_core import checks
-from fieldmem_core.arrays import Floats
 from fieldmem_core.config import Settings
 from fieldmem_core.errors import BusyError, FieldMemError
 from fieldmem_core.index.cache import Cache
@@ -50,7 +49,6 @@ class Engine:
         self._worker = Worker(self.embedding, self.chroma)
         self._has_written = False
         self.prompts = Recent[bytes, LastPrompt](10_000)  # by thread
-        self.questions = Recent[bytes, Floats](256)
         try:
             self._check_embedder()
         except BaseException:
@@ -80,14 +78,6 @@ class Engine:
         with self.database.read() as db:
             row = spaces.find(db, space)
         return self.now(row, given), self.zone(row)
-
-    def embed_question(self, space: str, question: str) -> Floats:
-        """An agent asks the same again after each tool round, so recent questions are kept."""
-        mark = self.database.digest(space, question)
-        if (vector := self.questions.get(mark)) is None:
-            vector = self.embedder.query(question)
-            self.questions.put(mark, vector)
-        return vector
 
     def written(self) -> None:
         self._has_written = True

@@ -1,6 +1,6 @@
 """One space as arrays, a slot for each record. It holds no text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,7 @@ _SLOT_BYTES = 240  # the columns, and an entry in `slots`
 
 
 class SpaceIndex:
-    def __init__(self, key: int, exact_limit: int) -> None:
+    def __init__(self, key: int, hold_limit: int) -> None:
         self.key = key
         self.version = 0
         self.slots: dict[int, int] = {}  # by record key
@@ -41,7 +41,7 @@ class SpaceIndex:
         self.vectors: Vectors | None = None
         """None while there are none, and once there are too many to hold."""
         self.dimensions = 0
-        self._exact_limit = exact_limit
+        self._hold_limit = hold_limit
         self._columns = {name: Growing(dtype) for name, dtype in _COLUMNS.items()}
         self._last_turn: dict[int, int] = {}  # by conversation
         self._linked = 0  # slots before this one have their neighbours
@@ -78,14 +78,16 @@ class SpaceIndex:
                 self["conversation"][slot] = NONE
                 self._disturbed = True
 
-    def apply(self, rows: Sequence[Any], dimensions: int) -> None:
+    def apply(self, batch: Mapping[str, Sequence[Any]], dimensions: int) -> None:
         """Take in new and changed rows. Call `settle` after the last batch."""
-        batch = dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True))
         keys, revision = batch["key"], self["revision"]
         revised = zip(keys, batch["revision"], strict=True)
         self.remove([key for key, new in revised if key in self.slots and revision[self.slots[key]] != new])
         if new := [i for i, key in enumerate(keys) if key not in self.slots]:
-            self._append({name: [values[i] for i in new] for name, values in batch.items()})
+            whole = len(new) == len(keys)
+            self._append(
+                batch if whole else {name: [values[i] for i in new] for name, values in batch.items()}
+            )
         slots = np.array([self.slots[key] for key in keys])
         self["archived"][slots] = batch["archived"]
         self["verified"][slots] = batch["verified"]
@@ -102,7 +104,7 @@ class SpaceIndex:
             self._last_turn = dict(zip(self["conversation"][last].tolist(), last.tolist(), strict=True))
         self._linked, self._disturbed = len(self), False
 
-    def _append(self, batch: dict[str, list[Any]]) -> None:
+    def _append(self, batch: Mapping[str, Sequence[Any]]) -> None:
         new = slice(len(self), None)
         self.slots.update((key, slot) for slot, key in enumerate(batch["key"], len(self)))
         for column in self._columns.values():
@@ -134,7 +136,7 @@ class SpaceIndex:
         if self.vectors is not None:
             self.vectors.cover(len(self))
             self.vectors.put(list(arrived), list(arrived.values()))
-            if len(self.vectors) > self._exact_limit:
+            if len(self.vectors) > self._hold_limit:
                 self.vectors = None
 
     def _link_newest(self) -> bool:

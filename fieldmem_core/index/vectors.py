@@ -1,4 +1,8 @@
-"""A space's vectors in memory."""
+"""A space's vectors in memory.
+
+Products go through `np.vecdot`, not `@`: BLAS would start threads that spin on after it and slow the
+embedder several times over.
+"""
 
 from collections.abc import Sequence
 
@@ -6,6 +10,7 @@ import numpy as np
 
 from fieldmem_core.arrays import Floats, Ints
 from fieldmem_core.index.growing import Growing
+from fieldmem_core.index.sketch import Sketch
 
 
 class Vectors:
@@ -16,43 +21,64 @@ class Vectors:
         self._first = Growing(np.float32, dimensions)
         self._further = Growing(np.float32, dimensions)
         self._owners = Growing(np.int32)
-        self._spans: dict[int, slice] = {}
+        self._spans = Growing(np.int32, 2)  # by slot: where its further chunks start, and how many they are
+        self._sketches: tuple[Sketch, Sketch] | None = None
 
     def __len__(self) -> int:
         return len(self._first) + len(self._further)
 
     @property
     def nbytes(self) -> int:
-        return 4 * self.dimensions * len(self)
+        return 4 * self.dimensions * len(self) * 33 // 32
 
     def cover(self, slots: int) -> None:
+        self._spans.grow(slots - len(self._first))
         self._first.grow(slots - len(self._first))
 
     def put(self, slots: Sequence[int], blobs: Sequence[bytes]) -> None:
-        width = 4 * self.dimensions
-        self._first.values[slots] = self._matrix(b"".join(blob[:width] for blob in blobs))
-        for slot, blob in zip(slots, blobs, strict=True):
-            if len(blob) > width:
-                further = self._matrix(blob[width:])
-                self._spans[slot] = slice(len(self._further), len(self._further) + len(further))
-                self._further.extend(further)
-                self._owners.extend(np.full(len(further), slot))
+        width, start = 4 * self.dimensions, len(self._further)
+        first = self._matrix(b"".join(blob[:width] for blob in blobs))
+        further = self._matrix(b"".join(blob[width:] for blob in blobs))
+        counts = np.array([len(blob) // width - 1 for blob in blobs], np.int32)
+        self._first.values[slots] = first
+        self._further.extend(further)
+        self._owners.extend(np.repeat(slots, counts))
+        self._spans.values[slots] = np.stack((start + counts.cumsum() - counts, counts), axis=1)
+        if self._sketches:
+            self._sketches[0].put(slots, first)
+            self._sketches[1].put(range(start, len(self._further)), further)
 
     def cosines(self, query: Floats) -> Floats:
         """For each slot, the cosine of its best chunk."""
-        best: Floats = self._first.values @ query
+        best: Floats = np.vecdot(self._first.values, query)
         if len(self._further):
-            np.maximum.at(best, self._owners.values, self._further.values @ query)
+            np.maximum.at(best, self._owners.values, np.vecdot(self._further.values, query))
+        return best
+
+    def cosines_of(self, slots: Ints, query: Floats) -> Floats:
+        best: Floats = np.vecdot(self._first.values[slots], query)
+        starts, counts = self._spans.values[slots].T
+        if len(owner := np.arange(len(slots)).repeat(counts)):
+            rows = np.arange(len(owner)) + (starts - counts.cumsum() + counts)[owner]
+            np.maximum.at(best, owner, np.vecdot(self._further.values[rows], query))
+        return best
+
+    def likeness(self, query: Floats) -> Ints:
+        """For each slot, a rough and much quicker stand-in for its cosine."""
+        if self._sketches is None:
+            centre = self._first.values[:: max(1, len(self._first) // 1024)].mean(axis=0)
+            self._sketches = Sketch(self._first.values, centre), Sketch(self._further.values, centre)
+        best = self._sketches[0].agreement(query, len(self._first))
+        np.maximum.at(best, self._owners.values, self._sketches[1].agreement(query, len(self._further)))
         return best
 
     def first_chunks(self, slots: Ints) -> Floats:
         return self._first.values[slots]
 
     def best_chunk(self, slot: int, query: Floats) -> int:
-        if slot not in self._spans:
-            return 0
-        chunks = np.vstack((self._first.values[slot], self._further.values[self._spans[slot]]))
-        return int(np.argmax(chunks @ query))
+        start, count = self._spans.values[slot]
+        chunks = np.vstack((self._first.values[slot], self._further.values[start : start + count]))
+        return int(np.argmax(np.vecdot(chunks, query)))
 
     def _matrix(self, data: bytes) -> Floats:
         return np.frombuffer(data, "<f4").reshape(-1, self.dimensions)

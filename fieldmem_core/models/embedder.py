@@ -41,6 +41,12 @@ class Embedder:
                     raise ModelError(f"Cannot load the embedder {self.identity}: {error}") from error
             return self._functions
 
+    @property
+    def symmetric(self) -> bool:
+        """It embeds a question as it would a document."""
+        documents, queries = self.load()
+        return documents is queries
+
     def anchors(self) -> Anchors:
         if self._anchors is None:
             self._anchors = measure(self.documents)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
-import onnxruntime
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tokenizers import Tokenizer
 
@@ -23,6 +22,10 @@ _BATCH_TOKENS = 512  # larger batches fall out of the CPU's cache, and are no fa
 
 class MiniLM:
     def __init__(self) -> None:
+        # ONNX Runtime reads this when it is imported, and would otherwise report on its use.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
         self._tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_POSITIONS)

@@ -9,16 +9,9 @@ from fieldmem_core.recall.weights import weights
 from fieldmem_core.text import terms
 
 CLUES = (
-    "constant",
-    "nearest",
-    "size",
-    "covered",
-    "unheard",
-    "speaker_named",
-    "stranger",
-    "small_talk",
-    "few_words",
-)
+    "constant", "nearest", "size", "covered", "well_covered", "rare_words",
+    "speaker_named", "stranger", "small_talk", "few_words",
+)  # fmt: skip
 HIT_CLUES = ("constant", "log_share")
 
 
@@ -26,23 +19,29 @@ def clues(match: Match, anchors: Anchors) -> Floats:
     assert match.meaning is not None
     index, question, (found, idf, _) = match.index, match.question, match.keywords
     heard = np.bincount(found.term, minlength=len(idf)) > 0
-    # A word that no memory holds would get an idf that grows with the space, which says nothing more.
-    worth = np.minimum(idf, np.log(len(index.slots) + 1))
-    worth /= worth.sum() or 1
-    mine = match.allowed[found.slot]
+    rarest = np.log(len(index.slots) + 1)  # the idf of a word that one memory holds, or none
+    worth, mine = np.minimum(idf, rarest), match.allowed[found.slot]
+    held = np.bincount(found.slot[mine], worth[found.term[mine]], 1).max()
+    covered = held / (worth.sum() or 1)
+    small_talk = max(0, anchors.likeness_to_small_talk(match.meaning.query) - 0.3)
     unheard = {term for term, known in zip(question.words, heard.tolist(), strict=True) if not known}
     strangers = any(unheard.issuperset(map(terms.word_term, name.split())) for name in question.names)
     named = bool(question.speakers)
     values = {
         "constant": 1,
-        "nearest": anchors.rescaled(float(match.meaning.cosine.max(where=match.allowed, initial=-1))),
+        "nearest": anchors.rescaled(
+            float(
+                (match.meaning.cosine if match.allowed.all() else match.meaning.cosine[match.allowed]).max()
+            )
+        ),
         "size": np.log10(min(int(np.count_nonzero(match.allowed)), 1000)),
-        "covered": np.bincount(found.slot[mine], worth[found.term[mine]], 1).max(),
-        "unheard": worth[~heard].sum(),
+        "covered": covered,
+        "well_covered": max(0, covered - 0.5) * (small_talk == 0),
+        "rare_words": min(held / rarest, 2),
         "speaker_named": named,
         # Where speakers have names, a question that names only someone unknown is for another space.
         "stranger": strangers and not named and len(index.speakers_by_word) > 1,
-        "small_talk": max(0, anchors.likeness_to_small_talk(match.meaning.query) - 0.3),
+        "small_talk": small_talk,
         "few_words": 1 / (1 + len(question.words)),
     }
     return np.array([values[name] for name in CLUES], float)

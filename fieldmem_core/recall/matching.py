@@ -12,11 +12,13 @@ from fieldmem_core.errors import ModelError
 from fieldmem_core.index.cache import View
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.index.space_index import SpaceIndex
-from fieldmem_core.recall import meaning, question
+from fieldmem_core.recall import question
 from fieldmem_core.recall.match import Match
+from fieldmem_core.recall.meaning import Meaning
 from fieldmem_core.recall.question import Question
 from fieldmem_core.recall.request import Request, allowed
 from fieldmem_core.store import identity
+from fieldmem_core.store.spaces import SpaceRow
 
 log = logging.getLogger("fieldmem")
 
@@ -29,30 +31,44 @@ def matched(
 ) -> Iterator[tuple[View, Match] | None]:
     """None if no memory could answer. An embedder that fails is added to `failures`, and words are used."""
     engine.embedder.load()
-    with engine.cache.view(space) as view:
-        row, index = (view.space, view.arrays) if view else (None, SpaceIndex(0, 0))
-        now, zone = engine.now(row, request.now), engine.zone(row)
-        asked = question.read(request.query, index, checks.to_datetime(now).astimezone(zone))
-        pending = int(np.count_nonzero(index.pending()))
-    # The embedder runs while the space is free for other threads.
-    vector = None
-    try:
-        engine.embedder.anchors()
-        vector = engine.embed_question(asker, asked.topic if request.ranking == "field" else asked.text)
-        if pending and (pending <= _FEW_PENDING or not engine.is_importing(space)):
-            engine.embedding.drain(index.key)
-    except ModelError as error:
-        failures.append(error)
-        log.warning("Recalling by keyword what could not be embedded. %s", error)
-    with engine.cache.view(space) as view:
-        if view is None:
-            allowed(SpaceIndex(0, 0), request.filters, now, zone)  # wrong filters fail on an empty space too
-            yield None
-            return
-        if view.arrays is not index:
-            asked = question.read(request.query, view.arrays, checks.to_datetime(now).astimezone(zone))
-        match = _compare(engine, view, request, asked, vector, now)
-        yield (view, match) if match else None
+    # The embedder runs while the space is free for other threads. So the question is read against the space
+    # as it was last seen, and a second round follows if it turns out to have changed in a way that matters.
+    with engine.cache.last_seen(space) as (row, index):
+        now, asked = _read(engine, request, row, index)
+    owed = False
+    for last_round in (False, True):
+        vector, embedded_text = None, _text(request, asked)
+        try:
+            engine.embedder.anchors()
+            vector = engine.embedding.question(asker, embedded_text)
+            if owed:
+                engine.embedding.drain(index.key)
+        except ModelError as error:
+            failures.append(error)
+            log.warning("Recalling by keyword what could not be embedded. %s", error)
+        with engine.cache.view(space) as view:
+            if view is None:
+                allowed(SpaceIndex(0, 0), request.filters, now, engine.zone(None))  # wrong filters still fail
+                yield None
+                return
+            if view.space != row or view.arrays is not index:
+                row, index = view.space, view.arrays
+                now, asked = _read(engine, request, row, index)
+            pending = int(np.count_nonzero(index.pending()))
+            owed = pending > 0 and (pending <= _FEW_PENDING or not engine.is_importing(space))
+            if last_round or vector is None or not (owed or _text(request, asked) != embedded_text):
+                match = _compare(engine, view, request, asked, vector, now)
+                yield (view, match) if match else None
+                return
+
+
+def _read(engine: Engine, request: Request, row: SpaceRow | None, index: SpaceIndex) -> tuple[int, Question]:
+    now = engine.now(row, request.now)
+    return now, question.read(request.query, index, checks.to_datetime(now).astimezone(engine.zone(row)))
+
+
+def _text(request: Request, asked: Question) -> str:
+    return asked.topic if request.ranking == "field" else asked.text
 
 
 def _compare(
@@ -69,13 +85,8 @@ def _compare(
     near = None
     if vector is not None and (embedded := visible & index["embedded"]).any():
         identity.check_dimensions(engine.embedder.identity, index.dimensions, len(vector))
-        query = meaning.Query(vector, engine.embedder.anchors().floor)
-        if index.vectors is not None:
-            near = meaning.exact(index.vectors, query, embedded)
-        else:
-            near = meaning.from_candidates(
-                view, engine.chroma, query, visible, mask, keywords.bm25, request.k
-            )
+        near = Meaning(view, vector, engine.embedder.anchors().floor, embedded, engine.settings.exact_limit)
+        near.find_candidates(engine.chroma, mask, keywords.bm25, request.k)
     if near is None and not (mask := mask & (keywords.bm25 > 0)).any():
         return None
     understood = not (asked.foreign and engine.embedder.english_only)

@@ -1,12 +1,14 @@
-"""How near each memory is to the question in meaning."""
+"""How near each memory is to the question in meaning.
 
-from dataclasses import dataclass
-from typing import NamedTuple
+A small space is compared whole. In a larger one only likely answers are: those whose sketch is nearest or,
+where the vectors are too many to hold, those that Chroma names, and those that share the question's words.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from fieldmem_core.arrays import Floats, Ints, Mask
-from fieldmem_core.graph import sequence
 from fieldmem_core.index.cache import View
 from fieldmem_core.index.vectors import Vectors
 from fieldmem_core.recall.scores import top
@@ -14,106 +16,89 @@ from fieldmem_core.store import outbox
 from fieldmem_core.store.chroma import Chroma
 from fieldmem_core.store.database import batches
 
-_CANDIDATES = 100
-_SAMPLE = 256
-_USUAL_SPREAD, _USUAL_WEIGHT = (
-    0.1,
-    8,
-)  # a prior worth eight memories, as one or two have no spread of their own
+_BY_SKETCH, _BY_CHROMA, _BY_WORDS, _SAMPLE = 400, 100, 150, 256
+_USUAL_SPREAD, _USUAL_WEIGHT = 0.1, 8  # a prior worth eight memories, as one or two have no spread
 
 
-class Query(NamedTuple):
-    vector: Floats
-    floor: float
-    """The embedder's cosine for unrelated texts."""
-
-
-@dataclass(frozen=True)
 class Meaning:
-    query: Floats
-    floor: float
-    cosine: Floats
-    """By slot. Where a memory's own is not known, the mean."""
-    known: Mask
-    mean: float
-    spread: float
-    _vectors: Vectors
-    _held: Ints | None = None
-    """The slots whose vectors were read, if that was not all of them."""
+    def __init__(self, view: View, query: Floats, floor: float, embedded: Mask, exact_limit: int) -> None:
+        """`floor` is the embedder's cosine for unrelated texts."""
+        self.query, self.floor = query, floor
+        self._view, self._embedded = view, embedded
+        held = view.arrays.vectors
+        self._vectors = Vectors(len(query)) if held is None else held
+        self._rows = np.zeros(len(embedded), np.int32) if held is None else None  # of vectors read from SQL
+        self._rows_used = 0
+        self.complete = held is not None and len(held) <= exact_limit
+        if self.complete:
+            self.cosine, self.known = self._vectors.cosines(query), embedded
+            background = self.cosine if embedded.all() else self.cosine[embedded]
+        else:
+            self.cosine, self.known = np.zeros(len(embedded), np.float32), np.zeros(len(embedded), bool)
+            everything = embedded.nonzero()[0]
+            sample = everything[:: max(1, len(everything) // _SAMPLE)]
+            self.refine(sample)
+            background = self.cosine[sample]
+        self.mean, usual = float(background.mean()), _USUAL_SPREAD * (1 - floor)
+        squares = len(background) * float(background.var()) + _USUAL_WEIGHT * usual**2
+        self.spread: float = (squares / (len(background) + _USUAL_WEIGHT)) ** 0.5
+        self.cosine[~self.known] = self.mean
 
-    def standardised(self) -> Floats:
-        return (self.cosine - self.mean) / self.spread
+    def find_candidates(self, chroma: Chroma, allowed: Mask, keywords: Floats, k: int) -> None:
+        if self.complete:
+            return
+        allowed = allowed & self._embedded
+        if self._rows is None:
+            nearest = top(self._vectors.likeness(self.query), allowed, max(_BY_SKETCH, 4 * k))
+        else:
+            nearest = self._nearest_stored(chroma, allowed, max(_BY_CHROMA, 2 * k))
+        self.refine(nearest)
+        self.refine(top(keywords, allowed & (keywords > 0), max(_BY_WORDS, k)))
+
+    def refine(self, slots: Ints) -> None:
+        """Work out the cosines of these distinct slots. Until then each counts as the mean."""
+        if self.complete or not len(rows := (slots := slots[self._embedded[slots] & ~self.known[slots]])):
+            return
+        if self._rows is not None:
+            rows = self._rows[slots] = self._rows_used + np.arange(len(slots))
+            self._rows_used += len(slots)
+            _read(self._view, slots, self._vectors, rows.tolist())
+        self.cosine[slots], self.known[slots] = self._vectors.cosines_of(rows, self.query), True
+
+    def standardised(self, slots: Ints | slice) -> Floats:
+        return (self.cosine[slots] - self.mean) / self.spread
 
     def first_chunks(self, slots: Ints) -> Floats:
-        vectors: Floats = self._vectors.first_chunks(self._rows(slots)) * self.known[slots, None]
+        vectors = self._vectors.first_chunks(slots if self._rows is None else self._rows[slots])
+        vectors[~self.known[slots]] = 0
         return vectors
 
     def best_chunk(self, slot: int) -> int:
-        if not self.known[slot]:
-            return 0
-        return self._vectors.best_chunk(int(self._rows(np.array(slot))), self.query)
+        row = slot if self._rows is None else self._rows[slot]
+        return self._vectors.best_chunk(row, self.query) if self.known[slot] else 0
 
-    def _rows(self, slots: Ints) -> Ints:
-        return (
-            slots if self._held is None else np.minimum(self._held.searchsorted(slots), len(self._held) - 1)
-        )
-
-
-def exact(vectors: Vectors, query: Query, known: Mask) -> Meaning:
-    cosine = vectors.cosines(query.vector)
-    return _meaning(query, cosine, known, cosine if known.all() else cosine[known], vectors)
-
-
-def from_candidates(
-    view: View, chroma: Chroma, query: Query, visible: Mask, allowed: Mask, keywords: Floats, k: int
-) -> Meaning:
-    """For a space too large to hold: read only the vectors of likely answers and of the turns around them."""
-    index = view.arrays
-    embedded = visible & index["embedded"]
-    count = max(_CANDIDATES, 2 * k)
-    seeds = np.union1d(
-        _nearest(view, chroma, query.vector, allowed & embedded, count), top(keywords, allowed, count)
-    )
-    everything = np.flatnonzero(embedded)
-    sample = everything[:: max(1, len(everything) // _SAMPLE)]
-    held = np.union1d(sequence.around(seeds, index["before"], index["after"], 2), sample)
-    held = held[embedded[held]]
-    vectors = _read(view, held)
-    cosine, known = np.zeros(len(index), np.float32), np.zeros(len(index), bool)
-    cosine[held], known[held] = vectors.cosines(query.vector), True
-    return _meaning(query, cosine, known, cosine[sample], vectors, held)
+    def _nearest_stored(self, chroma: Chroma, allowed: Mask, count: int) -> Ints:
+        index, candidates = self._view.arrays, allowed.nonzero()[0]
+        # Chroma knows nothing of filters, so it serves only those that let most memories through.
+        if 2 * len(candidates) > len(index.slots) and (
+            keys := chroma.nearest(index.key, self.query, 2 * count)
+        ):
+            keys += outbox.not_in_chroma(self._view.db, index.key)
+            slots = np.unique(np.array([index.slots[key] for key in keys if key in index.slots], np.int64))
+            if np.count_nonzero(allowed[slots]) >= min(count // 2, len(candidates)):
+                candidates = slots[allowed[slots]]
+        if len(candidates) <= 4 * count:
+            return candidates
+        cosine = np.zeros(len(candidates), np.float32)
+        for part in batches(range(len(candidates))):
+            vectors = Vectors(len(self.query))
+            _read(self._view, candidates[part], vectors, range(len(part)))
+            cosine[part] = vectors.cosines(self.query)
+        return candidates[np.argsort(-cosine, kind="stable")[:count]]
 
 
-def _nearest(view: View, chroma: Chroma, query: Floats, allowed: Mask, count: int) -> Ints:
-    index = view.arrays
-    candidates = np.flatnonzero(allowed)
-    # Chroma knows nothing of filters, so it serves only those that let most memories through.
-    if 2 * len(candidates) > len(index.slots) and (keys := chroma.nearest(index.key, query, 2 * count)):
-        keys += outbox.not_in_chroma(view.db, index.key)
-        slots = np.unique(np.array([index.slots[key] for key in keys if key in index.slots], np.int64))
-        if np.count_nonzero(allowed[slots]) >= min(count // 2, len(candidates)):
-            candidates = slots[allowed[slots]]
-    cosine = np.zeros(len(candidates), np.float32)
-    for part in batches(range(len(candidates))):
-        cosine[part] = _read(view, candidates[part]).cosines(query)
-    return candidates[np.argsort(-cosine, kind="stable")[:count]]
-
-
-def _read(view: View, slots: Ints) -> Vectors:
-    keys = view.arrays["key"][slots].tolist()
-    rows = {key: row for row, key in enumerate(keys)}
-    vectors = Vectors(view.arrays.dimensions)
-    vectors.cover(len(keys))
-    for part in outbox.read_vectors(view.db, keys):
-        vectors.put([rows[row.record] for row in part], [row.data for row in part])
-    return vectors
-
-
-def _meaning(
-    query: Query, cosine: Floats, known: Mask, background: Floats, vectors: Vectors, held: Ints | None = None
-) -> Meaning:
-    mean, usual = float(background.mean()), _USUAL_SPREAD * (1 - query.floor)
-    squares = len(background) * float(background.var()) + _USUAL_WEIGHT * usual**2
-    spread = (squares / (len(background) + _USUAL_WEIGHT)) ** 0.5
-    cosine[~known] = mean
-    return Meaning(query.vector, query.floor, cosine, known, mean, spread, vectors, held)
+def _read(view: View, slots: Ints, into: Vectors, rows: Sequence[int]) -> None:
+    row_of = dict(zip(view.arrays["key"][slots].tolist(), rows, strict=True))
+    into.cover(rows[-1] + 1)
+    for part in outbox.read_vectors(view.db, list(row_of)):
+        into.put([row_of[key] for key, _ in part], [data for _, data in part])

@@ -15,7 +15,6 @@ EDGES = {
     "next_turn": "the turn before it",
     "answer": "the question before it",
     "previous_turn": "the turn after it",
-    "near_meaning": "near in meaning",
     "shared_name": "which shares a name with it",
     "subject": "which names its subject",
 }
@@ -23,7 +22,6 @@ EDGES = {
 _SEEDS = 60
 _BRIGHTEST = 8  # seeds that also light memories far from them
 _RARE_NAME = 20  # memories
-_NEAR = 0.5  # cosine, after taking away what all active memories have in common
 _KIND = {name: kind for kind, name in enumerate(EDGES)}
 
 _Group = tuple[str, Ints, Ints, Floats | float]
@@ -55,7 +53,7 @@ def neighbourhood(match: Match, promise: Floats, k: int) -> Graph:
     groups: list[_Group] = [
         (name, nodes.searchsorted(a), nodes.searchsorted(b), strength) for name, a, b, strength in named
     ]
-    groups += _along_conversation(match, nodes) + _by_meaning(match, nodes, nodes.searchsorted(brightest))
+    groups += _along_conversation(match, nodes)
     sizes = [len(group[1]) for group in groups]
     strength, start = np.empty(sum(sizes)), 0
     for size, group in zip(sizes, groups, strict=True):
@@ -76,27 +74,6 @@ def _along_conversation(match: Match, nodes: Ints) -> list[_Group]:
         ("next_turn", earlier, later, 1.0),
         ("previous_turn", later, earlier, 1.0),
         ("answer", earlier[asks], later[asks], 1.0),
-    ]
-
-
-def _by_meaning(match: Match, nodes: Ints, brightest: Ints) -> list[_Group]:
-    if not (match.meaning and match.understood):
-        return []
-    vectors = match.meaning.first_chunks(nodes)
-    vectors -= vectors.mean(axis=0)
-    lengths = np.sqrt(np.einsum("nd,nd->n", vectors, vectors)) + 1e-6
-    cosines = vectors[brightest] @ vectors.T / lengths / lengths[brightest, None]
-    cosines[np.arange(len(brightest)), brightest] = 0
-    rows, targets = (cosines > _NEAR).nonzero()
-    strength = (cosines[rows, targets] - _NEAR) / (1 - _NEAR)
-    # A source's strengths add up to at most one, so that many edges do not drain it.
-    return [
-        (
-            "near_meaning",
-            brightest[rows],
-            targets,
-            strength / np.maximum(np.bincount(rows, strength), 1)[rows],
-        )
     ]
 
 

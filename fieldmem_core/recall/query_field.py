@@ -16,9 +16,9 @@ from fieldmem_core.recall.scores import top
 from fieldmem_core.recall.signals import EXPLAINED, GAINS, SOURCES, Signals
 from fieldmem_core.recall.weights import weights
 
-SWEEPS = 10
+SWEEPS = 6  # edges are light, so each sweep takes two thirds or more off the error
 
-_COMPARED = 96
+_LEADERS, _COMPARED = 8, 96
 _COPY = 0.9  # cosine
 _EDGE_NAMES = tuple(EDGES)
 _RELATIONS = tuple(EDGES.values())
@@ -36,6 +36,8 @@ class Problem(NamedTuple):
 def pose(match: Match, k: int) -> Problem:
     signals = Signals(match)
     graph = neighbourhood(match, signals.promise(), k)
+    if match.meaning:
+        match.meaning.refine(graph.nodes)
     return Problem(graph, *signals.measure(graph.nodes))
 
 
@@ -75,8 +77,9 @@ def _thin_copies(match: Match, nodes: Ints, shares: Floats, best: Ints) -> None:
     """Let what was said many times leave room for other things. A pair may be a correction, and stays."""
     if match.meaning and match.understood:
         vectors = match.meaning.first_chunks(nodes[best])
-        alike = vectors @ vectors.T > _COPY + (1 - _COPY) * match.meaning.floor
-        shares[best] /= np.maximum(np.tril(alike, -1).sum(axis=1), 1) ** 2
+        alike = np.vecdot(vectors[:_LEADERS, None], vectors) > _COPY + (1 - _COPY) * match.meaning.floor
+        better_copies = (alike * alike.cumsum(axis=1)).max(axis=0) - 1
+        shares[best] /= np.maximum(better_copies, 1) ** 2
 
 
 def _lit_by(graph: Graph, flow: Floats, source: Floats, nodes: Ints) -> list[tuple[int | None, str]]:

@@ -5,14 +5,13 @@ import numpy as np
 from fieldmem_core.arrays import Floats, Ints, Mask
 
 
-def top(scores: Floats, mask: Mask, count: int) -> Ints:
+def top(scores: Floats | Ints, mask: Mask, count: int) -> Ints:
     """The best slots among those of the mask, best first. Of equals, the later slot wins."""
     # The best of a sample set a floor under the best of all, which spares most of the sorting.
-    stride = max(1, len(scores) // (32 * count))
-    sample = scores[::stride][mask[::stride]]
-    if len(sample) > count:
+    stride = max(1, len(scores) // (16 * count))
+    if stride > 1 and len(sample := scores[::stride][mask[::stride]]) > count:
         mask = mask & (scores >= np.partition(sample, -count)[-count])
-    slots = np.flatnonzero(mask)
+    slots = mask.nonzero()[0]
     if len(slots) > count:
         values = scores[slots]
         slots = slots[values >= np.partition(values, -count)[-count]]

@@ -35,7 +35,10 @@ def search(engine: Engine, spaces: Sequence[str], request: Request) -> list[Hit]
 def _is_follow_up(engine: Engine, space: str, query: str) -> bool:
     if not follow_up.leans_back(query):
         return False
-    return engine.embedder.anchors().likeness_to_small_talk(engine.embed_question(space, query)) < _SMALL_TALK
+    return (
+        engine.embedder.anchors().likeness_to_small_talk(engine.embedding.question(space, query))
+        < _SMALL_TALK
+    )
 
 
 def _search_all(engine: Engine, spaces: Sequence[str], request: Request) -> list[Hit]:

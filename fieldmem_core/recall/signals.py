@@ -5,6 +5,7 @@ how likely a memory is to be the answer to whatever light reaches it, and stay w
 """
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -39,19 +40,22 @@ class Signals:
         self._match = match
         bm25 = match.keywords.bm25
         self._keywords: Floats = bm25 / (bm25.max() or 1)
-        self._meaning: Floats = np.zeros(len(bm25), np.float32)
-        if match.meaning:
-            self._meaning = match.meaning.standardised() * (1 if match.understood else _FOREIGN_TRUST)
+
+    def _meaning(self, slots: Ints | slice) -> Floats:
+        if self._match.meaning is None:
+            return np.zeros_like(self._keywords[slots])
+        standardised = self._match.meaning.standardised(slots)
+        return standardised if self._match.understood else _FOREIGN_TRUST * standardised
 
     def promise(self) -> Floats:
         """For every slot, a rough score that decides which become active."""
         index, question = self._match.index, self._match.question
-        rough = self._meaning + 6 * self._keywords
+        rough = self._meaning(slice(None)) + 6 * self._keywords
         if question.speakers:
             rough += np.float32(3) * _among(index["speaker"], question.speakers)
         if question.said_in:
             rough += np.float32(5) * self._said_then(index["at"])
-        if not question.asks_listener:
+        if not question.asks_listener and index["assistant"].any():
             rough -= np.float32(2) * index["assistant"]
         return rough
 
@@ -59,7 +63,7 @@ class Signals:
         """The sources and the gains, a row for each signal and a column for each node."""
         index, question = self._match.index, self._match.question
         traits, at, assistant = index.traits.values[nodes], index["at"][nodes], index["assistant"][nodes]
-        meaning, keywords, speaker = self._meaning[nodes], self._keywords[nodes], index["speaker"][nodes]
+        meaning, keywords, speaker = self._meaning(nodes), self._keywords[nodes], index["speaker"][nodes]
         sittings, sitting = np.unique(index["sitting"][nodes], return_inverse=True)
         best_meaning = np.full(len(sittings), -9, np.float32)
         np.maximum.at(best_meaning, sitting, meaning)
@@ -158,8 +162,9 @@ def _among(values: Ints, few: Sequence[int]) -> Mask:
 
 def _walk(nodes: Ints, neighbour: Ints) -> Ints:
     """Row n holds each node's nth neighbour, or the last that it has."""
-    rows = [nodes]
-    for _ in range(_AROUND):
-        step = neighbour[rows[-1]]
-        rows.append(np.where(step == NONE, rows[-1], step))
-    return np.array(rows)
+    rows = np.empty((_AROUND + 1, len(nodes)), np.int64)
+    rows[0] = nodes
+    for here, there in pairwise(rows):
+        there[:] = neighbour[here]
+        np.copyto(there, here, where=there == NONE)
+    return rows

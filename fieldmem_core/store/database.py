@@ -16,6 +16,7 @@ from sqlalchemy import URL, Connection, create_engine, delete, event, insert, in
 from sqlalchemy.exc import DBAPIError
 
 from fieldmem_core.errors import BusyError, StoreError
+from fieldmem_core.store.quick import QuickRead
 from fieldmem_core.store.schema import FORMAT, meta, tables
 
 FILE = "fieldmem.sqlite3"
@@ -23,7 +24,7 @@ WAIT_SECONDS = 30
 
 Item = TypeVar("Item")
 
-_META = select(meta)
+_META = QuickRead(select(meta))
 
 
 class Database:
@@ -79,14 +80,14 @@ class Database:
     def read(self) -> Iterator[Connection]:
         """One consistent snapshot."""
         with self._connection() as db:
-            db.exec_driver_sql("BEGIN")
+            _begin(db, "BEGIN")
             yield db
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction: all of it, or none."""
         with self._writing, self._connection() as db:
-            db.exec_driver_sql("BEGIN IMMEDIATE")
+            _begin(db, "BEGIN IMMEDIATE")
             yield db
             db.commit()
 
@@ -114,14 +115,15 @@ class Database:
         try:
             with self._engine.connect() as db:
                 yield db
-        except DBAPIError as error:
-            if getattr(error.orig, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+        except (DBAPIError, sqlite3.Error) as error:
+            cause = getattr(error, "orig", error)
+            if getattr(cause, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
                 raise BusyError(f"Another process keeps {self.folder} busy. Try again.") from error
-            raise StoreError(f"The store {self.folder} failed: {error.orig}.") from error
+            raise StoreError(f"The store {self.folder} failed: {cause}.") from error
 
 
 def read_meta(db: Connection) -> dict[str, str]:
-    return {name: value for name, value in db.execute(_META).all()}  # noqa: C416
+    return dict(_META.rows(db))
 
 
 def write_meta(db: Connection, **values: str | None) -> None:
@@ -134,6 +136,10 @@ def write_meta(db: Connection, **values: str | None) -> None:
 def batches(items: Sequence[Item], size: int = 5000) -> Iterator[Sequence[Item]]:
     """By default, slices that stay under SQL's limit on parameters."""
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _begin(db: Connection, statement: str) -> None:
+    db.connection.cursor().execute(statement)  # past SQLAlchemy, which would take ten times as long
 
 
 def _configure(connection: sqlite3.Connection, _: Any) -> None:

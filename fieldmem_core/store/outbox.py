@@ -16,8 +16,9 @@ Row = Any
 _c = outbox.c
 _QUEUE = insert(outbox)
 _UNEMBEDDED = (
-    select(_c.key, records.c.text, records.c.speaker)
+    select(_c.key, records.c.text, records.c.speaker, spaces.c.name.label("space_name"))
     .join(records, records.c.key == _c.record)
+    .join(spaces, spaces.c.key == records.c.space)
     .where(_c.step == EMBED, _c.space == bindparam("space"), _c.key > bindparam("after"))
     .order_by(_c.key)
     .limit(bindparam("limit"))

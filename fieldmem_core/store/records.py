@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
@@ -11,6 +12,7 @@ from fieldmem_core.checks import to_datetime
 from fieldmem_core.records import Record, Revision
 from fieldmem_core.store import outbox
 from fieldmem_core.store.database import batches
+from fieldmem_core.store.quick import QuickRead
 from fieldmem_core.store.schema import links, records, removals, revisions, vectors
 from fieldmem_core.store.spaces import SpaceRow
 
@@ -18,28 +20,32 @@ Row = Any
 
 FED = "fed"  # a link from a recalled memory to the reply that it went into
 
-_PLAIN = ("id", "text", "role", "speaker", "thread", "layer", "verified", "archived")
+_PLAIN = ("id", "text", "role", "speaker", "thread", "layer")
+_FLAGS = ("verified", "archived")
 
 _c = records.c
 _IN_SPACE = _c.space == bindparam("space")
 _WHOLE_NAMES = [str(column.name) for column in _c if column.name not in ("traits", "postings")]
 _WHOLE = select(*(_c[name] for name in _WHOLE_NAMES))
 _BY_ID = _WHOLE.where(_IN_SPACE, _c.id.in_(bindparam("ids", expanding=True)))
-_BY_KEY = _WHOLE.where(_c.key.in_(bindparam("keys", expanding=True)))
 _INSERT = insert(records).returning(_c.id, _c.key)
 _TOUCH = (
     update(records).where(_c.key.in_(bindparam("keys", expanding=True))).values(changed=bindparam("version"))
 )
 _INDEXED = (column for column in _c if column.name not in ("space", "id", "changed", "text", "metadata"))
-_CHANGED = (
+_CHANGED = QuickRead(
     select(*_INDEXED, vectors.c.data)
     .outerjoin(vectors)
     .where(_IN_SPACE, _c.changed > bindparam("version"))
     .order_by(_c.changed)
 )
-_REMOVED = select(removals.c.record).where(
-    removals.c.space == bindparam("space"), removals.c.changed > bindparam("version")
+_REMOVED = QuickRead(
+    select(removals.c.record).where(
+        removals.c.space == bindparam("space"), removals.c.changed > bindparam("version")
+    )
 )
+_KEYS = [f"key{n}" for n in range(24)]
+_BY_KEY = QuickRead(_WHOLE.where(_c.key.in_([bindparam(name) for name in _KEYS])))
 
 
 def add(db: Connection, space: SpaceRow, rows: Sequence[Mapping[str, Any]]) -> dict[str, int]:
@@ -101,7 +107,8 @@ def total(db: Connection) -> int:
 
 
 def by_key(db: Connection, keys: Sequence[int]) -> dict[int, Row]:
-    return {row.key: row for part in batches(keys) for row in db.execute(_BY_KEY, {"keys": part}).all()}
+    parts = (dict(zip_longest(_KEYS, part)) for part in batches(keys, len(_KEYS)))
+    return {row.key: row for part in parts for row in _BY_KEY.rows(db, **part)}
 
 
 def all_keys(db: Connection, space: int) -> list[int]:
@@ -124,13 +131,15 @@ def history(db: Connection, current: Row) -> list[Revision]:
     return [*found, Revision(current.text, json.loads(current.metadata), None)]
 
 
-def changed_since(db: Connection, space: int, version: int) -> Iterator[Sequence[Row]]:
-    """What the index needs of each record changed after `version`, in batches."""
-    return db.execute(_CHANGED, {"space": space, "version": version}).partitions(4096)
+def changed_since(db: Connection, space: int, version: int) -> Iterator[dict[str, Sequence[Any]]]:
+    """What the index needs of each record changed after `version`, in batches of columns."""
+    cursor = _CHANGED.cursor(db, space=space, version=version)
+    while rows := cursor.fetchmany(4096):
+        yield dict(zip(_CHANGED.row._fields, zip(*rows, strict=True), strict=True))
 
 
 def removed_since(db: Connection, space: int, version: int) -> list[int]:
-    return list(db.scalars(_REMOVED, {"space": space, "version": version}))
+    return [row.record for row in _REMOVED.rows(db, space=space, version=version)]
 
 
 def link(db: Connection, kind: str, sources: Sequence[int], targets: Sequence[int]) -> None:
@@ -157,7 +166,7 @@ def as_mapping(row: Row) -> dict[str, Any]:
 
 def fields(row: Mapping[str, Any], space: str) -> dict[str, Any]:
     """A row as the arguments of `Record`."""
-    values = {name: row[name] for name in _PLAIN}
+    values = {name: row[name] for name in _PLAIN} | {name: bool(row[name]) for name in _FLAGS}
     values["space"] = space
     values["at"] = to_datetime(row["at"])
     values["expires"] = None if row["expires"] is None else to_datetime(row["expires"])

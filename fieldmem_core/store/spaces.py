@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
+from fieldmem_core.store.quick import QuickRead
 from fieldmem_core.store.schema import blocks, records, spaces, windows
 
 
@@ -14,15 +15,15 @@ class SpaceRow(NamedTuple):
 
 
 _ROW = (spaces.c.key, spaces.c.version, spaces.c.timezone)
-_FIND = select(*_ROW).where(spaces.c.name == bindparam("space"))
+_FIND = QuickRead(select(*_ROW).where(spaces.c.name == bindparam("space")))
 _ADVANCE = update(spaces).values(version=spaces.c.version + 1).returning(*_ROW)
 _ADVANCE_BY_NAME = _ADVANCE.where(spaces.c.name == bindparam("space"))
 _ADVANCE_BY_KEY = _ADVANCE.where(spaces.c.key == bindparam("space"))
 
 
 def find(db: Connection, name: str) -> SpaceRow | None:
-    row = db.execute(_FIND, {"space": name}).first()
-    return SpaceRow(*row) if row else None
+    rows = _FIND.cursor(db, space=name).fetchall()
+    return SpaceRow(*rows[0]) if rows else None
 
 
 def advance(db: Connection, name: str) -> SpaceRow:
