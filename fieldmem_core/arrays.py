@@ -1,4 +1,4 @@
-"""Short names for array types."""
+"""Short names for array types, and a helper that every room needs."""
 
 from typing import Any
 
@@ -8,3 +8,11 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+
+
+def distinct(values: Ints) -> Ints:
+    """`np.unique`, which takes several times as long on a few hundred values."""
+    ordered = np.sort(values)
+    first = np.ones(len(ordered), bool)
+    first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[first]

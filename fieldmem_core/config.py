@@ -66,7 +66,7 @@ class Settings(BaseModel):
     )
     timeout: float | None = Field(None, gt=0, description="Seconds that an adapter waits for memory.")
     exact_limit: int = Field(
-        5_000,
+        20_000,
         ge=0,
         description="In a space with more vectors than this, a sketch of each picks the candidates.",
     )

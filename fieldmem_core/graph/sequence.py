@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fieldmem_core.arrays import Ints
+from fieldmem_core.arrays import Ints, distinct
 
 NONE = -1
 SITTING_GAP = 6 * 3600 * 10**6  # a longer silence, in microseconds, starts a new sitting
@@ -36,6 +36,4 @@ def around(nodes: Ints, before: Ints, after: Ints, steps: int) -> Ints:
             reached = neighbour[reached]
             reached = reached[reached != NONE]
             found.append(reached)
-    ordered = np.sort(np.concatenate(found))  # quicker than np.unique, which hashes first
-    distinct: Ints = ordered[np.append(True, ordered[1:] != ordered[:-1])]
-    return distinct
+    return distinct(np.concatenate(found))

@@ -103,7 +103,7 @@ class Embedding:
     def _save(self, space: int, vectors: dict[int, Any]) -> None:
         if not vectors:
             return
-        with self._database.write() as db:
+        with self._database.write(derived=True) as db:
             identity.claim(db, self._embedder.identity, next(iter(vectors.values())).shape[1])
             if saved := outbox.save_vectors(db, {key: part.tobytes() for key, part in vectors.items()}):
                 records.touch(db, spaces.advance_key(db, space), saved)

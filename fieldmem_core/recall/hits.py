@@ -54,8 +54,7 @@ def _own_match(match: Match, slot: int) -> str:
 
 
 def excerpt(text: str, match: Match, slot: int) -> str:
-    pieces = chunks(text)
-    if len(pieces) == 1:
+    if len(pieces := chunks(text)) == 1:
         return text
     nearest = match.meaning.best_chunk(slot) if match.meaning else 0
     best = nearest

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats, Ints
+from fieldmem_core.arrays import Floats, Ints, distinct
 from fieldmem_core.graph import sequence
 from fieldmem_core.recall.match import Match
 from fieldmem_core.recall.scores import top
@@ -49,7 +49,7 @@ def neighbourhood(match: Match, promise: Floats, k: int) -> Graph:
     named = _by_name(match, brightest)
     nodes = sequence.around(np.concatenate((seeds, brightest)), index["before"], index["after"], 2)
     if named:
-        nodes = np.unique(np.concatenate((nodes, *(group[2] for group in named))))
+        nodes = distinct(np.concatenate((nodes, *(group[2] for group in named))))
     groups: list[_Group] = [
         (name, nodes.searchsorted(a), nodes.searchsorted(b), strength) for name, a, b, strength in named
     ]
@@ -85,11 +85,12 @@ def _by_name(match: Match, brightest: Ints) -> list[_Group]:
     is_name = held_terms & terms.KIND_BITS >= terms.NAME
     if not is_name.any():
         return []
-    names, which = np.unique(held_terms[is_name][:256] & ~terms.KIND_BITS, return_inverse=True)
+    mentioned = held_terms[is_name][:256] & ~terms.KIND_BITS
+    names = distinct(mentioned)
     found = postings.lookup(
         np.concatenate((names | terms.NAME, names | terms.SUBJECT)), match.visible, _RARE_NAME
     )
-    mention, entry = (which[:, None] == found.term % len(names)).nonzero()
+    mention, entry = (mentioned[:, None] == names[found.term % len(names)]).nonzero()
     sources, targets, term = owners[is_name][mention], found.slot[entry], found.term[entry]
     strength = 1 / np.bincount(found.term)[term]
     apart, to_subject = sources != targets, term >= len(names)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
+from functools import lru_cache
 
 import numpy as np
 import regex
@@ -85,6 +86,7 @@ def _speakers(text: str, words: list[str], index: SpaceIndex) -> tuple[list[int]
     return named, topic, others
 
 
+@lru_cache(maxsize=1024)
 def _mention(name: str, *, lower_case: bool) -> re.Pattern[str]:
     """The whole name or its first word. In a question that uses capitals, "mark" is not Mark."""
     first = name.split()[0]

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats, Ints, Mask
+from fieldmem_core.arrays import Floats, Ints, Mask, distinct
 from fieldmem_core.graph.sequence import NONE
 from fieldmem_core.index.postings import saturated
 from fieldmem_core.recall.match import Match
@@ -64,7 +64,8 @@ class Signals:
         index, question = self._match.index, self._match.question
         traits, at, assistant = index.traits.values[nodes], index["at"][nodes], index["assistant"][nodes]
         meaning, keywords, speaker = self._meaning(nodes), self._keywords[nodes], index["speaker"][nodes]
-        sittings, sitting = np.unique(index["sitting"][nodes], return_inverse=True)
+        sittings = distinct(index["sitting"][nodes])
+        sitting = sittings.searchsorted(index["sitting"][nodes])
         best_meaning = np.full(len(sittings), -9, np.float32)
         np.maximum.at(best_meaning, sitting, meaning)
         words_before, words_around = self._words_nearby(nodes)

@@ -80,14 +80,18 @@ class Database:
     def read(self) -> Iterator[Connection]:
         """One consistent snapshot."""
         with self._connection() as db:
-            _begin(db, "BEGIN")
+            _run(db, "BEGIN")
             yield db
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """One transaction: all of it, or none."""
+    def write(self, *, derived: bool = False) -> Iterator[Connection]:
+        """One transaction: all of it, or none.
+
+        It returns once it is on the disk, unless it is `derived`: that could be done again after a power cut.
+        """
         with self._writing, self._connection() as db:
-            _begin(db, "BEGIN IMMEDIATE")
+            _run(db, f"PRAGMA synchronous={'NORMAL' if derived else 'FULL'}")
+            _run(db, "BEGIN IMMEDIATE")
             yield db
             db.commit()
 
@@ -138,11 +142,10 @@ def batches(items: Sequence[Item], size: int = 5000) -> Iterator[Sequence[Item]]
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def _begin(db: Connection, statement: str) -> None:
+def _run(db: Connection, statement: str) -> None:
     db.connection.cursor().execute(statement)  # past SQLAlchemy, which would take ten times as long
 
 
 def _configure(connection: sqlite3.Connection, _: Any) -> None:
-    # FULL: a commit survives a power cut. secure_delete: deleted text is overwritten.
-    for pragma in ("foreign_keys=ON", "synchronous=FULL", "secure_delete=ON"):
+    for pragma in ("foreign_keys=ON", "secure_delete=ON"):  # the second overwrites what is deleted
         connection.execute(f"PRAGMA {pragma}")

@@ -15,7 +15,9 @@ from fieldmem_core.store import records, spaces
 from fieldmem_core.window.packing import pack
 from fieldmem_core.workflows.writing import require
 
-_TOKENS_A_MEMORY = 25  # on the low side, so that enough are fetched to fill a budget
+_TOKENS_A_MEMORY = (
+    32  # with its date and speaker; on the low side, so that enough are fetched to fill a budget
+)
 
 
 def get(engine: Engine, space: str, id: str) -> Record | None:
