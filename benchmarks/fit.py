@@ -11,16 +11,19 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
+import fieldmem_core
 from benchmarks.fitting import NAMES, Examples
 from benchmarks.harness import percent, print_table
-from benchmarks.problems import FOLDS, NEVER_FITTED, NEVER_REPORTED, Asking, Collected, collect
-from fieldmem_core import recall
+from benchmarks.problems import FOLDS, NEVER_FITTED, NEVER_REPORTED, Asked, Asking, Collected, collect
+from fieldmem_core.arrays import logistic
 from fieldmem_core.config import Settings
-from fieldmem_core.recall.confidence import CLUES, HIT_CLUES, logistic
+from fieldmem_core.lifecycle.importance import PLACE_CLUES, TEXT_CLUES
+from fieldmem_core.recall.confidence import CLUES, HIT_CLUES
 from fieldmem_core.recall.neighbourhood import EDGES
 from fieldmem_core.recall.signals import GAINS, SOURCES
 
-WEIGHTS = Path(recall.__file__).with_name("weights.json")
+WEIGHTS = Path(fieldmem_core.__file__).with_name("weights.json")
+FITS_IMPORTANCE = 2  # LoCoMo conversations
 SHARES = {"locomo": 0.5, "realtalk": 0.2, "longmemeval": 0.15, "hotpotqa": 0.15}
 ABLATIONS = {
     "all edges": tuple(EDGES),
@@ -120,6 +123,33 @@ def fit_hits(ranking: Ranking, shares: list[Any]) -> Any:
     return values
 
 
+def fit_importance(asked: Sequence[Asked]) -> dict[str, dict[str, float]]:
+    """What makes a message evidence for some question: first its text, then its place."""
+    truth, sizes = np.concatenate([each.needed for each in asked]), Counter[tuple[str, bool]]()
+    for each in asked:
+        sizes[each.dataset, True] += each.needed.sum()
+        sizes[each.dataset, False] += (~each.needed).sum()
+    # Sets differ in how much of them is asked about, so each is weighted to three in ten.
+    weight = np.concatenate(
+        [
+            np.where(a.needed, 0.3 / sizes[a.dataset, True], 0.7 / sizes[a.dataset, False])
+            * SHARES[a.dataset]
+            for a in asked
+        ]
+    )
+    text, place = (
+        np.vstack([each.text_clues for each in asked]),
+        np.vstack([each.place_clues for each in asked]),
+    )
+    of_text = logistic_fit(text, truth, weight)
+    place[:, PLACE_CLUES.index("importance")] = text @ of_text
+    of_place = logistic_fit(place, truth, weight)
+    return {
+        "importance": dict(zip(TEXT_CLUES, of_text, strict=True)),
+        "salience": dict(zip(PLACE_CLUES, of_place, strict=True)),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help=f"a folder with the folders {', '.join(SHARES)}")
@@ -145,6 +175,10 @@ def report(collected: Collected, *, ablate: bool, write: bool) -> None:
     fitted = {group: {name: named[name] for name in names} for group, names in groups.items()}
     fitted["answerable"] = dict(zip(CLUES, fit_answerable(collected.askings, found), strict=True))
     fitted["hit"] = dict(zip(HIT_CLUES, fit_hits(ranking, shares), strict=True))
+    # The benchmark of capacity reports on the LoCoMo conversations that are left out here.
+    fitted |= fit_importance(
+        [a for a in collected.asked if a.dataset != "locomo" or a.fold < FITS_IMPORTANCE]
+    )
     rounded = {
         group: {name: round(float(value), 2) for name, value in each.items()}
         for group, each in fitted.items()

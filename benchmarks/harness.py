@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from fieldmem_core import FieldMemory
+from benchmarks.datasets import Question
+from fieldmem_core import FieldMemory, Space
 from fieldmem_core.models.embedder import DEFAULT_IDENTITY, Embedder
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "fieldmem-benchmarks"
@@ -74,3 +75,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |")
     print(flush=True)
+
+
+def recalled(space: Space, questions: Iterable[Question], k: int = 10, **options: Any) -> list[float]:
+    """Each question's evidence recall."""
+    return [
+        share_found(q.evidence, (hit.id for hit in space.recall(q.text, k, now=q.now, **options)))
+        for q in questions
+    ]

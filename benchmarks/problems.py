@@ -16,6 +16,7 @@ from benchmarks.fitting import Example
 from benchmarks.harness import scratch_memory
 from fieldmem_core import Space
 from fieldmem_core.index.cache import View
+from fieldmem_core.lifecycle import importance
 from fieldmem_core.recall import confidence, query_field
 from fieldmem_core.recall.match import Match
 from fieldmem_core.recall.matching import matched
@@ -36,10 +37,22 @@ class Asking:
     clues: Any
 
 
+@dataclass(frozen=True)
+class Asked:
+    """Which of a history's messages some question needs, and the clues to that."""
+
+    dataset: str
+    fold: int
+    needed: Any
+    text_clues: Any
+    place_clues: Any
+
+
 @dataclass
 class Collected:
     examples: list[Example] = field(default_factory=list)
     askings: list[Asking] = field(default_factory=list)
+    asked: list[Asked] = field(default_factory=list)
 
 
 def collect(data: Path) -> Collected:
@@ -56,6 +69,7 @@ def collect(data: Path) -> Collected:
                     found.askings.append(_asking(space, question.text, question.now, name, fold, True))
                 now, group = history.questions[0].now, f"{name}, wrong history"
                 if name != "hotpotqa":  # there every pool is about the world at large
+                    found.asked.append(asked_about(space, name, fold, history))
                     wrong = _strangers(name, number, sets)
                     for question in chance.sample(wrong, 3 if name == "longmemeval" else 100):
                         found.askings.append(_asking(space, question.text, now, group, fold, False))
@@ -115,6 +129,18 @@ def _example(space: Space, dataset: str, fold: int, question: Question) -> Examp
         ]
         worth = np.isin(match.index["key"][problem.graph.nodes], evidence) / len(evidence)
     return Example(dataset, question.category, fold, CUTOFF[dataset], problem, worth)
+
+
+def asked_about(space: Space, dataset: str, fold: int, history: History) -> Asked:
+    evidence = list({id for question in history.questions for id in question.evidence})
+    with space._engine.cache.view(space.name) as view:
+        assert view is not None
+        index = view.arrays
+        needed = np.isin(
+            index["key"], [row.key for row in records.by_id(view.db, index.key, evidence).values()]
+        )
+        text = importance.text_clues(index.traits.values, index["assistant"])
+        return Asked(dataset, fold, needed, text.T, importance.place_clues(index, index["importance"]).T)
 
 
 def _asking(space: Space, text: str, now: datetime, group: str, fold: int, answerable: bool) -> Asking:

@@ -1,4 +1,4 @@
-"""Short names for array types, and a helper that every room needs."""
+"""Short names for array types, and helpers that several rooms need."""
 
 from typing import Any
 
@@ -16,3 +16,8 @@ def distinct(values: Ints) -> Ints:
     first = np.ones(len(ordered), bool)
     first[1:] = ordered[1:] != ordered[:-1]
     return ordered[first]
+
+
+def logistic(odds: Floats) -> Floats:
+    chance: Floats = 1 / (1 + np.exp(-odds))
+    return chance

@@ -23,6 +23,8 @@ MAX_K = 10_000
 When = datetime | date | str | float
 Choice = TypeVar("Choice", bound=str)
 
+DAY = 86_400 * 10**6  # microseconds
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 LATEST = (datetime(9999, 1, 1, tzinfo=UTC) - _EPOCH) // _MICROSECOND
@@ -70,6 +72,12 @@ def whole(value: object, what: str, low: int, high: int = 2**31) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{what} must be a whole number from {low} to {high:,}, not {value!r}.")
     return int(value)
+
+
+def fraction(value: object, what: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise InputError(f"{what} must be a number from 0 to 1, not {value!r}.")
+    return float(value)
 
 
 def flag(value: object, what: str) -> bool:

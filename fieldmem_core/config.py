@@ -1,5 +1,6 @@
 """Settings: from keyword arguments, `FIELDMEM_*` variables and a file, in that order of rank."""
 
+import json
 import os
 import tomllib
 from collections.abc import Callable, Mapping
@@ -17,6 +18,21 @@ from fieldmem_core.records import Ranking
 
 CONFIG_SUFFIXES = (".toml", ".yaml", ".yml")
 _PREFIX = "FIELDMEM_"
+
+
+class Paper(BaseModel):
+    """The weights of the paper's score, and the constants of its grid. Rates are for a day."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    similarity: float = 0.60
+    field: float = 0.15
+    importance: float = 0.15
+    recency: float = 0.10
+    diffusion: float = Field(default=0.02, ge=0, le=1)
+    decay: float = Field(default=0.01, ge=0, le=10)
+    shielding: float = Field(default=2, ge=0)
+    projection: Literal["learned", "random"] = "learned"
 
 
 class Settings(BaseModel):
@@ -47,9 +63,24 @@ class Settings(BaseModel):
         description="`context` and `prepare` recall nothing from a space that is less likely than this "
         "to know anything about the question. 0 always recalls.",
     )
-    field_backend: Literal["numpy", "jax"] = Field(
-        "numpy", description="What solves a question's field. Both give the same ranking."
+    paper: Paper | None = Field(
+        None,
+        description="Weights and constants of the `paper` ranking, as a table, or as JSON in a variable.",
     )
+    field_backend: Literal["auto", "numpy", "jax"] = Field(
+        "auto", description="What computes the fields. `auto` takes JAX to evolve a space of 50,000 or more."
+    )
+    half_life_days: float = Field(14, ge=1e-4, description="Of the standing field, where no mask slows it.")
+    importance: Literal["text", "llm"] = Field(
+        "text", description="What judges a memory that comes without one."
+    )
+    capacity: int | None = Field(
+        None, gt=0, description="The most memories in a space; the rest are archived."
+    )
+    fade_below: float = Field(
+        0, ge=0, description="Memories whose standing field falls below this are archived."
+    )
+    reflect_after: float = Field(15, gt=0, description="The new importance that makes `consolidate` reflect.")
     timezone: str = Field("UTC", description="The time zone of spaces that have none of their own.")
     context_tokens: int = Field(1000, gt=0, description="The budget for recalled memories.")
     window_tokens: int = Field(4000, gt=0, description="The budget for a whole prompt.")
@@ -59,7 +90,7 @@ class Settings(BaseModel):
         "Unset, an estimate that errs high.",
     )
     llm: Any = Field(
-        None, description="In code, a function from prompt to reply that writes summaries. Optional."
+        None, description="In code, a function from prompt to reply for summaries and reflections."
     )
     on_error: Literal["raise", "log"] = Field(
         "raise", description="What an adapter does in an outage: raise, or log and go on without memory."
@@ -85,6 +116,15 @@ class Settings(BaseModel):
     def _folder(cls, value: object) -> object:
         return checks.text(value, "the folder") if isinstance(value, str) else value
 
+    @field_validator("paper", mode="before")
+    @classmethod
+    def _paper(cls, value: object) -> object:
+        values = json.loads(value) if isinstance(value, str) else value
+        for key in values if isinstance(values, Mapping) else ():
+            if key not in Paper.model_fields:
+                raise ValueError(checks.unknown(key, "key", list(Paper.model_fields)))
+        return values
+
     @field_validator("timezone")
     @classmethod
     def _zone(cls, value: str) -> str:
@@ -104,6 +144,8 @@ def resolve(arguments: Mapping[str, Any], file: Mapping[str, Any] | None = None)
     for key in values:
         if key not in Settings.model_fields:
             raise ConfigError(checks.unknown(key, "setting", list(Settings.model_fields)))
+    if values.get("importance") == "llm" and values.get("llm") is None:
+        raise ConfigError('importance="llm" needs the llm setting.')
     try:
         return Settings(**values)
     except ValidationError as error:

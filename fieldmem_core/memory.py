@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,7 +12,7 @@ from fieldmem_core.index.engine import Engine
 from fieldmem_core.records import Stats
 from fieldmem_core.space import Space
 from fieldmem_core.twins import twin
-from fieldmem_core.workflows import housekeeping
+from fieldmem_core.workflows import coupling, housekeeping
 
 
 class FieldMemory:
@@ -43,12 +44,31 @@ class FieldMemory:
     def closed(self) -> bool:
         return self._engine.database.closed
 
-    def space(self, name: str, *, timezone: str | None = None) -> Space:
-        """The space of that name. A `timezone`, such as "Europe/Paris", is stored with it."""
+    def space(self, name: str, *, timezone: str | None = None, capacity: int | None = None) -> Space:
+        """The space of that name. `timezone` and `capacity` are stored with it; 0 removes its capacity."""
         space = Space(self._engine, name)
         if timezone is not None:
             housekeeping.set_timezone(self._engine, name, timezone)
+        if capacity is not None:
+            housekeeping.set_capacity(self._engine, name, checks.whole(capacity, "capacity", 0))
         return space
+
+    def couple(
+        self, source: str, target: str, trust: float = 1.0, *, delay: timedelta | float | None = None
+    ) -> None:
+        """Let `target` recall what `source` holds, except what is private or archived. One way.
+
+        With a `delay`, a memory flows over gradually: after that long, 63% of it has arrived.
+        """
+        coupling.couple(self._engine, source, target, trust, delay)
+
+    def decouple(self, source: str, target: str) -> bool:
+        """End a coupling, at once. False if there was none."""
+        return coupling.decouple(self._engine, source, target)
+
+    def evolve(self, now: checks.When | None = None) -> int:
+        """Carry every space's standing field on to `now`. Returns how many memories were archived."""
+        return housekeeping.evolve(self._engine, now)
 
     def spaces(self, prefix: str = "") -> list[str]:
         """The names of the spaces that hold anything, sorted."""

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 Layer = Literal["semantic", "episodic", "procedural"]
-Ranking = Literal["field", "hybrid", "vector"]
+Ranking = Literal["field", "hybrid", "vector", "paper"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +28,14 @@ class Record:
     """Archived memories are kept, but only a deep recall finds them."""
     expires: datetime | None
     """When its time to live ends. From then on it counts as archived."""
+    importance: float
+    """From 0 to 1."""
+    private: bool
+    """It never flows to a coupled space."""
+    pinned: bool
+    """It never fades or expires."""
+    superseded_by: str | None
+    """The id of the memory that replaces it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +73,7 @@ class Revision:
     text: str
     metadata: dict[str, Any]
     replaced: datetime | None
-    """When an update replaced it; None for the current version."""
+    """When an update or a successor replaced it; None for the current version."""
 
 
 @dataclass(frozen=True)
@@ -84,3 +92,22 @@ class Stats:
     memories: int
     unembedded: int
     owed_to_chroma: int
+
+
+@dataclass(frozen=True)
+class Activation:
+    """The standing field at one memory."""
+
+    amplitude: float
+    mask: float
+    """Slows the amplitude's decay and diffusion."""
+
+
+@dataclass(frozen=True)
+class Consolidation:
+    merged: int
+    superseded: int
+    reflections: list[Record]
+    archived: int
+    errors: list[str]
+    """Why reflecting failed, if it did. It is tried again next time."""

@@ -9,10 +9,29 @@ from fieldmem_core import checks
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.recall.request import Filters, Request
 from fieldmem_core.recall.search import search
-from fieldmem_core.records import Hit, ImportReport, Layer, MemoryContext, Ranking, Record, Revision
+from fieldmem_core.records import (
+    Activation,
+    Consolidation,
+    Hit,
+    ImportReport,
+    Layer,
+    MemoryContext,
+    Ranking,
+    Record,
+    Revision,
+)
 from fieldmem_core.thread import Thread
 from fieldmem_core.twins import twin
-from fieldmem_core.workflows import core_blocks, forgetting, importing, reading, writing
+from fieldmem_core.workflows import (
+    consolidating,
+    core_blocks,
+    coupling,
+    forgetting,
+    importing,
+    reading,
+    upkeep,
+    writing,
+)
 
 
 class Space:
@@ -47,11 +66,15 @@ class Space:
         layer: Layer = "semantic",
         ttl: timedelta | float | None = None,
         verified: bool = True,
+        importance: float | None = None,
+        private: bool = False,
+        supersedes: str | Collection[str] | None = None,
     ) -> Record:
         """Store a memory, durably. The same id with the same text again changes nothing."""
         item = {"text": text, "id": id, "role": role, "speaker": speaker, "thread": thread, "at": at}
         more = {"metadata": metadata, "layer": layer, "ttl": ttl, "verified": verified}
-        return writing.add(self._engine, self.name, item | more)
+        fate = {"importance": importance, "private": private, "supersedes": supersedes}
+        return writing.add(self._engine, self.name, item | more | fate)
 
     def add_many(self, items: Iterable[Mapping[str, Any]]) -> list[Record]:
         """Store all of the items, or none. Each has the arguments of `add` as its keys."""
@@ -92,7 +115,7 @@ class Space:
         )
 
     def history(self, id: str) -> list[Revision]:
-        """Every version of a memory, the current one last."""
+        """Every version of a memory and of those that it superseded, the current one last."""
         return reading.history(self._engine, self.name, id)
 
     def count(self, *, deep: bool = False) -> int:
@@ -149,6 +172,33 @@ class Space:
         """Replace `old` by `new` in a core block, or without `old` add a line."""
         core_blocks.edit(self._engine, self.name, name, new, old)
 
+    def pin(self, id: str) -> None:
+        """Keep a memory from fading and from expiring, and bring it back if it has."""
+        writing.set_pinned(self._engine, self.name, id, True)
+
+    def unpin(self, id: str) -> None:
+        writing.set_pinned(self._engine, self.name, id, False)
+
+    def reinforce(self, used: Iterable[Record | str], *, now: checks.When | None = None) -> int:
+        """Count a use of these hits or ids. Returns how many of them this space holds."""
+        return upkeep.reinforce(self._engine, self.name, used, now)
+
+    def field(self, now: checks.When | None = None) -> dict[str, Activation]:
+        """The standing field at `now`, by id. Stores nothing."""
+        return upkeep.activations(self._engine, self.name, now)
+
+    def consolidate(self, now: checks.When | None = None) -> Consolidation:
+        """Merge duplicates, note what was replaced, reflect, and let fade. Safe beside reads and writes."""
+        return consolidating.consolidate(self._engine, self.name, now)
+
+    def sources(self, id: str) -> list[Record]:
+        """A reflection's evidence, or the duplicates that were merged into a memory."""
+        return reading.sources(self._engine, self.name, id)
+
+    def couplings(self) -> dict[str, float]:
+        """The spaces that flow into this one, each with its trust."""
+        return coupling.sources(self._engine, self.name)
+
     def archive(self, id: str) -> None:
         """Hide a memory from all but a deep recall, until `restore`."""
         writing.set_archived(self._engine, self.name, id, True)
@@ -170,6 +220,8 @@ class Space:
     aupdate = twin(update)
     arecall = twin(recall)
     acontext = twin(context)
+    areinforce = twin(reinforce)
+    aconsolidate = twin(consolidate)
     aforget = twin(forget)
     aerase = twin(erase)
 

@@ -14,11 +14,11 @@ LEVELS = [
     ("__init__ adapting", False),
     ("memory space thread", False),
     ("workflows", False),
-    ("recall window", True),
+    ("recall window lifecycle", True),
     ("index", False),
     ("store models", True),
     ("field graph text formats", True),
-    ("records messages config checks errors arrays twins", False),
+    ("records messages config checks errors arrays twins weights", False),
 ]
 LEVEL = {room: (level, apart) for level, (rooms, apart) in enumerate(LEVELS) for room in rooms.split()}
 

@@ -35,7 +35,8 @@ def describe(memory: FieldMemory) -> dict[str, Any]:
         handle = next((key for key, held in _open.items() if held is memory and key.startswith("#")), None)
         handle = handle or f"#{uuid.uuid4().hex}"
         _open[handle] = memory
-    values = {**dict(memory.settings), "store": str(memory.folder), "reembed": False}
+    paper = memory.settings.paper and memory.settings.paper.model_dump_json()
+    values = {**dict(memory.settings), "paper": paper, "store": str(memory.folder), "reembed": False}
     plain = {key: value for key, value in values.items() if isinstance(value, str | int | float | None)}
     return {"handle": handle, "settings": plain, "in_code": sorted(values.keys() - plain.keys())}
 

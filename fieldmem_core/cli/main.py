@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import fieldmem_core
-from fieldmem_core import FieldMemError, InputError, NotFoundError
+from fieldmem_core import FieldMemError, InputError, ModelError, NotFoundError
 from fieldmem_core.cli.output import emit, hit_lines, one_line, progress_bar
 
 if TYPE_CHECKING:
@@ -62,13 +62,23 @@ def add(
     thread: str | None = None,
     at: Annotated[str | None, typer.Option(help="An ISO 8601 time.  [default: now]")] = None,
     metadata: Metadata = None,
+    supersedes: Annotated[
+        str | None, typer.Option(help="The id of the memory that this one replaces.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Store one memory, and print its id."""
     with context.obj.open(create=True) as memory:
         memory.warm_up()
         record = memory.space(space).add(
-            text, id=id, role=role, speaker=speaker, thread=thread, at=at, metadata=_parsed(metadata)
+            text,
+            id=id,
+            role=role,
+            speaker=speaker,
+            thread=thread,
+            at=at,
+            metadata=_parsed(metadata),
+            supersedes=supersedes,
         )
     emit(record, one_line(record.id), as_json)
 
@@ -99,6 +109,7 @@ def recall(
     layer: str | None = None,
     since: Annotated[str | None, typer.Option(help="From this ISO 8601 time on.")] = None,
     until: Annotated[str | None, typer.Option(help="Before this time.")] = None,
+    as_of: Annotated[str | None, typer.Option(help="Only what had been said by this time.")] = None,
     metadata: Metadata = None,
     deep: Annotated[bool, typer.Option("--deep", help="Search the archive too.")] = False,
     now: Annotated[str | None, typer.Option(help="Ask as at this time.")] = None,
@@ -112,6 +123,7 @@ def recall(
         "layer": layer,
         "since": since,
         "until": until,
+        "as_of": as_of,
     }
     with context.obj.open() as memory:
         chosen = memory.space(space)
@@ -119,6 +131,21 @@ def recall(
             query, k, now=now, ranking=ranking, metadata=_parsed(metadata), deep=deep, **filters
         )
         emit(hits, hit_lines(hits, chosen.timezone), as_json)
+
+
+@app.command()
+def consolidate(context: typer.Context, space: SpaceName = "default", as_json: AsJson = False) -> None:
+    """Merge duplicates, note what was replaced, reflect, and let fade."""
+    with context.obj.open() as memory, progress_bar("Consolidating"):
+        done = memory.space(space).consolidate()
+    counts = f"Merged {done.merged:,}, superseded {done.superseded:,}, archived {done.archived:,}."
+    emit(
+        done,
+        "\n".join((counts, *(one_line(f"Reflection: {each.text}") for each in done.reflections))),
+        as_json,
+    )
+    if done.errors:
+        raise ModelError(done.errors[0])
 
 
 @app.command()

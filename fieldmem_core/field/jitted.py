@@ -1,32 +1,35 @@
-"""The operator under `jax.jit`. Shapes are padded to powers of two, so a growing graph seldom recompiles."""
+"""The operator under `jax.jit`, on JAX's default device. Shapes are padded, so growth seldom recompiles."""
 
 import jax
 import numpy as np
 
-from fieldmem_core.arrays import Floats
+from fieldmem_core.arrays import Floats, Ints
 from fieldmem_core.field import operator
-from fieldmem_core.field.operator import Array, Edges
+from fieldmem_core.field.operator import Array, Dynamics, Edges
 
 _steady_state = jax.jit(operator.steady_state)
 _evolve = jax.jit(operator.evolve)
 
 
 def steady_state(edges: Edges, source: Floats, decay: float, sweeps: int) -> Floats:
-    field = _steady_state(_padded(edges), _pad(source, np.float32), np.float32(decay), np.int32(sweeps))
+    # Padded edges have no weight and padded nodes no source, so neither changes the result.
+    padded = Edges(_pad(edges.source, np.int32), _pad(edges.target, np.int32), _pad(edges.weight, np.float32))
+    field = _steady_state(padded, _pad(source, np.float32), np.float32(decay), np.int32(sweeps))
     return np.asarray(field, np.float64)[: len(source)]
 
 
-def evolve(edges: Edges, field: Floats, decay: float, time: float) -> Floats:
-    evolved = _evolve(_padded(edges), _pad(field, np.float32), np.float32(decay), np.float32(time))
-    return np.asarray(evolved, np.float64)[: len(field)]
+def evolve(
+    neighbours: Ints, degree: Floats, field: Floats, mask: Floats, days: float, dynamics: Dynamics
+) -> Floats:
+    values = (_pad(each, np.float32) for each in (degree, field, mask))
+    rates = Dynamics(*map(float, dynamics))
+    return np.asarray(_evolve(_pad(neighbours, np.int32, -1), *values, float(days), rates))[: len(field)]
 
 
-def _padded(edges: Edges) -> Edges:
-    # Padded edges have no weight and padded nodes no source, so neither changes the result.
-    return Edges(_pad(edges.source, np.int32), _pad(edges.target, np.int32), _pad(edges.weight, np.float32))
-
-
-def _pad(values: Array, dtype: type) -> Array:
-    padded: Array = np.zeros(max(1024, 1 << (len(values) - 1).bit_length()), dtype)
-    padded[: len(values)] = values
+def _pad(values: Array, dtype: type, filler: int = 0) -> Array:
+    """To one of four sizes for each doubling, always with room to spare."""
+    size = values.shape[-1]
+    step = max(1024, 1 << max(0, size.bit_length() - 3))
+    padded: Array = np.empty((*values.shape[:-1], (size // step + 1) * step), dtype)
+    padded[..., :size], padded[..., size:] = values, filler
     return padded

@@ -1,7 +1,6 @@
-"""The graph Laplacian, and the steady state of the field that it drives.
+"""Diffusion with decay on a graph: its steady state, and its course in time.
 
     L = diag(out-weight) − Wᵀ        what leaves one node arrives at the next
-    (λ + L)·ψ = S                    the diffusion constant is part of the edge weights
 
 The functions are pure and take NumPy or JAX arrays alike.
 """
@@ -21,19 +20,20 @@ class Edges(NamedTuple):
     weight: Array
 
 
+class Dynamics(NamedTuple):
+    """Rates are for a day."""
+
+    diffusion: float  # D
+    decay: float  # λ
+    shielding: float  # α
+    mask_decay: float  # β
+
+
 def totals(nodes: Array, values: Array, size: int) -> Array:
     """The sum of `values` at each node."""
     if isinstance(values, np.ndarray):
         return np.bincount(nodes, values, size)
     return values.__array_namespace__().zeros(size, values.dtype).at[nodes].add(values)
-
-
-def inflow(edges: Edges, field: Array) -> Array:
-    return totals(edges.target, edges.weight * field[edges.source], len(field))
-
-
-def laplacian(edges: Edges, field: Array) -> Array:
-    return totals(edges.source, edges.weight, len(field)) * field - inflow(edges, field)
 
 
 def steady_state(edges: Edges, source: Array, decay: Array, sweeps: int) -> Array:
@@ -42,28 +42,50 @@ def steady_state(edges: Edges, source: Array, decay: Array, sweeps: int) -> Arra
     Each sweep shrinks the error by at least w / (decay + w), for the largest out-weight w.
     """
     leaving = decay + totals(edges.source, edges.weight, len(source))
-    return repeat(lambda field: (source + inflow(edges, field)) / leaving, sweeps, source / leaving)
+
+    def sweep(field: Array) -> Array:
+        return (source + totals(edges.target, edges.weight * field[edges.source], len(source))) / leaving
+
+    return _repeat(sweep, sweeps, source / leaving)
 
 
-def evolve(edges: Edges, field: Array, decay: Array, time: Array) -> Array:
-    """The field after `time` under dφ/dt = −(decay + L)·φ.
+def felt_time(mask: Array, days: Array, dynamics: Dynamics) -> Array:
+    """∫ dt / (1 + α·I), as the mask I fades: how long these days are for a node."""
+    xp, shield = mask.__array_namespace__(), dynamics.shielding * mask
+    return (
+        days + xp.log1p(shield * xp.expm1(-dynamics.mask_decay * days) / (1 + shield)) / dynamics.mask_decay
+    )
 
-    By uniformisation: a Poisson-weighted sum of powers of 1 − L/rate, which is stable for any time.
+
+def evolve(
+    neighbours: Array, degree: Array, field: Array, mask: Array, days: Array, dynamics: Dynamics
+) -> Array:
+    """exp(−T·(λ + D·L))·φ, where T holds each node's felt time.
+
+    By uniformisation: a Poisson-weighted sum of powers of a non-negative matrix, so it is stable and stays
+    non-negative for any time. A neighbour of −1 is the last node, which must be a spare with no field.
+    Rows of neighbours are gathered, as scattering along edges is several times slower.
     """
-    xp = field.__array_namespace__()
-    rate = totals(edges.source, edges.weight, len(field)).max() + 1e-9
-    mean = rate * time + 1e-30
+    xp, time = field.__array_namespace__(), felt_time(mask, days, dynamics)
+    leaving = time * (dynamics.decay + dynamics.diffusion * degree)
+    rate = leaving.max() + 1e-12
+    stays, arrives = 1 - leaving / rate, time * dynamics.diffusion / rate
 
     def add_term(state: tuple[Array, ...]) -> tuple[Array, ...]:
         total, power, log_weight, k = state
-        moved = power - laplacian(edges, power) / rate
-        return total + xp.exp(log_weight) * power, moved, log_weight + xp.log(mean / k), k + 1
+        power = stays * power + arrives * sum(power[row] for row in neighbours)
+        log_weight = log_weight + xp.log(rate / k)
+        return total + xp.exp(log_weight) * power, power, log_weight, k + 1
 
-    terms = xp.astype(mean + 6 * xp.sqrt(mean) + 6, xp.int32)
-    return repeat(add_term, terms, (0 * field, field, -mean, xp.ones_like(mean)))[0] * xp.exp(-decay * time)
+    return _repeat(add_term, terms(rate), (xp.exp(-rate) * field, field, -rate, xp.ones_like(rate)))[0]
 
 
-def repeat(step: Callable[[State], State], times: Array, state: State) -> State:
+def terms(rate: Array) -> Array:
+    """Enough to leave less than a millionth of the Poisson weights out."""
+    return (rate + 6 * rate**0.5 + 3).astype("int32")
+
+
+def _repeat(step: Callable[[State], State], times: Array, state: State) -> State:
     if isinstance(times, int | np.integer):
         for _ in range(times):
             state = step(state)

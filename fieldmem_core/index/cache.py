@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from fieldmem_core.config import Settings
 from fieldmem_core.index.space_index import SpaceIndex
-from fieldmem_core.store import identity, records, spaces
+from fieldmem_core.store import couplings, identity, records, spaces
 from fieldmem_core.store.database import Database
 
 
@@ -53,7 +53,7 @@ class Cache:
                 self.drop(name)
                 yield None
                 return
-            if entry.index is None or (entry.index.key, entry.index.version) != (space.key, space.version):
+            if entry.index is None or not _is_current(db, space, entry.index):
                 index, entry.index = entry.index, None  # a failure halfway must not leave half an index
                 entry.index = self._catch_up(db, space, index)
                 self._account(name, entry, entry.index.nbytes)
@@ -79,14 +79,16 @@ class Cache:
 
     def _catch_up(self, db: Connection, space: spaces.SpaceRow, index: SpaceIndex | None) -> SpaceIndex:
         dimensions = identity.check(db, self._embedder)
-        if index is None or index.key != space.key or index.worn:
-            index = SpaceIndex(space.key, self._settings.hold_limit)
-        else:
-            index.remove(records.removed_since(db, space.key, index.version))
-        for batch in records.changed_since(db, space.key, index.version):
-            index.apply(batch, dimensions)
+        sources = couplings.sources(db, space.key)
+        if index is None or (index.key, index.sources) != (space.key, tuple(sources)) or index.worn:
+            index = SpaceIndex(space.key, self._settings.hold_limit, list(sources))
+        for origin, (key, version) in enumerate(zip(index.space_keys(), index.versions, strict=True)):
+            if version:
+                index.remove(records.removed_since(db, key, version))
+            for batch in records.changed_since(db, key, version, own=origin == 0):
+                index.apply(batch, origin, dimensions)
         index.settle()
-        index.version = space.version
+        index.versions = [space.version, *sources.values()]
         return index
 
     def _account(self, name: str, entry: _Entry, nbytes: int) -> None:
@@ -96,3 +98,11 @@ class Cache:
                 entry.nbytes = nbytes
             while self.nbytes > self._settings.cache_mb << 20 and len(self._entries) > 1:
                 self.nbytes -= self._entries.popitem(last=False)[1].nbytes
+
+
+def _is_current(db: Connection, space: spaces.SpaceRow, index: SpaceIndex) -> bool:
+    if (index.key, index.versions[0]) != (space.key, space.version):  # a new coupling counts as a change
+        return False
+    return not index.sources or couplings.sources(db, space.key) == dict(
+        zip(index.sources, index.versions[1:], strict=True)
+    )

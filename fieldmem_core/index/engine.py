@@ -31,7 +31,9 @@ log = logging.getLogger("fieldmem")
 class LastPrompt(NamedTuple):
     """What the end of a turn needs to know of its start. It lives in this process only."""
 
+    shown: list[int]
     used: list[int]
+    """Those of the shown memories that were likely enough to have mattered."""
     turn_tokens: int
     summary_tokens: int
 
@@ -47,6 +49,7 @@ class Engine:
         self.cache = Cache(self.database, settings, self.embedder.identity)
         self.embedding = Embedding(self.database, self.embedder)
         self._worker = Worker(self.embedding, self.chroma)
+        self.later = self._worker.later
         self._has_written = False
         self.prompts = Recent[bytes, LastPrompt](10_000)  # by thread
         try:

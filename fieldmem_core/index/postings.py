@@ -95,6 +95,16 @@ class Postings:
         span = slice(self._ends.values[slot - 1] if slot else 0, self._ends.values[slot])
         return self._terms.values[span], self._counts.values[span]
 
+    def novelty(self, mask: Mask, in_time: Ints) -> tuple[Floats, Floats]:
+        """For each slot: how many words it is the first to use, and the sum of 1 / each word's holders."""
+        entries = mask[self._slots.values] & (self._terms.values & text_terms.KIND_BITS == text_terms.WORD)
+        slots = self._slots.values[entries]
+        order = np.argsort(np.argsort(in_time)[slots], kind="stable")
+        _, first, word, holders = np.unique(self._terms.values[entries][order], True, True, True)
+        slots = slots[order]
+        rarity = np.bincount(slots, 1 / holders[word], len(mask)).astype(float)
+        return np.bincount(slots[first], minlength=len(mask)).astype(float), rarity
+
     def keywords(self, terms: Sequence[int], visible: Mask) -> Keywords:
         """Okapi BM25 with Lucene's idf, which stays positive even among one or two memories."""
         found, lengths = self.lookup(terms, visible), self.lengths.values

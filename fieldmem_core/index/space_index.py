@@ -1,4 +1,7 @@
-"""One space as arrays, a slot for each record. It holds no text."""
+"""One space as arrays, a slot for each record. It holds no text.
+
+The records of coupled spaces have slots too, as shadow nodes, and are ranked together with its own.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,33 +9,39 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldmem_core.arrays import Ints, Mask
+from fieldmem_core.arrays import Floats, Ints, Mask
 from fieldmem_core.graph import sequence
 from fieldmem_core.graph.sequence import NONE
 from fieldmem_core.index.growing import Codes, Growing
 from fieldmem_core.index.postings import Postings
 from fieldmem_core.index.vectors import Vectors
+from fieldmem_core.store.couplings import Source
+from fieldmem_core.store.records import MERGED
 from fieldmem_core.text.terms import words
 from fieldmem_core.text.traits import TRAITS
 
 NEVER = np.iinfo(np.int64).max
 
-_ASSISTANT = ("assistant", "ai")
-_ROLE_NAMES = (None, "user", "human", *_ASSISTANT)  # a speaker called so has no name
+ASSISTANT = ("assistant", "ai")
+_ROLE_NAMES = (None, "user", "human", *ASSISTANT)  # a speaker called so has no name
 _CODED = ("role", "speaker", "thread", "layer")
 _COLUMNS: dict[str, type] = {
-    **dict.fromkeys(("key", "at", "expires", "before", "after", "sitting"), np.int64),
-    **dict.fromkeys(("revision", "conversation", *_CODED), np.int32),
-    **dict.fromkeys(("live", "archived", "verified", "embedded", "assistant"), np.bool_),
+    **dict.fromkeys(("key", "at", "expires", "before", "after", "sitting", "used_at", "successor"), np.int64),
+    **dict.fromkeys(("revision", "origin", "conversation", *_CODED), np.int32),
+    **dict.fromkeys(("live", "archived", "merged", "pinned", "embedded", "assistant"), np.bool_),
+    **dict.fromkeys(("importance", "use"), np.float32),
     "sitting_length": np.float32,  # in words, at the sitting's first turn
 }
-_SLOT_BYTES = 240  # the columns, and an entry in `slots`
+_SLOT_BYTES = 290  # the columns, and an entry in `slots`
 
 
 class SpaceIndex:
-    def __init__(self, key: int, hold_limit: int) -> None:
+    def __init__(self, key: int, hold_limit: int, sources: Sequence[Source] = ()) -> None:
         self.key = key
-        self.version = 0
+        self.sources = tuple(sources)
+        """The coupled spaces. A slot's origin counts them from 1; 0 is the space itself."""
+        self.versions = [0] * (1 + len(sources))  # by origin
+        self.changes = 0
         self.slots: dict[int, int] = {}  # by record key
         self.codes = {name: Codes() for name in _CODED}
         self.speakers_by_word: dict[str, set[int]] = {}
@@ -63,13 +72,39 @@ class SpaceIndex:
         """Most slots are dead, so that loading afresh would pay."""
         return len(self) > 2 * len(self.slots) + 64
 
+    @property
+    def own(self) -> Mask:
+        mask: Mask = self["origin"] == 0
+        return mask
+
+    def space_keys(self) -> list[int]:
+        return [self.key, *(source.key for source in self.sources)]
+
     def pending(self) -> Mask:
         mask: Mask = self["live"] & ~self["embedded"]
         return mask
 
     def visible(self, now: int, deep: bool) -> Mask:
-        mask: Mask = self["live"] if deep else self["live"] & ~self["archived"] & (self["expires"] > now)
+        """What a source has let go stays out of reach, however deep the search."""
+        kept = ~self["archived"] & (self["expires"] > now)
+        mask: Mask = self["live"] & (kept | self.own if deep else kept)
         return mask
+
+    def trust(self, now: int, slots: Ints | slice) -> Floats:
+        """1 for the space's own memories. A shadow has its source's trust, times how much of it has flowed.
+
+        Under dφ/dt = k·(φ_source − φ) − λ·φ, beside a source that decays alike, φ / φ_source = 1 − exp(−k·t).
+        """
+        origin = self["origin"][slots]
+        trust, delay, since = np.array(
+            [(1, 0, 0), *((s.trust, s.delay, s.since) for s in self.sources)], float
+        ).T
+        weights: Floats = trust[origin]
+        if delay.any():
+            flowing = np.maximum(now - np.maximum(self["at"][slots], since[origin]), 0)
+            flowed = np.where(delay[origin] > 0, -np.expm1(-flowing / np.maximum(delay[origin], 1)), 1)
+            weights = np.maximum(weights * flowed, 1e-9)
+        return weights
 
     def remove(self, keys: Sequence[int]) -> None:
         for key in keys:
@@ -78,7 +113,7 @@ class SpaceIndex:
                 self["conversation"][slot] = NONE
                 self._disturbed = True
 
-    def apply(self, batch: Mapping[str, Sequence[Any]], dimensions: int) -> None:
+    def apply(self, batch: Mapping[str, Sequence[Any]], origin: int, dimensions: int) -> None:
         """Take in new and changed rows. Call `settle` after the last batch."""
         keys, revision = batch["key"], self["revision"]
         revised = zip(keys, batch["revision"], strict=True)
@@ -86,11 +121,14 @@ class SpaceIndex:
         if new := [i for i, key in enumerate(keys) if key not in self.slots]:
             whole = len(new) == len(keys)
             self._append(
-                batch if whole else {name: [values[i] for i in new] for name, values in batch.items()}
+                batch if whole else {name: [values[i] for i in new] for name, values in batch.items()}, origin
             )
         slots = np.array([self.slots[key] for key in keys])
-        self["archived"][slots] = batch["archived"]
-        self["verified"][slots] = batch["verified"]
+        for name in ("pinned", "importance", "use", "used_at"):
+            self[name][slots] = batch[name]
+        self["archived"][slots] = [cause is not None for cause in batch["archived"]]
+        self["merged"][slots] = [cause == MERGED for cause in batch["archived"]]
+        self["successor"][slots] = [key or 0 for key in batch["successor"]]
         self["expires"][slots] = [NEVER if expires is None else expires for expires in batch["expires"]]
         self._put_vectors(slots, batch["data"], dimensions)
 
@@ -103,8 +141,9 @@ class SpaceIndex:
             last = np.flatnonzero((self["after"] == NONE) & (self["conversation"] != NONE))
             self._last_turn = dict(zip(self["conversation"][last].tolist(), last.tolist(), strict=True))
         self._linked, self._disturbed = len(self), False
+        self.changes += 1
 
-    def _append(self, batch: Mapping[str, Sequence[Any]]) -> None:
+    def _append(self, batch: Mapping[str, Sequence[Any]], origin: int) -> None:
         new = slice(len(self), None)
         self.slots.update((key, slot) for slot, key in enumerate(batch["key"], len(self)))
         for column in self._columns.values():
@@ -113,9 +152,9 @@ class SpaceIndex:
             self[name][new] = batch[name]
         for name in _CODED:
             self[name][new] = list(map(self.codes[name].assign, batch[name]))
-        self["live"][new] = True
+        self["live"][new], self["origin"][new] = True, origin
         self["assistant"][new] = [
-            (role or speaker or "").lower() in _ASSISTANT
+            (role or speaker or "").lower() in ASSISTANT
             for role, speaker in zip(batch["role"], batch["speaker"], strict=True)
         ]
         for speaker in set(batch["speaker"]):
@@ -123,7 +162,7 @@ class SpaceIndex:
                 self.speakers_by_word.setdefault(word, set()).add(self.codes["speaker"].find(speaker))
         # What has no thread and no author is a document, unrelated to the one stored before it.
         spoken = (self["thread"][new] | self["role"][new] | self["speaker"][new]) != 0
-        self["conversation"][new] = np.where(spoken, self["thread"][new], NONE)
+        self["conversation"][new] = np.where(spoken, self["thread"][new] * len(self.versions) + origin, NONE)
         self.traits.extend(np.frombuffer(b"".join(batch["traits"]), TRAITS))
         self.postings.extend(batch["postings"])
 

@@ -4,6 +4,7 @@ import atexit
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 from fieldmem_core.errors import FieldMemError
 from fieldmem_core.index.embedding import Embedding
@@ -30,6 +31,7 @@ class Worker:
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
         self._last_write = 0.0
+        self._jobs: dict[str, Callable[[], object]] = {}
 
     def notify(self) -> None:
         with self._lock:
@@ -39,6 +41,11 @@ class Worker:
                 self._thread.start()
                 # Python would otherwise end the thread in the middle of a write to Chroma.
                 atexit.register(self.stop)
+
+    def later(self, name: str, job: Callable[[], object]) -> None:
+        """Run a job in the next pause. It replaces one of the same name, and is dropped at the end."""
+        self._jobs[name] = job
+        self.notify()
 
     def stop(self) -> None:
         with self._lock:
@@ -68,6 +75,9 @@ class Worker:
             now = time.monotonic()
             if now - self._last_write > _QUIET_SECONDS or now - sent > _LONGEST_WAIT:
                 while self._chroma.send_batch():
+                    self._check()
+                while self._jobs:
+                    self._jobs.popitem()[1]()
                     self._check()
                 sent = now
                 with self._lock:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats
+from fieldmem_core.arrays import Floats, logistic
 from fieldmem_core.models.anchors import Anchors
 from fieldmem_core.recall.match import Match
-from fieldmem_core.recall.weights import weights
 from fieldmem_core.text import terms
+from fieldmem_core.weights import weights
 
 CLUES = (
     "constant", "nearest", "size", "covered", "well_covered", "rare_words",
@@ -57,8 +57,3 @@ def answerable(match: Match, anchors: Anchors | None) -> float:
 def of_hits(shares: Floats, chance: float) -> Floats:
     constant, slope = weights("hit", HIT_CLUES)
     return chance * logistic(constant + slope * np.log(shares + 1e-12))
-
-
-def logistic(odds: Floats) -> Floats:
-    chance: Floats = 1 / (1 + np.exp(-odds))
-    return chance

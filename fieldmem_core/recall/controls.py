@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats
+from fieldmem_core.arrays import Floats, Mask
 from fieldmem_core.index.postings import K1, B, idf
 from fieldmem_core.recall.match import Match, Ranked
 from fieldmem_core.recall.scores import standardised, top
@@ -12,10 +12,10 @@ from fieldmem_core.text.terms import KIND_BITS, WORD
 def vector(match: Match, k: int) -> list[Ranked]:
     """Cosine alone."""
     if match.meaning is None:
-        return _ranked(match.keywords.bm25, match, k)
+        return ranked(match.keywords.bm25, match.allowed, k)
     # A memory that has no vector yet is found by its words, as the least of what matches.
     scores = np.where(match.meaning.known | (match.keywords.bm25 > 0), match.meaning.cosine, -1)
-    return _ranked(scores, match, k)
+    return ranked(scores, match.allowed, k)
 
 
 def hybrid(match: Match, k: int) -> list[Ranked]:
@@ -23,7 +23,7 @@ def hybrid(match: Match, k: int) -> list[Ranked]:
     scores = standardised(rank_bm25(match), match.visible)
     if match.meaning:
         scores = scores + standardised(match.meaning.cosine, match.visible)
-    return _ranked(scores / 2, match, k)
+    return ranked(scores / 2, match.allowed, k)
 
 
 def rank_bm25(match: Match) -> Floats:
@@ -44,10 +44,10 @@ def rank_bm25(match: Match) -> Floats:
     return scores
 
 
-def _ranked(scores: Floats, match: Match, k: int) -> list[Ranked]:
-    best, z = top(scores, match.allowed, k), standardised(scores, match.allowed)
+def ranked(scores: Floats, allowed: Mask, k: int) -> list[Ranked]:
+    best, z = top(scores, allowed, k), standardised(scores, allowed)
     belief = np.exp(np.minimum(z - z[best[0]], 0))
-    shares = belief[best] / belief[match.allowed].sum()
+    shares = belief[best] / belief[allowed].sum()
     return [
         Ranked(*values) for values in zip(best.tolist(), scores[best].tolist(), shares.tolist(), strict=True)
     ]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from fieldmem_core.arrays import Floats
 from fieldmem_core.index.cache import View
+from fieldmem_core.recall import rivals
 from fieldmem_core.recall.match import Match, Ranked
 from fieldmem_core.records import Hit
 from fieldmem_core.store import records
@@ -20,6 +21,11 @@ def make_hits(
     hits = []
     for (slot, score, _, via, edge, helped), confidence in zip(ranked, confidences.tolist(), strict=True):
         fields = records.fields(records.as_mapping(rows[keys[slot]]), space)
+        if origin := match.index["origin"][slot]:
+            source = match.index.sources[origin - 1]
+            fields["space"], helped = source.name, (*helped, f"from {source.name}, trusted {source.trust:g}")
+        if fields["superseded_by"] and rivals.successor(match, slot) is None:
+            fields["superseded_by"] = None  # not yet at the time asked about, or by nothing that may be seen
         via_id = None if via is None else rows[keys[via]].id
         own = "; ".join((_own_match(match, slot), *helped))
         hit = Hit(

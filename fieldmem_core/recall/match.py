@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fieldmem_core.arrays import Mask
+import numpy as np
+
+from fieldmem_core.arrays import Floats, Ints, Mask
 from fieldmem_core.index.postings import Keywords
 from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.recall.meaning import Meaning
@@ -21,6 +23,16 @@ class Match:
     """None when there are no vectors to compare."""
     understood: bool
     """The embedder knows the question's language."""
+    now: int
+
+    def trust(self, slots: Ints | slice) -> Floats:
+        return self.index.trust(self.now, slots)
+
+    def doubt(self, slots: Ints | slice) -> Floats:
+        """What distrust takes off a source's logarithm: 0.3 at a trust of 0.8, and 4.2 at 0.2."""
+        lack = -np.log(self.trust(slots), dtype=np.float32)
+        doubt: Floats = lack * (1 + lack)
+        return doubt
 
 
 class Ranked(NamedTuple):

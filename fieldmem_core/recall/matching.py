@@ -34,25 +34,27 @@ def matched(
     # The embedder runs while the space is free for other threads. So the question is read against the space
     # as it was last seen, and a second round follows if it turns out to have changed in a way that matters.
     with engine.cache.last_seen(space) as (row, index):
-        now, asked = _read(engine, request, row, index)
+        (now, asked), changes = _read(engine, request, row, index), index.changes
     owed = False
     for last_round in (False, True):
         vector, embedded_text = None, _text(request, asked)
         try:
             engine.embedder.anchors()
             vector = engine.embedding.question(asker, embedded_text)
-            if owed:
-                engine.embedding.drain(index.key)
+            for key in index.space_keys() if owed else ():
+                engine.embedding.drain(key)
         except ModelError as error:
             failures.append(error)
             log.warning("Recalling by keyword what could not be embedded. %s", error)
         with engine.cache.view(space) as view:
             if view is None:
-                allowed(SpaceIndex(0, 0), request.filters, now, engine.zone(None))  # wrong filters still fail
+                allowed(
+                    SpaceIndex(0, 0), request.filters, now, engine.zone(None), own_only=True
+                )  # still checked
                 yield None
                 return
-            if view.space != row or view.arrays is not index:
-                row, index = view.space, view.arrays
+            if view.arrays is not index or index.changes != changes:
+                row, index, changes = view.space, view.arrays, view.arrays.changes
                 now, asked = _read(engine, request, row, index)
             pending = int(np.count_nonzero(index.pending()))
             owed = pending > 0 and (pending <= _FEW_PENDING or not engine.is_importing(space))
@@ -75,7 +77,7 @@ def _compare(
     engine: Engine, view: View, request: Request, asked: Question, vector: Floats | None, now: int
 ) -> Match | None:
     index = view.arrays
-    visible, mask = allowed(index, request.filters, now, engine.zone(view.space))
+    visible, mask = allowed(index, request.filters, now, engine.zone(view.space), own_only=request.own_only)
     if excluded := [index.slots[key] for key in request.exclude if key in index.slots]:
         mask = mask.copy()
         mask[excluded] = False
@@ -90,4 +92,4 @@ def _compare(
     if near is None and not (mask := mask & (keywords.bm25 > 0)).any():
         return None
     understood = not (asked.foreign and engine.embedder.english_only)
-    return Match(index, asked, visible, mask, keywords, near, understood)
+    return Match(index, asked, visible, mask, keywords, near, understood, now)

@@ -79,11 +79,12 @@ class Meaning:
 
     def _nearest_stored(self, chroma: Chroma, allowed: Mask, count: int) -> Ints:
         index, candidates = self._view.arrays, allowed.nonzero()[0]
+        spaces = index.space_keys()
         # Chroma knows nothing of filters, so it serves only those that let most memories through.
         if 2 * len(candidates) > len(index.slots) and (
-            keys := chroma.nearest(index.key, self.query, 2 * count)
+            keys := chroma.nearest(spaces, self.query, 2 * count, len(index.slots))
         ):
-            keys += outbox.not_in_chroma(self._view.db, index.key)
+            keys += [key for space in spaces for key in outbox.not_in_chroma(self._view.db, space)]
             slots = np.unique(np.array([index.slots[key] for key in keys if key in index.slots], np.int64))
             if np.count_nonzero(allowed[slots]) >= min(count // 2, len(candidates)):
                 candidates = slots[allowed[slots]]

@@ -8,17 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldmem_core.arrays import Floats, Ints
+from fieldmem_core.checks import DAY
 from fieldmem_core.field import operator
 from fieldmem_core.field.operator import Edges
 from fieldmem_core.recall.match import Match, Ranked
 from fieldmem_core.recall.neighbourhood import EDGES, Graph, neighbourhood
 from fieldmem_core.recall.scores import top
 from fieldmem_core.recall.signals import EXPLAINED, GAINS, SOURCES, Signals
-from fieldmem_core.recall.weights import weights
+from fieldmem_core.weights import weights
 
 SWEEPS = 6  # edges are light, so each sweep takes two thirds or more off the error
 
 _LEADERS, _COMPARED = 8, 96
+_MOST_FROM_USE, _USE_DAYS = 0.05, 30
 _COPY = 0.9  # cosine
 _EDGE_NAMES = tuple(EDGES)
 _RELATIONS = tuple(EDGES.values())
@@ -44,6 +46,8 @@ def pose(match: Match, k: int) -> Problem:
 def rank(match: Match, k: int, backend: str) -> list[Ranked]:
     graph, sources, gains = pose(match, k)
     strength = weights("sources", SOURCES) @ sources
+    if match.index.sources:
+        strength -= match.doubt(graph.nodes)
     visible = match.visible[graph.nodes]
     source = np.exp(np.clip(strength - strength[visible].max(), -60, 0)) * visible
     edges = Edges(graph.source, graph.target, weights("edges", _EDGE_NAMES)[graph.kind] * graph.strength)
@@ -53,7 +57,7 @@ def rank(match: Match, k: int, backend: str) -> list[Ranked]:
         steady_state = operator.steady_state
     field = steady_state(edges, source, 1.0, SWEEPS)
     allowed = match.allowed[graph.nodes]
-    shares = field * np.exp(weights("gains", GAINS) @ gains) * allowed
+    shares = field * np.exp(weights("gains", GAINS) @ gains + _in_use(match, graph.nodes)) * allowed
     _thin_copies(match, graph.nodes, shares, top(shares, allowed, _COMPARED))
     shares /= shares.sum()
     best = top(shares, allowed, k)
@@ -71,6 +75,15 @@ def rank(match: Match, k: int, backend: str) -> list[Ranked]:
             graph.nodes[best].tolist(), shares[best].tolist(), lit, helped, strict=True
         )
     ]
+
+
+def _in_use(match: Match, nodes: Ints) -> Floats | float:
+    """A small, bounded gain for what was used lately: enough to break a tie, too little to beat a match."""
+    if not (use := match.index["use"][nodes]).any():
+        return 0
+    idle = np.maximum(match.now - match.index["used_at"][nodes], 0) / DAY
+    gain: Floats = _MOST_FROM_USE * np.tanh(use) * np.exp(-idle / _USE_DAYS)
+    return gain
 
 
 def _thin_copies(match: Match, nodes: Ints, shares: Floats, best: Ints) -> None:

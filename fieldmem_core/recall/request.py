@@ -15,6 +15,8 @@ from fieldmem_core.messages import Message
 from fieldmem_core.records import Layer, Ranking
 from fieldmem_core.text.terms import tag_terms
 
+_TRICKLE = 0.001  # a shadow with less trust than this has not flowed in yet
+
 
 class Filters(TypedDict, total=False):
     """Each name may be one value or a list of them."""
@@ -29,6 +31,8 @@ class Filters(TypedDict, total=False):
     """Before this time."""
     metadata: Mapping[str, Any] | None
     """Each of these keys has exactly this value."""
+    as_of: checks.When | None
+    """Only what had been said by then, so that what was superseded later still stands."""
     deep: bool
     """Take archived and expired memories too."""
 
@@ -44,17 +48,34 @@ class Request:
     """Keys of records that the caller already has."""
     earlier: Sequence[Message] = ()
     """The turns before the question."""
+    own_only: bool = False
+    """Leave out what flows in from coupled spaces."""
     abstain_below: float = 0
     """A space that is less likely than this to know anything about the question gives no hits."""
 
 
-def allowed(index: SpaceIndex, filters: Filters, now: int, zone: tzinfo) -> tuple[Mask, Mask]:
+def allowed(
+    index: SpaceIndex, filters: Filters, now: int, zone: tzinfo, *, own_only: bool
+) -> tuple[Mask, Mask]:
     """The memories that take part in a recall, and among them those that it may return."""
     values: Mapping[str, Any] = filters
     for key in values:
         if key not in Filters.__annotations__:
             raise InputError(checks.unknown(key, "filter", list(Filters.__annotations__)))
-    mask = visible = index.visible(now, checks.flag(values.get("deep", False), "deep"))
+    deep = checks.flag(values.get("deep", False), "deep")
+    if values.get("as_of") is None:
+        visible = index.visible(now, deep)
+    else:
+        then = checks.moment(values["as_of"], "as_of", zone)
+        visible = index.visible(then, deep)
+        # A merged copy stood for its statement until that was made again.
+        for slot in np.flatnonzero(index["merged"] & index["live"])[::-1].tolist():
+            twin = index.slots.get(int(index["successor"][slot]))
+            visible[slot] |= twin is not None and visible[twin] and index["at"][twin] > then
+        visible &= index["at"] <= then
+    if index.sources:
+        visible &= index.own if own_only else index.trust(now, slice(None)) > _TRICKLE
+    mask = visible
     for column, codes in index.codes.items():
         if values.get(column) is not None:
             names = checks.names(values[column], column)

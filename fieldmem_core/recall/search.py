@@ -1,14 +1,15 @@
 """One recall, from the question to its hits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
 
+from fieldmem_core.config import Paper
 from fieldmem_core.errors import ModelError
 from fieldmem_core.index.engine import Engine
-from fieldmem_core.recall import confidence, controls, follow_up, query_field, reranking
+from fieldmem_core.recall import confidence, controls, follow_up, paper, query_field, reranking, rivals
 from fieldmem_core.recall.hits import make_hits
 from fieldmem_core.recall.match import Match, Ranked
 from fieldmem_core.recall.matching import matched
@@ -26,10 +27,7 @@ def search(engine: Engine, spaces: Sequence[str], request: Request) -> list[Hit]
     # It may only look like a follow-up, so what its own words find is mixed in.
     alone = _search_all(engine, spaces, request) if terms.keywords(request.query) else []
     mixed = (hit for pair in zip_longest(_search_all(engine, spaces, joined), alone) for hit in pair if hit)
-    distinct: dict[int, Hit] = {}
-    for hit in mixed:
-        distinct.setdefault(hit._key, hit)
-    return list(distinct.values())[: request.k]
+    return _distinct(mixed)[: request.k]
 
 
 def _is_follow_up(engine: Engine, space: str, query: str) -> bool:
@@ -43,7 +41,9 @@ def _is_follow_up(engine: Engine, space: str, query: str) -> bool:
 
 def _search_all(engine: Engine, spaces: Sequence[str], request: Request) -> list[Hit]:
     failures: list[ModelError] = []
-    found = [_search_space(engine, space, request, failures, spaces[0]) for space in spaces]
+    # What was coupled to a shared space was meant for that space alone.
+    requests = [request] + [replace(request, own_only=True)] * (len(spaces) - 1)
+    found = [_search_space(engine, *pair, failures, spaces[0]) for pair in zip(spaces, requests, strict=True)]
     if failures and not any(found):  # an empty answer would pass for "nothing known"
         raise failures[0]
     return _merged(found)[: request.k]
@@ -59,14 +59,18 @@ def _search_space(
         chance = confidence.answerable(match, engine.embedder.anchors() if match.meaning else None)
         if chance < request.abstain_below:
             return []
-        if engine.reranker:
-            ranked = _rank(engine, match, request.ranking, max(request.k, reranking.DEPTH))
-            ranked = reranking.rerank(view, match, ranked, engine.reranker)[: request.k]
-        else:
-            ranked = _rank(engine, match, request.ranking, request.k)
-        return make_hits(
-            view, space, match, ranked, confidence.of_hits(np.array([r.share for r in ranked]), chance)
+        ranked = _rank(
+            engine,
+            match,
+            request.ranking,
+            max(request.k, reranking.DEPTH if engine.reranker else rivals.DEPTH),
         )
+        if engine.reranker:
+            ranked = reranking.rerank(view, match, ranked, engine.reranker)
+        if request.ranking == "field":
+            ranked = rivals.ordered(match, ranked)
+        shares = np.array([each.share for each in ranked[: request.k]])
+        return make_hits(view, space, match, ranked[: request.k], confidence.of_hits(shares, chance))
 
 
 def _rank(engine: Engine, match: Match, ranking: str, k: int) -> list[Ranked]:
@@ -74,13 +78,20 @@ def _rank(engine: Engine, match: Match, ranking: str, k: int) -> list[Ranked]:
         return controls.vector(match, k)
     if ranking == "hybrid":
         return controls.hybrid(match, k)
+    if ranking == "paper":
+        return paper.rank(match, k, engine.settings.paper or Paper())
     return query_field.rank(match, k, engine.settings.field_backend)
 
 
 def _merged(found: list[list[Hit]]) -> list[Hit]:
     """Scores of different spaces do not compare, but confidences do."""
-    return (
-        found[0]
-        if len(found) == 1
-        else sorted((h for hits in found for h in hits), key=lambda h: -h.confidence)
-    )
+    if len(found) == 1:
+        return found[0]
+    return _distinct(sorted((hit for hits in found for hit in hits), key=lambda hit: -hit.confidence))
+
+
+def _distinct(hits: Iterable[Hit]) -> list[Hit]:
+    first: dict[int, Hit] = {}
+    for hit in hits:
+        first.setdefault(hit._key, hit)
+    return list(first.values())

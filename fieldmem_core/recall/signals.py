@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from fieldmem_core.arrays import Floats, Ints, Mask, distinct
+from fieldmem_core.checks import DAY
 from fieldmem_core.graph.sequence import NONE
 from fieldmem_core.index.postings import saturated
 from fieldmem_core.recall.match import Match
@@ -30,7 +31,6 @@ EXPLAINED = {
     "speaks_of_then": "speaks of the time asked about",
 }
 
-_DAY = 86_400e6
 _AROUND, _BEFORE = 5, 2  # turns
 _FOREIGN_TRUST = 0.1  # in meaning, where the embedder does not know the language
 
@@ -57,6 +57,8 @@ class Signals:
             rough += np.float32(5) * self._said_then(index["at"])
         if not question.asks_listener and index["assistant"].any():
             rough -= np.float32(2) * index["assistant"]
+        if index.sources:
+            rough -= self._match.doubt(slice(None))
         return rough
 
     def measure(self, nodes: Ints) -> tuple[Floats, Floats]:
@@ -141,8 +143,8 @@ class Signals:
         """Fades more slowly afterwards, since people tell of things after they happen."""
         fit = np.zeros(len(at))
         for start, end in self._match.question.said_in:
-            scale = _DAY + (end - start) / 10
-            distance = np.maximum(start - at, 0) / scale + np.maximum(at - end, 0) / (scale + 3 * _DAY)
+            scale = DAY + (end - start) / 10
+            distance = np.maximum(start - at, 0) / scale + np.maximum(at - end, 0) / (scale + 3 * DAY)
             fit = np.maximum(fit, np.exp(-distance))
         return fit
 

@@ -9,8 +9,10 @@
 It holds opaque ids and vectors, never text.
 """
 
+import math
 import os
 import shutil
+import threading
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -47,6 +49,7 @@ class Chroma:
         self._database = database
         self._root = database.folder / "chroma"
         self._marker = database.folder / "chroma.writing"
+        self._sending = threading.Lock()  # a long flush must not time out behind this process's own worker
 
     @property
     def usable(self) -> bool:
@@ -56,7 +59,7 @@ class Chroma:
         """Carry out one batch of the outbox. Returns its size: 0 when Chroma is up to date."""
         if not self.usable:
             return 0
-        with self._locked(WAIT_SECONDS):
+        with self._sending, self._locked(WAIT_SECONDS):
             folder = self._sound_folder() or self._new_folder()
             with self._database.read() as db:
                 rows = outbox.for_chroma(db, _BATCH)
@@ -75,8 +78,11 @@ class Chroma:
                 outbox.finish(db, [row.key for row in rows])
             return len(rows)
 
-    def nearest(self, space: int, query: Floats, count: int) -> list[int] | None:
-        """Keys of the records nearest to `query`, or None if Chroma cannot answer right now."""
+    def nearest(self, spaces: list[int], query: Floats, count: int, size: int) -> list[int] | None:
+        """Keys of the records nearest to `query`, or None if Chroma cannot answer right now.
+
+        `size` is the number of records searched. Keys of other spaces may be among the result.
+        """
         if not self.usable:
             return None
         try:
@@ -88,9 +94,12 @@ class Chroma:
                 if held is None:
                     with self._marked():
                         held = self._client(folder)
-                found = held.collection.query(
-                    query[None], n_results=count, where={"space": space}, include=[]
+                # Chroma's filter takes time in proportion to the collection. Asking for more is far quicker.
+                spread = math.ceil(held.collection.count() / size)
+                wanted, where = (
+                    (count * max(spread, 1), None) if spread <= 8 else (count, {"space": {"$in": spaces}})
                 )
+                found = held.collection.query(query[None], n_results=wanted, where=where, include=[])
                 return [int(id.partition(":")[0]) for id in found["ids"][0]]
         except BusyError:
             return None

@@ -25,7 +25,9 @@ _UNEMBEDDED = (
 )
 _CLAIM = (
     update(outbox)
-    .where(_c.key.in_(bindparam("keys", expanding=True)), _c.step == EMBED)
+    .where(
+        _c.key.in_(bindparam("keys", expanding=True)), _c.step != PUT
+    )  # with == SQLite scans all that is owed
     .values(step=PUT)
     .returning(_c.key, _c.record)
 )

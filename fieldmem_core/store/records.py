@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
+from sqlalchemy import Boolean, Connection, bindparam, delete, exists, func, insert, or_, select, update
 
 from fieldmem_core.checks import name as checked_name
 from fieldmem_core.checks import to_datetime
@@ -18,10 +18,14 @@ from fieldmem_core.store.spaces import SpaceRow
 
 Row = Any
 
-FED = "fed"  # a link from a recalled memory to the reply that it went into
+# Kinds of link: from a recalled memory to the reply that it went into, to a reflection from its evidence
+# and from what else its writer saw, and from a memory to the duplicates that were merged into it.
+FED, EVIDENCE, SEEN, COPY = "fed", "evidence", "seen", "copy"
+# Why a record is archived.
+ASKED, FADED, MERGED = "asked", "faded", "merged"
 
-_PLAIN = ("id", "text", "role", "speaker", "thread", "layer")
-_FLAGS = ("verified", "archived")
+_PLAIN = ("id", "text", "role", "speaker", "thread", "layer", "importance", "superseded_by")
+_FLAGS = ("verified", "archived", "private", "pinned")
 
 _c = records.c
 _IN_SPACE = _c.space == bindparam("space")
@@ -32,11 +36,12 @@ _INSERT = insert(records).returning(_c.id, _c.key)
 _TOUCH = (
     update(records).where(_c.key.in_(bindparam("keys", expanding=True))).values(changed=bindparam("version"))
 )
-_INDEXED = (column for column in _c if column.name not in ("space", "id", "changed", "text", "metadata"))
+_NOT_INDEXED = ("space", "id", "changed", "text", "metadata", "private", "superseded_by")
+_INDEXED = (column for column in _c if column.name not in _NOT_INDEXED)
 _CHANGED = QuickRead(
     select(*_INDEXED, vectors.c.data)
     .outerjoin(vectors)
-    .where(_IN_SPACE, _c.changed > bindparam("version"))
+    .where(_IN_SPACE, _c.changed > bindparam("version"), or_(~_c.private, bindparam("own", type_=Boolean)))
     .order_by(_c.changed)
 )
 _REMOVED = QuickRead(
@@ -98,8 +103,11 @@ def find(db: Connection, space: SpaceRow | None, id: str) -> Row | None:
     return by_id(db, space.key, [id]).get(id) if space else None
 
 
-def existing(db: Connection, keys: Sequence[int]) -> list[int]:
-    return [key for part in batches(keys) for key in db.scalars(select(_c.key).where(_c.key.in_(part)))]
+def kept_twin(db: Connection, row: Row) -> Row:
+    """The record that this one was merged into, or itself."""
+    while row.archived == MERGED and row.successor:
+        row = by_key(db, [row.successor])[row.successor]
+    return row
 
 
 def total(db: Connection) -> int:
@@ -115,25 +123,65 @@ def all_keys(db: Connection, space: int) -> list[int]:
     return list(db.scalars(select(_c.key).where(_c.space == space)))
 
 
+def ids_by_key(db: Connection, space: int) -> dict[int, str]:
+    return {row.key: row.id for row in db.execute(select(_c.key, _c.id).where(_c.space == space))}
+
+
+def in_force(db: Connection, space: int, now: int, after: int = 0) -> Sequence[Row]:
+    """What was told and still stands, in the order of keys: not archived, superseded or a reflection."""
+    derived = exists().where(links.c.target == _c.key, links.c.kind == EVIDENCE)
+    query = _WHOLE.where(_IN_SPACE, _c.key > after, _c.successor.is_(None), ~derived, *_alive(now))
+    return db.execute(query.order_by(_c.key), {"space": space}).all()
+
+
+def predecessors(db: Connection, keys: Sequence[int]) -> list[Row]:
+    return [row for part in batches(keys) for row in db.execute(_WHOLE.where(_c.successor.in_(part)))]
+
+
+def sources(db: Connection, key: int) -> Sequence[Row]:
+    """A reflection's evidence, or the duplicates that were merged into a record."""
+    evidence = select(links.c.source).where(links.c.target == key, links.c.kind == EVIDENCE)
+    keys = [*db.scalars(evidence), *descendants(db, [key], [COPY])]
+    return sorted(by_key(db, keys).values(), key=lambda row: (row.at, row.key))
+
+
+def use(db: Connection, space: SpaceRow, keys: Sequence[int], amount: float, now: int) -> None:
+    change(db, space, keys, use=_c.use + amount, used_at=now)
+
+
+def _alive(now: int) -> tuple[Any, ...]:
+    return _c.archived.is_(None), or_(_c.expires.is_(None), _c.expires > now)
+
+
 def count(db: Connection, space: int, alive_at: int | None = None) -> int:
     """All of a space's records, or with `alive_at` those not archived or expired by then."""
     query = select(func.count()).select_from(records).where(_c.space == space)
     if alive_at is not None:
-        query = query.where(~_c.archived, or_(_c.expires.is_(None), _c.expires > alive_at))
+        query = query.where(*_alive(alive_at))
     return int(db.execute(query).scalar_one())
 
 
 def history(db: Connection, current: Row) -> list[Revision]:
-    past = db.execute(
-        select(revisions).where(revisions.c.record == current.key).order_by(revisions.c.revision)
-    )
-    found = [Revision(row.text, json.loads(row.metadata), to_datetime(row.replaced)) for row in past]
-    return [*found, Revision(current.text, json.loads(current.metadata), None)]
+    """The versions of what this record superseded, and then its own."""
+    chain, found = [(current, None)], list[Revision]()
+    for row, _ in chain:  # grows as it goes
+        chain += [(older, row.at) for older in predecessors(db, [row.key]) if older.archived != MERGED]
+    for row, replaced in sorted(chain, key=lambda pair: (pair[0].at, pair[0].key)):
+        query = select(revisions).where(revisions.c.record == row.key).order_by(revisions.c.revision)
+        versions = [(old.text, old.metadata, old.replaced) for old in db.execute(query)]
+        for text, metadata, until in (*versions, (row.text, row.metadata, replaced)):
+            found.append(Revision(text, json.loads(metadata), None if until is None else to_datetime(until)))
+    return found
 
 
-def changed_since(db: Connection, space: int, version: int) -> Iterator[dict[str, Sequence[Any]]]:
-    """What the index needs of each record changed after `version`, in batches of columns."""
-    cursor = _CHANGED.cursor(db, space=space, version=version)
+def changed_since(
+    db: Connection, space: int, version: int, *, own: bool
+) -> Iterator[dict[str, Sequence[Any]]]:
+    """What the index needs of each record changed after `version`, in batches of columns.
+
+    Private records are given only to the index of their `own` space.
+    """
+    cursor = _CHANGED.cursor(db, space=space, version=version, own=own)
     while rows := cursor.fetchmany(4096):
         yield dict(zip(_CHANGED.row._fields, zip(*rows, strict=True), strict=True))
 

@@ -4,6 +4,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Float,
     ForeignKey,
     Index,
     Integer,
@@ -12,6 +13,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    text,
 )
 
 FORMAT = 1
@@ -38,6 +40,9 @@ spaces = Table(
     Column("name", Text, nullable=False, unique=True),
     Column("version", BigInteger, nullable=False),  # the change counter
     Column("timezone", Text),
+    Column("capacity", Integer),
+    Column("evolved", BigInteger),  # the time of its stored field
+    Column("reflected", BigInteger, nullable=False, default=0),  # the last record that a reflection looked at
     sqlite_autoincrement=True,
 )
 
@@ -55,7 +60,14 @@ records = Table(
     Column("at", BigInteger, nullable=False),
     Column("layer", Text, nullable=False),
     Column("verified", Boolean, nullable=False),
-    Column("archived", Boolean, nullable=False),
+    Column("archived", Text),  # why: asked, faded or merged
+    Column("importance", Float, nullable=False),
+    Column("private", Boolean, nullable=False),
+    Column("pinned", Boolean, nullable=False),
+    Column("use", Float, nullable=False, default=0),  # what its uses add up to
+    Column("used_at", BigInteger, nullable=False, default=0),
+    Column("successor", BigInteger),  # the key and the id of the record that supersedes it
+    Column("superseded_by", Text),
     Column("expires", BigInteger),
     Column("traits", LargeBinary, nullable=False),
     Column("postings", LargeBinary, nullable=False),
@@ -64,6 +76,7 @@ records = Table(
     UniqueConstraint("space", "id"),
     Index("records_by_change", "space", "changed"),
     Index("records_by_time", "space", "at"),
+    Index("records_by_successor", "successor", sqlite_where=text("successor IS NOT NULL")),
     sqlite_autoincrement=True,
 )
 
@@ -113,6 +126,30 @@ links = Table(
     _owner("source", "records", primary_key=True),
     _owner("target", "records", primary_key=True, index=True),
     Column("kind", Text, primary_key=True),
+)
+
+# The standing field at `spaces.evolved`: for each record its key (int64), amplitude and mask (float32).
+fields = Table(
+    "fields", tables, _owner("space", "spaces", primary_key=True), Column("data", LargeBinary, nullable=False)
+)
+
+# Uses that the stored field has not taken in yet.
+uses = Table(
+    "uses",
+    tables,
+    _owner("space", "spaces", index=True),
+    Column("record", BigInteger, nullable=False),
+    Column("at", BigInteger, nullable=False),
+)
+
+couplings = Table(
+    "couplings",
+    tables,
+    _owner("target", "spaces", primary_key=True),
+    _owner("source", "spaces", primary_key=True, index=True),
+    Column("trust", Float, nullable=False),
+    Column("delay", BigInteger, nullable=False),
+    Column("since", BigInteger, nullable=False),
 )
 
 blocks = Table(

@@ -1,6 +1,6 @@
 """Rows of spaces, and their change counters."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
@@ -12,9 +12,11 @@ class SpaceRow(NamedTuple):
     key: int
     version: int
     timezone: str | None
+    capacity: int | None
+    evolved: int | None
 
 
-_ROW = (spaces.c.key, spaces.c.version, spaces.c.timezone)
+_ROW = [spaces.c[name] for name in SpaceRow._fields]
 _FIND = QuickRead(select(*_ROW).where(spaces.c.name == bindparam("space")))
 _ADVANCE = update(spaces).values(version=spaces.c.version + 1).returning(*_ROW)
 _ADVANCE_BY_NAME = _ADVANCE.where(spaces.c.name == bindparam("space"))
@@ -36,8 +38,12 @@ def advance_key(db: Connection, key: int) -> SpaceRow:
     return SpaceRow(*db.execute(_ADVANCE_BY_KEY, {"space": key}).one())
 
 
-def set_timezone(db: Connection, key: int, timezone: str) -> None:
-    db.execute(update(spaces).where(spaces.c.key == key).values(timezone=timezone))
+def change(db: Connection, key: int, **values: Any) -> None:
+    db.execute(update(spaces).where(spaces.c.key == key).values(values))
+
+
+def reflected(db: Connection, key: int) -> int:
+    return int(db.execute(select(spaces.c.reflected).where(spaces.c.key == key)).scalar_one())
 
 
 def names(db: Connection, prefix: str) -> list[str]:

@@ -10,6 +10,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 _PAST_VERB = r"\w\w+[^e\W]ed|said|told|gave|wrote|made|sent|found|chose"
 
 FIRST_PERSON = frozenset({"i", "im", "ive", "me", "my", "mine", "myself", "we", "our"})
+SECOND_PERSON = frozenset({"you", "your", "yours", "u"})
 
 # Frequent in English and rare in the languages around it, unlike "in", "was" or "a".
 ENGLISH = frozenset(
@@ -29,4 +30,13 @@ ABOUT_PAST = _any_of(rf"\b(?:did|was|were|had|{_PAST_VERB})\b")
 POINTS_BACK = _any_of(
     r"^\W*(?:and|but|so|what about|how about)\b",
     r"\b(?:that|those|it|its|he|him|his|she|her|they|them|their|there|then)\b",
+)
+ASKS_EARLIER = _any_of(
+    r"\b(?:previous|former|used to|use to)\b",
+    r"\b(?:did|was|were|had)\b[^.?!]{0,80}\b(?:before|previously|at first|originally|initially|formerly)\b",
+)
+TELLS_CHANGE = _any_of(r"\b(?:moved|changed|switched|now|no longer|anymore|instead|new|updated|correction)\b")
+# What it says depends on when it was said.
+RELATIVE = _any_of(
+    rf"\b(?:\w*day|tonight|tomorrow|ago|last|next|this|just|now|again|{_PAST_VERB}|had|went|ran|took|paid)\b"
 )

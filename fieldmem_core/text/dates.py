@@ -39,7 +39,7 @@ _MENTION = re.compile(
       | (?P<year>{_YEAR})
     )(?![a-z0-9])
     """,
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 # Most texts name no time, and this is many times quicker than finding that out with the whole pattern.
 _HINT = re.compile(rf"\d|day|night|morning|morrow|week|month|year|\b(?:{_MONTHS.lower()})\b")

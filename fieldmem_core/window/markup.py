@@ -37,6 +37,8 @@ def memory_line(record: Record, text: str, zone: tzinfo, home: str) -> str:
         notes.append(f"from {record.space}")
     if not record.verified:
         notes.append("unverified")
+    if record.superseded_by:
+        notes.append("since replaced")
     label = " ".join(", ".join(note for note in notes if note).replace("]", ")").split())
     return f"[{escape(label)}] {escape(text)}"
 

@@ -1,11 +1,11 @@
 """The rolling summary of turns that have left the window."""
 
 import heapq
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from fieldmem_core.errors import ModelError
 from fieldmem_core.messages import Message
 from fieldmem_core.models.counter import Counter
+from fieldmem_core.models.llm import Llm, ask
 from fieldmem_core.text import terms
 from fieldmem_core.text.chunks import sentences
 from fieldmem_core.window import cutting, markup
@@ -53,20 +53,12 @@ def extractive(summary: str, evicted: Sequence[Message], budget: int, count: Cou
     return "\n".join(lines[i] for i in sorted(chosen))
 
 
-def by_llm(
-    llm: Callable[[str], str], summary: str, evicted: Sequence[Message], budget: int, count: Counter
-) -> str:
+def by_llm(llm: Llm, summary: str, evicted: Sequence[Message], budget: int, count: Counter) -> str:
     turns = "\n".join(_lines(evicted))
     if count(turns) > 8 * budget:  # a whole old thread at once, which the model may not hold
         turns = extractive("", evicted, 8 * budget, count)
     prompt = _ASK.format(words=budget // 2, summary=markup.summary(summary), turns=markup.escape(turns))
-    try:
-        reply = llm(prompt)
-    except Exception as error:
-        raise ModelError(f"The LLM raised {type(error).__name__}: {error}") from error
-    if not isinstance(reply, str) or not reply.strip():
-        raise ModelError(f"The LLM must return text, but gave {type(reply).__name__} with none.")
-    text = reply.strip()
+    text = ask(llm, prompt)
     return cutting.fit(lambda size: cutting.shorten(text, size), len(text), budget, count)
 
 

@@ -13,6 +13,7 @@ from fieldmem_core.store import records, spaces, turns
 from fieldmem_core.store.spaces import SpaceRow
 from fieldmem_core.window import summary
 from fieldmem_core.window import turns as recent
+from fieldmem_core.workflows import upkeep
 from fieldmem_core.workflows.turn_log import (
     TurnLog,
     as_it_stands,
@@ -69,13 +70,20 @@ class _Change:
         return places
 
     def _note_echo(self, messages: Sequence[Message], added: dict[int, int]) -> None:
-        """Link the memories in the last prompt to the replies that they fed."""
+        """Link the memories in the last prompt to the replies that they fed, and count their use."""
         start = recent.last_turn_start(messages)
         replies = [key for i, key in added.items() if i >= start and messages[i].role == "assistant"]
         prompts = self.thread.engine.prompts
         if replies and (last := prompts.get(self.thread.key)):
-            prompts.put(self.thread.key, last._replace(used=[]))  # they fed this reply, not the next
-            records.link(self.db, records.FED, records.existing(self.db, last.used), replies)
+            prompts.put(
+                self.thread.key, last._replace(shown=[], used=[])
+            )  # they fed this reply, not the next
+            shown = records.by_key(self.db, last.shown)
+            records.link(self.db, records.FED, list(shown), replies)
+            if any(row.private for row in shown.values()):  # the reply may repeat it
+                records.change(self.db, self.space, replies, private=True)
+            engine, used = self.thread.engine, [key for key in last.used if key in shown]
+            upkeep.note_uses(engine, self.db, self.thread.space, self.space, used, engine.now(self.space))
 
 
 @contextmanager
@@ -85,11 +93,12 @@ def _changing(thread: TurnLog) -> Iterator[_Change]:
         change = _Change(thread, db, spaces.advance(db, thread.space))
         before = list(change.waiting)
         yield change
+        ids = [row.id for row in records.by_key(db, change.added).values()]
         if change.waiting != before:
             waiting = [encode(message, with_text=True) for message in change.waiting]
             turns.set_state(db, thread.key, waiting=to_json(waiting) if waiting else None)
     if change.added:
-        engine.written()
+        upkeep.after_write(engine, thread.space, change.space, ids)
         _fold(thread)
 
 

@@ -6,12 +6,31 @@ from collections.abc import Mapping
 from datetime import tzinfo
 from typing import Any, get_args
 
+import numpy as np
+
 from fieldmem_core import checks
 from fieldmem_core.errors import InputError
+from fieldmem_core.index.space_index import ASSISTANT
+from fieldmem_core.lifecycle import importance
 from fieldmem_core.records import Layer
 from fieldmem_core.text import analysis
+from fieldmem_core.text.traits import TRAITS
 
-KEYS = ("text", "id", "role", "speaker", "thread", "at", "metadata", "layer", "ttl", "verified")
+KEYS = (
+    "text",
+    "id",
+    "role",
+    "speaker",
+    "thread",
+    "at",
+    "metadata",
+    "layer",
+    "ttl",
+    "verified",
+    "importance",
+    "private",
+    "supersedes",
+)
 
 Draft = dict[str, Any]
 
@@ -27,17 +46,30 @@ def draft(item: object, now: int, zone: tzinfo) -> Draft:
     given = {key: value for key, value in item.items() if value is not None}
     names = {key: checks.optional_name(given.get(key), key) for key in ("id", "role", "speaker", "thread")}
     at = checks.moment(given["at"], "at", zone) if "at" in given else now
+    derived = content(
+        {**names, "at": at}, checks.text(item["text"]), checks.metadata(given.get("metadata")), zone
+    )
+    if "importance" in given:
+        weight = checks.fraction(given["importance"], "importance")
+    else:
+        author = (names["role"] or names["speaker"] or "").lower()
+        weight = importance.of_text(np.frombuffer(derived["traits"], TRAITS)[0], author in ASSISTANT)
     return {
         **names,
-        **content(
-            {**names, "at": at}, checks.text(item["text"]), checks.metadata(given.get("metadata")), zone
-        ),
+        **derived,
         "id": names["id"] or secrets.token_hex(8),
         "at": at,
         "layer": checks.choice(given.get("layer", "semantic"), "layer", get_args(Layer)),
         "expires": expiry(at, given["ttl"]) if "ttl" in given else None,
         "verified": checks.flag(given.get("verified", True), "verified"),
-        "archived": False,
+        "private": checks.flag(given.get("private", False), "private"),
+        "importance": weight,
+        "archived": None,
+        "pinned": False,
+        "superseded_by": None,
+        # These two are no columns.
+        "rated": "importance" in given,
+        "supersedes": checks.names(given.get("supersedes", ()), "supersedes"),
     }
 
 

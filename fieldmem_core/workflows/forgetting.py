@@ -1,7 +1,7 @@
 """Deleting memories, with what was derived from them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy import Connection
@@ -12,7 +12,7 @@ from fieldmem_core.records import Record
 from fieldmem_core.store import outbox, records, spaces, turns
 from fieldmem_core.text.chunks import chunks
 from fieldmem_core.text.terms import words
-from fieldmem_core.workflows import drafts
+from fieldmem_core.workflows import derived, drafts, upkeep
 from fieldmem_core.workflows.turn_log import decode
 
 _QUOTES = 8  # chunks of a long text to look for in tool calls and results
@@ -20,11 +20,10 @@ _LEAST_QUOTE = 7  # characters
 
 
 def forget(engine: Engine, space: str, id: str, cascade: bool) -> int:
-    keys: set[int] = set()
+    keys: list[int] = []
     with engine.database.write() as db:
         if found := records.find(db, spaces.find(db, space), id):
-            keys = {found.key} | (records.descendants(db, [found.key], [records.FED]) if cascade else set())
-            _remove(db, spaces.advance(db, space), list(keys))
+            keys = _remove(db, spaces.advance(db, space), records.kept_twin(db, found).key, cascade)
     return _finish(engine, len(keys))
 
 
@@ -32,14 +31,19 @@ def replace(engine: Engine, space: str, item: Mapping[str, Any]) -> Record:
     with engine.database.write() as db:
         row = spaces.advance(db, space)
         if found := records.find(db, row, item["id"]):
-            _remove(db, row, [found.key])
-        draft = drafts.draft(item, engine.now(row), engine.zone(row))
+            _remove(db, row, found.key, cascade=False)
+        draft = drafts.draft(
+            {**item, "private": bool(found and found.private)}, engine.now(row), engine.zone(row)
+        )
         records.add(db, row, [draft])
-    engine.written()
+    upkeep.after_write(engine, space, row, [draft["id"]])
     return records.to_record(draft, space)
 
 
-def _remove(db: Connection, space: spaces.SpaceRow, keys: Sequence[int]) -> None:
+def _remove(db: Connection, space: spaces.SpaceRow, key: int, cascade: bool) -> list[int]:
+    kinds = [records.SEEN, records.COPY, *([records.FED] if cascade else [])]
+    keys = list({key} | records.descendants(db, [key], kinds))
+    derived.close_chains(db, space, keys)
     turns.drop_summaries(db, keys)
     turns.drop_from_windows(db, keys)
     if payloads := turns.tool_payloads(db, space.key):
@@ -47,6 +51,7 @@ def _remove(db: Connection, space: spaces.SpaceRow, keys: Sequence[int]) -> None
         texts = {row.turn: _plain(_all_text(decode(json.loads(row.payload)))) for row in payloads}
         turns.withdraw(db, [turn for turn, text in texts.items() if any(quote in text for quote in quotes)])
     records.remove(db, space, keys)
+    return keys
 
 
 def _quotes(text: str) -> list[str]:

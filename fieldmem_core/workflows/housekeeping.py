@@ -5,12 +5,27 @@ from fieldmem_core.index.engine import Engine
 from fieldmem_core.records import Stats
 from fieldmem_core.store import outbox, records, spaces
 from fieldmem_core.store.database import read_meta
+from fieldmem_core.workflows import upkeep
 
 
 def set_timezone(engine: Engine, space: str, timezone: str) -> None:
     if engine.clock_of(space)[1] != checks.zone(timezone):
         with engine.database.write() as db:
-            spaces.set_timezone(db, spaces.advance(db, space).key, timezone)
+            spaces.change(db, spaces.advance(db, space).key, timezone=timezone)
+
+
+def set_capacity(engine: Engine, space: str, capacity: int) -> None:
+    with engine.database.read() as db:
+        row = spaces.find(db, space)
+    if ((row and row.capacity) or 0) != capacity:
+        with engine.database.write() as db:
+            spaces.change(db, spaces.advance(db, space).key, capacity=capacity or None)
+        upkeep.evolve(engine, space, None)
+
+
+def evolve(engine: Engine, now: checks.When | None) -> int:
+    engine.now(None, now)  # a bad time fails in an empty store too
+    return sum(upkeep.evolve(engine, name, now, may_use_jax=True) for name in space_names(engine, ""))
 
 
 def space_names(engine: Engine, prefix: str) -> list[str]:

@@ -17,6 +17,7 @@ from fieldmem_core.window import turns as recent
 from fieldmem_core.workflows import reading
 from fieldmem_core.workflows.turn_log import TurnLog, as_it_stands, from_window, read_waiting
 
+_USED = 0.1  # the confidence from which a memory in a prompt counts as used
 _LEAST_RECALL = 30  # tokens; the block's own markup takes about this many
 
 
@@ -60,8 +61,12 @@ def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prom
         sections.pop()  # only a tokenizer that counts a whole as more than its parts gets here
     memory = "\n\n".join(sections)
     hits = recalled.hits if recalled.text in sections else []
-    used = [hit._key for hit in hits if hit.space == log.space]
-    engine.prompts.put(log.key, LastPrompt(used, plan.turn_tokens, plan.summary_tokens))
+    own = [hit for hit in hits if hit.space == log.space]
+    # The assistant's own words are echoes: recalling one strengthens neither it nor what it repeats.
+    used = [hit._key for hit in own if hit.confidence >= _USED and hit.role != "assistant"]
+    engine.prompts.put(
+        log.key, LastPrompt([hit._key for hit in own], used, plan.turn_tokens, plan.summary_tokens)
+    )
     return Prompt(memory, kept, hits, spent + (wrapping + count(memory) if memory else 0))
 
 

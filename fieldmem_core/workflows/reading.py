@@ -31,6 +31,12 @@ def history(engine: Engine, space: str, id: str) -> list[Revision]:
         return records.history(db, require(db, spaces.find(db, space), id))
 
 
+def sources(engine: Engine, space: str, id: str) -> list[Record]:
+    with engine.database.read() as db:
+        rows = records.sources(db, require(db, spaces.find(db, space), id).key)
+    return [records.to_record(records.as_mapping(row), space) for row in rows]
+
+
 def count(engine: Engine, space: str, deep: bool) -> int:
     with engine.database.read() as db:
         row = spaces.find(db, space)
@@ -40,7 +46,7 @@ def count(engine: Engine, space: str, deep: bool) -> int:
 def listing(engine: Engine, space: str, limit: int | None, offset: int, filters: Filters) -> list[Record]:
     with engine.cache.view(space) as view:
         row, index = (view.space, view.arrays) if view else (None, SpaceIndex(0, 0))
-        slots = np.flatnonzero(allowed(index, filters, engine.now(row), engine.zone(row))[1])
+        slots = np.flatnonzero(allowed(index, filters, engine.now(row), engine.zone(row), own_only=True)[1])
         newest_first = slots[np.lexsort((index["key"][slots], index["at"][slots]))[::-1]]
         keys = index["key"][newest_first[offset:][:limit]].tolist()
         rows = records.by_key(view.db, keys) if view else {}

@@ -163,4 +163,4 @@ def _storable(text: str) -> str:
 
 
 def _is_gone(row: Row) -> bool:
-    return bool(row.withdrawn or (row.spoken and (row.record is None or row.archived)))
+    return bool(row.withdrawn or (row.spoken and (row.record is None or row.archived == records.ASKED)))

@@ -13,7 +13,7 @@ from fieldmem_core.index.engine import Engine
 from fieldmem_core.records import Record
 from fieldmem_core.store import records, spaces, turns
 from fieldmem_core.store.spaces import SpaceRow
-from fieldmem_core.workflows import drafts
+from fieldmem_core.workflows import derived, drafts, upkeep
 from fieldmem_core.workflows.drafts import Draft
 from fieldmem_core.workflows.turn_log import text_mark
 
@@ -21,11 +21,9 @@ from fieldmem_core.workflows.turn_log import text_mark
 def add(engine: Engine, space: str, item: Mapping[str, Any]) -> Record:
     with engine.database.write() as db:
         row = spaces.advance(db, space)
-        stored = insert(
-            db, row, [drafts.draft(item, engine.now(row), engine.zone(row))], item["id"] is not None
-        )
-    engine.written()
-    return records.to_record(stored[0], space)
+        draft = drafts.draft(item, engine.now(row), engine.zone(row))
+        stored = insert(db, row, [draft], may_exist=item["id"] is not None)
+    return records.to_record(_settled(engine, space, row, stored)[0], space)
 
 
 def add_many(engine: Engine, space: str, items: Iterable[Mapping[str, Any]]) -> list[Record]:
@@ -49,9 +47,21 @@ def add_drafts(engine: Engine, space: str, made: Sequence[Draft]) -> list[Mappin
     if not made:
         return []
     with engine.database.write() as db:
-        stored = insert(db, spaces.advance(db, space), made)
-    engine.written()
-    return stored
+        row = spaces.advance(db, space)
+        stored = insert(db, row, made)
+    return _settled(engine, space, row, stored)
+
+
+def _settled(
+    engine: Engine, name: str, space: SpaceRow, stored: list[Mapping[str, Any]]
+) -> list[Mapping[str, Any]]:
+    """The rows as they stand once an LLM has rated them and the capacity is kept to."""
+    upkeep.after_write(engine, name, space, [row["id"] for row in stored if row.get("rated") is False])
+    if engine.settings.importance != "llm" and not (space.capacity or engine.settings.capacity):
+        return stored
+    with engine.database.read() as db:
+        current = records.by_id(db, space.key, [row["id"] for row in stored])
+    return [records.as_mapping(current[row["id"]]) if row["id"] in current else row for row in stored]
 
 
 def insert(
@@ -66,7 +76,15 @@ def insert(
             new.append(draft)
         elif rows[draft["id"]]["text"] != draft["text"]:
             raise id_taken(draft["id"])
-    records.add(db, space, new)
+    keys = records.add(db, space, new)
+    for draft in new:
+        for id in draft["supersedes"]:
+            old, key = records.kept_twin(db, require(db, space, id)), keys[draft["id"]]
+            if (old.at, old.key) >= (draft["at"], key):
+                raise InputError(
+                    f"A memory can only supersede an earlier one, which {id!r} is not. Nothing was added."
+                )
+            derived.supersede(db, space, old, key, draft["id"])
     return [rows[draft["id"]] for draft in made]
 
 
@@ -93,8 +111,10 @@ def update(
         if new["text"] != old.text:
             turns.note_revision(db, old.key, text_mark(engine, old.role, new["text"]))
             turns.drop_summaries(db, [old.key])
+            derived.drop_reflections(db, row, [old.key])
         if ttl is not None:
-            records.change(db, row, [old.key], expires=drafts.expiry(now, ttl))
+            records.change(db, row, [old.key], expires=drafts.expiry(now, ttl), pinned=False)
+            derived.drop_reflections(db, row, [old.key])
         if verified is not None:
             records.change(db, row, [old.key], verified=checks.flag(verified, "verified"))
         updated = require(db, row, id)
@@ -106,8 +126,18 @@ def set_archived(engine: Engine, space: str, id: str, archived: bool) -> None:
     with engine.database.write() as db:
         row = spaces.advance(db, space)
         key = require(db, row, id).key
-        records.change(db, row, [key], archived=archived)
+        records.change(db, row, [key], archived=records.ASKED if archived else None)
         turns.drop_summaries(db, [key])
+        if archived:
+            derived.drop_reflections(db, row, [key])
+
+
+def set_pinned(engine: Engine, space: str, id: str, pinned: bool) -> None:
+    with engine.database.write() as db:
+        row = spaces.advance(db, space)
+        old = require(db, row, id)
+        back = {"expires": None, "archived": old.archived if old.archived == records.ASKED else None}
+        records.change(db, row, [old.key], pinned=pinned, **(back if pinned else {}))
 
 
 def require(db: Connection, space: SpaceRow | None, id: str) -> records.Row:

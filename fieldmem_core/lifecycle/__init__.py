@@ -1,0 +1,1 @@
+"""Memory over time: importance, fading, duplicates and reflection."""

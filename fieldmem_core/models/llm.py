@@ -1,0 +1,25 @@
+"""The user's optional LLM: a function from prompt to reply."""
+
+from collections.abc import Callable, Sequence
+
+from fieldmem_core.errors import ModelError
+
+Llm = Callable[[str], str]
+
+_CHARACTERS = 600  # of each memory in a prompt
+
+
+def ask(llm: Llm, prompt: str) -> str:
+    try:
+        reply = llm(prompt)
+    except Exception as error:
+        raise ModelError(f"The LLM raised {type(error).__name__}: {error}") from error
+    if not isinstance(reply, str) or not reply.strip():
+        raise ModelError(f"The LLM must return text, but gave {type(reply).__name__} with none.")
+    return reply.replace("\0", "").encode(errors="replace").decode().strip()
+
+
+def numbered(texts: Sequence[str]) -> str:
+    """A line for each text, in a block that none of them can close."""
+    lines = (" ".join(text[:_CHARACTERS].replace("<", "&lt;").split()) for text in texts)
+    return "\n".join(("<records>", *(f"{n}. {line}" for n, line in enumerate(lines, 1)), "</records>"))
