@@ -81,7 +81,9 @@ class Cache:
         dimensions = identity.check(db, self._embedder)
         sources = couplings.sources(db, space.key)
         if index is None or (index.key, index.sources) != (space.key, tuple(sources)) or index.worn:
-            index = SpaceIndex(space.key, self._settings.hold_limit, list(sources))
+            index = SpaceIndex(
+                space.key, self._settings.hold_limit, list(sources), records.count(db, space.key)
+            )
         for origin, (key, version) in enumerate(zip(index.space_keys(), index.versions, strict=True)):
             if version:
                 index.remove(records.removed_since(db, key, version))

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 
 class Growing:
-    def __init__(self, dtype: DTypeLike, *row_shape: int) -> None:
-        self._buffer: NDArray[Any] = np.zeros((0, *row_shape), dtype)
-        self.values = self._buffer
+    def __init__(self, dtype: DTypeLike, *row_shape: int, expected: int = 0) -> None:
+        self._buffer: NDArray[Any] = np.zeros((2 * expected, *row_shape), dtype)
+        self.values = self._buffer[:0]
 
     def __len__(self) -> int:
         return len(self.values)

@@ -36,7 +36,7 @@ _SLOT_BYTES = 290  # the columns, and an entry in `slots`
 
 
 class SpaceIndex:
-    def __init__(self, key: int, hold_limit: int, sources: Sequence[Source] = ()) -> None:
+    def __init__(self, key: int, hold_limit: int, sources: Sequence[Source] = (), expected: int = 0) -> None:
         self.key = key
         self.sources = tuple(sources)
         """The coupled spaces. A slot's origin counts them from 1; 0 is the space itself."""
@@ -51,6 +51,7 @@ class SpaceIndex:
         """None while there are none, and once there are too many to hold."""
         self.dimensions = 0
         self._hold_limit = hold_limit
+        self._expected = min(expected, hold_limit)  # so that loading need not copy the vectors as they grow
         self._columns = {name: Growing(dtype) for name, dtype in _COLUMNS.items()}
         self._last_turn: dict[int, int] = {}  # by conversation
         self._linked = 0  # slots before this one have their neighbours
@@ -168,7 +169,7 @@ class SpaceIndex:
 
     def _put_vectors(self, slots: Ints, blobs: Sequence[bytes | None], dimensions: int) -> None:
         if dimensions and not self.dimensions:
-            self.dimensions, self.vectors = dimensions, Vectors(dimensions)
+            self.dimensions, self.vectors = dimensions, Vectors(dimensions, self._expected)
         lacking = np.flatnonzero(~self["embedded"][slots]).tolist()
         arrived = {int(slots[i]): blob for i in lacking if (blob := blobs[i]) is not None}
         self["embedded"][list(arrived)] = True

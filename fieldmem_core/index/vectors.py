@@ -16,9 +16,9 @@ from fieldmem_core.index.sketch import Sketch
 class Vectors:
     """Row i of one matrix is slot i's first chunk. The further chunks of long texts stand in another."""
 
-    def __init__(self, dimensions: int) -> None:
+    def __init__(self, dimensions: int, expected: int = 0) -> None:
         self.dimensions = dimensions
-        self._first = Growing(np.float32, dimensions)
+        self._first = Growing(np.float32, dimensions, expected=expected)
         self._further = Growing(np.float32, dimensions)
         self._owners = Growing(np.int32)
         self._spans = Growing(np.int32, 2)  # by slot: where its further chunks start, and how many they are
@@ -36,14 +36,18 @@ class Vectors:
         self._first.grow(slots - len(self._first))
 
     def put(self, slots: Sequence[int], blobs: Sequence[bytes]) -> None:
-        width, start = 4 * self.dimensions, len(self._further)
-        first = self._matrix(b"".join(blob[:width] for blob in blobs))
-        further = self._matrix(b"".join(blob[width:] for blob in blobs))
-        counts = np.array([len(blob) // width - 1 for blob in blobs], np.int32)
+        start = len(self._further)
+        counts = np.fromiter(map(len, blobs), np.int32, len(blobs)) // (4 * self.dimensions) - 1
+        first = chunks = self._matrix(b"".join(blobs))
+        further = chunks[:0]
+        if counts.any():
+            opens = np.zeros(len(chunks), bool)
+            opens[(counts + 1).cumsum() - counts - 1] = True
+            first, further = chunks[opens], chunks[~opens]
+            self._further.extend(further)
+            self._owners.extend(np.repeat(slots, counts))
+            self._spans.values[slots] = np.stack((start + counts.cumsum() - counts, counts), axis=1)
         self._first.values[slots] = first
-        self._further.extend(further)
-        self._owners.extend(np.repeat(slots, counts))
-        self._spans.values[slots] = np.stack((start + counts.cumsum() - counts, counts), axis=1)
         if self._sketches:
             self._sketches[0].put(slots, first)
             self._sketches[1].put(range(start, len(self._further)), further)

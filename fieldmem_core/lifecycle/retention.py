@@ -42,5 +42,6 @@ def _on_topic(index: SpaceIndex, alive: Floats, held: Mask) -> Floats:
     vectors = index.vectors.first_chunks(np.arange(len(index)))
     direction = np.average(vectors[used], 0, alive[used]) - vectors[known].mean(axis=0)
     nearness = np.vecdot(vectors, direction.astype(np.float32))
-    spread: Floats = np.clip((nearness - nearness[known].mean()) / (nearness[known].std() + 1e-6), -3, 3)
-    return spread * known * min(1.0, heat / _FULL_HEAT)
+    spread = np.clip((nearness - nearness[known].mean()) / (nearness[known].std() + 1e-6), -3, 3)
+    felt: Floats = spread * known * min(1.0, heat / _FULL_HEAT)
+    return felt

@@ -34,7 +34,7 @@ def matched(
     # The embedder runs while the space is free for other threads. So the question is read against the space
     # as it was last seen, and a second round follows if it turns out to have changed in a way that matters.
     with engine.cache.last_seen(space) as (row, index):
-        (now, asked), changes = _read(engine, request, row, index), index.changes
+        (now, asked), seen = _read(engine, request, row, index), _stamp(row, index)
     owed = False
     for last_round in (False, True):
         vector, embedded_text = None, _text(request, asked)
@@ -53,8 +53,8 @@ def matched(
                 )  # still checked
                 yield None
                 return
-            if view.arrays is not index or index.changes != changes:
-                row, index, changes = view.space, view.arrays, view.arrays.changes
+            if _stamp(view.space, view.arrays) != seen:
+                row, index, seen = view.space, view.arrays, _stamp(view.space, view.arrays)
                 now, asked = _read(engine, request, row, index)
             pending = int(np.count_nonzero(index.pending()))
             owed = pending > 0 and (pending <= _FEW_PENDING or not engine.is_importing(space))
@@ -67,6 +67,11 @@ def matched(
 def _read(engine: Engine, request: Request, row: SpaceRow | None, index: SpaceIndex) -> tuple[int, Question]:
     now = engine.now(row, request.now)
     return now, question.read(request.query, index, checks.to_datetime(now).astimezone(engine.zone(row)))
+
+
+def _stamp(row: SpaceRow | None, index: SpaceIndex) -> object:
+    """What the reading of a question depends on."""
+    return index, len(index), len(index.slots), row and row.timezone
 
 
 def _text(request: Request, asked: Question) -> str:
