@@ -97,6 +97,8 @@ class SpaceIndex:
         Under dφ/dt = k·(φ_source − φ) − λ·φ, beside a source that decays alike, φ / φ_source = 1 − exp(−k·t).
         """
         origin = self["origin"][slots]
+        if not self.sources:
+            return np.ones(len(origin))
         trust, delay, since = np.array(
             [(1, 0, 0), *((s.trust, s.delay, s.since) for s in self.sources)], float
         ).T

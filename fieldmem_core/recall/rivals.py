@@ -54,6 +54,8 @@ def _likely_corrections_first(match: Match, ranked: list[Ranked]) -> list[Ranked
     if meaning is None or not match.understood or (people := ~index["assistant"][slots]).sum() < 2:
         return ranked
     lead = int(people.argmax())
+    if not index.sources and ranked[lead + 1].share < _CLOSE * ranked[lead].share:
+        return ranked  # nothing comes close
     leader, traits, trust = slots[lead], index.traits.values[slots], match.trust(slots)
     vectors = meaning.first_chunks(slots)
     cosine = (np.vecdot(vectors, vectors[lead]) - meaning.floor) / (1 - meaning.floor)

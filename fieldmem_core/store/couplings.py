@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from fieldmem_core.store.quick import QuickRead
+from fieldmem_core.store.quick import Quick
 from fieldmem_core.store.schema import couplings, spaces
 
 
@@ -17,7 +17,7 @@ class Source(NamedTuple):
 
 
 _c = couplings.c
-_SOURCES = QuickRead(
+_SOURCES = Quick(
     select(spaces.c.key, spaces.c.name, _c.trust, _c.delay, _c.since, spaces.c.version)
     .join(spaces, spaces.c.key == _c.source)
     .where(_c.target == bindparam("target"))

@@ -16,7 +16,7 @@ from sqlalchemy import URL, Connection, create_engine, delete, event, insert, in
 from sqlalchemy.exc import DBAPIError
 
 from fieldmem_core.errors import BusyError, StoreError
-from fieldmem_core.store.quick import QuickRead
+from fieldmem_core.store.quick import Quick
 from fieldmem_core.store.schema import FORMAT, meta, tables
 
 FILE = "fieldmem.sqlite3"
@@ -24,7 +24,7 @@ WAIT_SECONDS = 30
 
 Item = TypeVar("Item")
 
-_META = QuickRead(select(meta))
+_META = Quick(select(meta))
 
 
 class Database:
@@ -93,7 +93,7 @@ class Database:
             _run(db, f"PRAGMA synchronous={'NORMAL' if derived else 'FULL'}")
             _run(db, "BEGIN IMMEDIATE")
             yield db
-            db.commit()
+            db.connection.commit()  # SQLAlchemy does not know of a transaction of Quick statements
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds what was just deleted."""

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, func, insert, literal, select, update
 
 from fieldmem_core.store.database import batches, write_meta
+from fieldmem_core.store.quick import Quick
 from fieldmem_core.store.schema import outbox, records, spaces, vectors
 
 EMBED, PUT, DROP = "embed", "put", "drop"
@@ -14,7 +15,7 @@ EMBED, PUT, DROP = "embed", "put", "drop"
 Row = Any
 
 _c = outbox.c
-_QUEUE = insert(outbox)
+_QUEUE = Quick(insert(outbox).values({name: bindparam(name) for name in ("step", "space", "record")}))
 _UNEMBEDDED = (
     select(_c.key, records.c.text, records.c.speaker, spaces.c.name.label("space_name"))
     .join(records, records.c.key == _c.record)
@@ -31,13 +32,12 @@ _CLAIM = (
     .values(step=PUT)
     .returning(_c.key, _c.record)
 )
-_SAVE = insert(vectors)
+_SAVE = Quick(insert(vectors))
 _VECTORS = select(vectors).where(vectors.c.record.in_(bindparam("keys", expanding=True)))
 
 
 def queue(db: Connection, step: str, space: int, keys: Sequence[int]) -> None:
-    if keys:
-        db.execute(_QUEUE, [{"step": step, "space": space, "record": key} for key in keys])
+    _QUEUE.for_each(db, ({"step": step, "space": space, "record": key} for key in keys))
 
 
 def withdraw(db: Connection, space: int, keys: Sequence[int]) -> None:
@@ -62,8 +62,7 @@ def save_vectors(db: Connection, data: Mapping[int, bytes]) -> list[int]:
     Returns the keys of the records that got one.
     """
     claimed = db.execute(_CLAIM, {"keys": list(data)}).all()
-    if claimed:
-        db.execute(_SAVE, [{"record": row.record, "data": data[row.key]} for row in claimed])
+    _SAVE.for_each(db, ({"record": row.record, "data": data[row.key]} for row in claimed))
     return [row.record for row in claimed]
 
 
@@ -94,7 +93,7 @@ def restart_chroma(db: Connection) -> str:
     """Name a new Chroma folder, and owe it every vector."""
     db.execute(delete(outbox).where(_c.step != EMBED))
     owed = select(literal(PUT), records.c.space, records.c.key).join(vectors)
-    db.execute(_QUEUE.from_select(["step", "space", "record"], owed))
+    db.execute(insert(outbox).from_select(["step", "space", "record"], owed))
     folder = uuid.uuid4().hex
     write_meta(db, chroma=folder)
     return folder
@@ -105,6 +104,6 @@ def restart_embedding(db: Connection) -> None:
     db.execute(delete(outbox))
     db.execute(delete(vectors))
     owed = select(literal(EMBED), records.c.space, records.c.key)
-    db.execute(_QUEUE.from_select(["step", "space", "record"], owed))
+    db.execute(insert(outbox).from_select(["step", "space", "record"], owed))
     db.execute(update(spaces).values(version=spaces.c.version + 1))
     write_meta(db, embedder=None, dimensions=None, chroma=None)

@@ -1,25 +1,36 @@
-"""Reads that every recall makes. SQLAlchemy only compiles them: its running one costs more than the read."""
+"""Statements of every turn. SQLAlchemy only compiles them: its running one costs more than the statement."""
 
 from collections import namedtuple
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import Connection, Select
+from sqlalchemy import Connection
 
 
-class QuickRead:
-    """Values come as the driver gives them, so a Boolean may be 0 or 1."""
+class Quick:
+    """Values pass as the driver takes and gives them, so a Boolean may come back as 0 or 1."""
 
-    def __init__(self, query: Select[Any]) -> None:
-        self._query = query
-        self._compiled: dict[str, Any] = {}  # by dialect
-        self.row: Any = namedtuple("Row", query.selected_columns.keys())  # type: ignore[misc]
+    def __init__(self, statement: Any) -> None:
+        self._statement = statement
+        self._compiled: dict[str, tuple[str, list[str], dict[str, Any]]] = {}  # by dialect
+        self.row: Any = namedtuple("Row", statement.exported_columns.keys())  # type: ignore[misc]
 
     def cursor(self, db: Connection, **values: Any) -> Any:
-        if (compiled := self._compiled.get(db.dialect.name)) is None:
-            compiled = self._compiled[db.dialect.name] = self._query.compile(dialect=db.dialect)
+        sql, (parameters,) = self._bound(db, [values])
         cursor = db.connection.cursor()
-        cursor.execute(compiled.string, [values[name] for name in compiled.positiontup or ()])
+        cursor.execute(sql, parameters)
         return cursor
 
     def rows(self, db: Connection, **values: Any) -> list[Any]:
         return list(map(self.row._make, self.cursor(db, **values).fetchall()))
+
+    def for_each(self, db: Connection, rows: Iterable[Mapping[str, Any]]) -> None:
+        db.connection.cursor().executemany(*self._bound(db, rows))
+
+    def _bound(self, db: Connection, rows: Iterable[Mapping[str, Any]]) -> tuple[str, list[list[Any]]]:
+        if db.dialect.name not in self._compiled:
+            compiled = self._statement.compile(dialect=db.dialect)
+            fixed = {name: bind.value for name, bind in compiled.binds.items() if not bind.required}
+            self._compiled[db.dialect.name] = compiled.string, compiled.positiontup, fixed
+        sql, names, fixed = self._compiled[db.dialect.name]
+        return sql, [[fixed[name] if name in fixed else row[name] for name in names] for row in rows]

@@ -12,7 +12,7 @@ from fieldmem_core.checks import to_datetime
 from fieldmem_core.records import Record, Revision
 from fieldmem_core.store import outbox
 from fieldmem_core.store.database import batches
-from fieldmem_core.store.quick import QuickRead
+from fieldmem_core.store.quick import Quick
 from fieldmem_core.store.schema import links, records, removals, revisions, vectors
 from fieldmem_core.store.spaces import SpaceRow
 
@@ -38,19 +38,19 @@ _TOUCH = (
 )
 _NOT_INDEXED = ("space", "id", "changed", "text", "metadata", "private", "superseded_by")
 _INDEXED = (column for column in _c if column.name not in _NOT_INDEXED)
-_CHANGED = QuickRead(
+_CHANGED = Quick(
     select(*_INDEXED, vectors.c.data)
     .outerjoin(vectors)
     .where(_IN_SPACE, _c.changed > bindparam("version"), or_(~_c.private, bindparam("own", type_=Boolean)))
     .order_by(_c.changed)
 )
-_REMOVED = QuickRead(
+_REMOVED = Quick(
     select(removals.c.record).where(
         removals.c.space == bindparam("space"), removals.c.changed > bindparam("version")
     )
 )
 _KEYS = [f"key{n}" for n in range(24)]
-_BY_KEY = QuickRead(_WHOLE.where(_c.key.in_([bindparam(name) for name in _KEYS])))
+_BY_KEY = Quick(_WHOLE.where(_c.key.in_([bindparam(name) for name in _KEYS])))
 
 
 def add(db: Connection, space: SpaceRow, rows: Sequence[Mapping[str, Any]]) -> dict[str, int]:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
-from fieldmem_core.store.quick import QuickRead
+from fieldmem_core.store.quick import Quick
 from fieldmem_core.store.schema import blocks, records, spaces, windows
 
 
@@ -17,10 +17,10 @@ class SpaceRow(NamedTuple):
 
 
 _ROW = [spaces.c[name] for name in SpaceRow._fields]
-_FIND = QuickRead(select(*_ROW).where(spaces.c.name == bindparam("space")))
+_FIND = Quick(select(*_ROW).where(spaces.c.name == bindparam("space")))
 _ADVANCE = update(spaces).values(version=spaces.c.version + 1).returning(*_ROW)
-_ADVANCE_BY_NAME = _ADVANCE.where(spaces.c.name == bindparam("space"))
-_ADVANCE_BY_KEY = _ADVANCE.where(spaces.c.key == bindparam("space"))
+_ADVANCE_BY_NAME = Quick(_ADVANCE.where(spaces.c.name == bindparam("space")))
+_ADVANCE_BY_KEY = Quick(_ADVANCE.where(spaces.c.key == bindparam("space")))
 
 
 def find(db: Connection, name: str) -> SpaceRow | None:
@@ -30,12 +30,14 @@ def find(db: Connection, name: str) -> SpaceRow | None:
 
 def advance(db: Connection, name: str) -> SpaceRow:
     """Count a change to the space, and create it if it is new."""
-    row = db.execute(_ADVANCE_BY_NAME, {"space": name}).first()
-    return SpaceRow(*(row or db.execute(insert(spaces).values(name=name, version=1).returning(*_ROW)).one()))
+    rows = _ADVANCE_BY_NAME.rows(db, space=name)
+    return SpaceRow(
+        *(rows or db.execute(insert(spaces).values(name=name, version=1).returning(*_ROW)).all())[0]
+    )
 
 
 def advance_key(db: Connection, key: int) -> SpaceRow:
-    return SpaceRow(*db.execute(_ADVANCE_BY_KEY, {"space": key}).one())
+    return SpaceRow(*_ADVANCE_BY_KEY.rows(db, space=key)[0])
 
 
 def change(db: Connection, key: int, **values: Any) -> None:
