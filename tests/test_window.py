@@ -123,7 +123,9 @@ def test_old_turns_leave_after_a_warning_and_stay_searchable_across_a_restart(fo
     with FieldMemory(folder) as memory:
         after = memory.space("ada").thread().prepare(chat_of("Which locker is mine?"), 700, now=0)
         assert memory.space("ada").count() == 60
-    assert after == before and after.hits[0].text == "My locker number is 41."
+    assert after.messages == before.messages and after.hits[0].text == "My locker number is 41."
+    # A fresh index adds up the same terms in another order.
+    assert [hit.score for hit in after.hits] == pytest.approx([hit.score for hit in before.hits], rel=1e-4)
     assert "locker number is 41" in after.memory.partition("</earlier_conversation>")[0]
     assert after.turns[-2].content == "It has 29 bridges and many fish."
 
