@@ -211,3 +211,9 @@ def test_a_reflection_is_as_private_and_as_mortal_as_all_that_its_writer_saw(fol
         diary(memory).add("I make them for my therapy", id="secret", private=True)
         (reflection,) = memory.space("ada").consolidate().reflections
         assert reflection.private and memory.space("ada").forget("secret") == 2
+
+
+def test_a_later_event_does_not_displace_the_one_asked_about(ada):
+    ada.add("I went to a support group yesterday", id="went", role="user", thread="a", at="2025-01-01")
+    ada.add("Our support group has meetings", role="user", thread="b", at="2025-02-01")
+    assert ids(ada.recall("When did I go to the support group?", 1)) == ["went"]

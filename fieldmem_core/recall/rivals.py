@@ -13,7 +13,7 @@ DEPTH = 5
 _HOUR = DAY // 24
 
 _SAME_MATTER, _SAME_CLAIM = 0.45, 0.55  # cosines: for one author's statements, and for different spaces'
-_CLOSE = 0.1  # a newer statement must match the question at least this well, as a share of the leader's
+_CLOSE = 0.3  # a newer statement must match the question at least this well, as a share of the leader's
 _SHORT = 8  # keywords
 _SAME_WORDS = 0.6  # and hold this share of the leader's keyword score
 
@@ -60,7 +60,7 @@ def _likely_corrections_first(match: Match, ranked: list[Ranked]) -> list[Ranked
     vectors = meaning.first_chunks(slots)
     cosine = (np.vecdot(vectors, vectors[lead]) - meaning.floor) / (1 - meaning.floor)
     rival = (trust > trust[lead]) & (cosine > _SAME_CLAIM)
-    if not _asks_about_the_past(match):
+    if not (_asks_about_the_past(match) or cues.ASKS_EVENT.search(match.question.text)):
         shares, keywords = np.array([hit.share for hit in ranked[:DEPTH]]), match.keywords.bm25[slots]
         by_leader = (index["speaker"][slots] == index["speaker"][leader]) & (trust == trust[lead]) & people
         # Within one sitting, or among documents, a later statement may just add to the first.

@@ -35,6 +35,8 @@ ASKS_EARLIER = _any_of(
     r"\b(?:previous|former|used to|use to)\b",
     r"\b(?:did|was|were|had)\b[^.?!]{0,80}\b(?:before|previously|at first|originally|initially|formerly)\b",
 )
+# A later event does not replace an earlier one, as a later state does.
+ASKS_EVENT = _any_of(r"^\W*when\b", r"\bdid\b")
 TELLS_CHANGE = _any_of(r"\b(?:moved|changed|switched|now|no longer|anymore|instead|new|updated|correction)\b")
 # What it says depends on when it was said.
 RELATIVE = _any_of(
