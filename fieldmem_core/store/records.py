@@ -36,7 +36,7 @@ _INSERT = insert(records).returning(_c.id, _c.key)
 _TOUCH = (
     update(records).where(_c.key.in_(bindparam("keys", expanding=True))).values(changed=bindparam("version"))
 )
-_NOT_INDEXED = ("space", "id", "changed", "text", "metadata", "private", "superseded_by")
+_NOT_INDEXED = ("space", "id", "changed", "text", "metadata", "verified", "private", "superseded_by")
 _INDEXED = (column for column in _c if column.name not in _NOT_INDEXED)
 _CHANGED = Quick(
     select(*_INDEXED, vectors.c.data)

@@ -34,7 +34,7 @@ class _Change:
         self.thread, self.db, self.space = thread, db, space
         state = turns.open_window(db, thread.key, space.key)
         self.waiting = read_waiting(state)
-        self.added: list[int] = []
+        self.added: list[records.Row] = []
 
     def store(self, messages: Sequence[Message], fresh: int, *, exactly: bool = False) -> None:
         """Store the new messages and show them in the window; with `exactly`, it shows no others."""
@@ -42,7 +42,8 @@ class _Change:
         seen = self.thread.recognise_rerun(db, messages, fresh)
         logged, added = self.thread.store(db, self.space, messages, seen)
         self._note_echo(messages, added)
-        self.added += added.values()
+        rows = records.by_key(db, list(added.values()))
+        self.added += [rows[record] for record in added.values()]
         standing = {
             turn: m for turn, m, row in zip(logged, messages, seen, strict=True) if as_it_stands(m, row)
         }
@@ -93,12 +94,11 @@ def _changing(thread: TurnLog) -> Iterator[_Change]:
         change = _Change(thread, db, spaces.advance(db, thread.space))
         before = list(change.waiting)
         yield change
-        ids = [row.id for row in records.by_key(db, change.added).values()]
         if change.waiting != before:
             waiting = [encode(message, with_text=True) for message in change.waiting]
             turns.set_state(db, thread.key, waiting=to_json(waiting) if waiting else None)
     if change.added:
-        upkeep.after_write(engine, thread.space, change.space, ids)
+        upkeep.after_write(engine, thread.space, change.space, [row.id for row in change.added])
         _fold(thread)
 
 
@@ -109,8 +109,7 @@ def commit(thread: TurnLog, messages: Sequence[Message], fresh: int) -> list[Rec
         return []
     with _changing(thread) as change:
         change.store(spoken, fresh)
-        rows = records.by_key(change.db, change.added)
-    return [records.to_record(records.as_mapping(rows[key]), thread.space) for key in change.added]
+    return [records.to_record(records.as_mapping(row), thread.space) for row in change.added]
 
 
 def put(thread: TurnLog, messages: Sequence[Message]) -> None:
