@@ -14,7 +14,7 @@ from fieldmem_core.errors import (
     StoreError,
 )
 from fieldmem_core.messages import Message, Prompt, ToolCall
-from fieldmem_core.records import Hit, MemoryContext, Record
+from fieldmem_core.records import Episode, Hit, MemoryContext, Record, Skill
 
 if TYPE_CHECKING:
     from fieldmem_core.memory import FieldMemory
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BusyError",
     "ConfigError",
+    "Episode",
     "FieldMemError",
     "FieldMemory",
     "Hit",
@@ -35,6 +36,7 @@ __all__ = [
     "NotFoundError",
     "Prompt",
     "Record",
+    "Skill",
     "Space",
     "StoreError",
     "Thread",

@@ -19,6 +19,7 @@ MAX_METADATA = 2_000_000  # characters of JSON
 MAX_NESTING = 64
 MAX_BATCH = 200_000
 MAX_K = 10_000
+MAX_STEPS = 10_000  # of an episode
 
 When = datetime | date | str | float
 Choice = TypeVar("Choice", bound=str)

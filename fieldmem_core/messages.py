@@ -25,6 +25,17 @@ class ToolCall:
     arguments: str
     """A JSON object."""
 
+    def as_step(self) -> str:
+        """As a step of an episode: `name(city="Oslo", nights=2)`."""
+        try:
+            given = json.loads(self.arguments)
+        except (ValueError, RecursionError):
+            given = None  # a model's malformed arguments, which are shown as they are
+        if not isinstance(given, dict):
+            return f"{self.name}({self.arguments})"
+        pairs = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in given.items())
+        return f"{self.name}({', '.join(pairs)})"
+
 
 @dataclass(frozen=True)
 class Message:

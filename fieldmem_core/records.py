@@ -66,6 +66,40 @@ class MemoryContext:
     tokens: int
 
 
+@dataclass(frozen=True, kw_only=True)
+class Episode:
+    """One attempt at a task."""
+
+    id: str
+    task: str
+    steps: tuple[str, ...]
+    success: bool | None
+    """None until it is reported."""
+    outcome: str | None
+    at: datetime
+    facts: tuple[str, ...]
+    """The ids of the memories that were recalled for it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Skill:
+    """A procedure that successful episodes share."""
+
+    id: str
+    text: str
+    task: str
+    """The task's pattern, with slots."""
+    steps: list[str]
+    cautions: list[str]
+    """From attempts that failed."""
+    episodes: list[str]
+    """The ids of those that it was distilled from."""
+    maturity: float
+    success: float | None
+    """Its rate on episodes that it was not made from; None where there were none."""
+    verified: bool
+
+
 @dataclass(frozen=True)
 class Revision:
     """One version of a memory."""
@@ -110,4 +144,6 @@ class Consolidation:
     reflections: list[Record]
     archived: int
     errors: list[str]
-    """Why reflecting failed, if it did. It is tried again next time."""
+    """Why the LLM or the embedder failed, if one did."""
+    skills: list[Skill]
+    """Those that are new or changed."""

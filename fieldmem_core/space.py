@@ -12,6 +12,7 @@ from fieldmem_core.recall.search import search
 from fieldmem_core.records import (
     Activation,
     Consolidation,
+    Episode,
     Hit,
     ImportReport,
     Layer,
@@ -19,6 +20,7 @@ from fieldmem_core.records import (
     Ranking,
     Record,
     Revision,
+    Skill,
 )
 from fieldmem_core.thread import Thread
 from fieldmem_core.twins import twin
@@ -26,9 +28,11 @@ from fieldmem_core.workflows import (
     consolidating,
     core_blocks,
     coupling,
+    episodes,
     forgetting,
     importing,
     reading,
+    skill_finding,
     upkeep,
     writing,
 )
@@ -187,9 +191,48 @@ class Space:
         """The standing field at `now`, by id. Stores nothing."""
         return upkeep.activations(self._engine, self.name, now)
 
-    def consolidate(self, now: checks.When | None = None) -> Consolidation:
-        """Merge duplicates, note what was replaced, reflect, and let fade. Safe beside reads and writes."""
-        return consolidating.consolidate(self._engine, self.name, now)
+    def add_episode(
+        self,
+        task: str,
+        steps: Iterable[str],
+        success: bool | None = None,
+        *,
+        outcome: str | None = None,
+        facts: Iterable[Record | str] | None = None,
+        id: str | None = None,
+        at: checks.When | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        private: bool = False,
+    ) -> Episode:
+        """Store an attempt at a task. `facts` are by default what was last recalled for that task."""
+        parts = {"task": task, "steps": steps, "success": success, "outcome": outcome}
+        item = {"id": id, "at": at, "metadata": metadata, "private": private}
+        return episodes.add(self._engine, self.name, parts, item, facts)
+
+    def episode(self, id: str) -> Episode | None:
+        return episodes.get(self._engine, self.name, id)
+
+    def report(self, id: str, success: bool, outcome: str | None = None) -> Episode:
+        """Say how an episode ended."""
+        return episodes.report(self._engine, self.name, id, success, outcome)
+
+    def skills(self, task: str | None = None, k: int | None = None) -> list[Skill]:
+        """The skills that fit a task, best first; without a task, all of them."""
+        task = None if task is None else checks.text(task, "The task")
+        most = checks.MAX_K if k is None else checks.whole(k, "k", 1, checks.MAX_K)
+        return skill_finding.find(self._engine, self.name, task, most, self._engine.clock_of(self.name)[0])
+
+    def consolidate(
+        self,
+        now: checks.When | None = None,
+        *,
+        replay: Callable[[Skill, Episode], bool | float] | None = None,
+    ) -> Consolidation:
+        """Distil skills, merge duplicates, reflect, and let fade. Safe beside reads and writes.
+
+        `replay` tries a skill on an episode's task, and says whether it worked.
+        """
+        return consolidating.consolidate(self._engine, self.name, now, replay)
 
     def sources(self, id: str) -> list[Record]:
         """A reflection's evidence, or the duplicates that were merged into a memory."""
@@ -216,10 +259,12 @@ class Space:
 
     aadd = twin(add)
     aadd_many = twin(add_many)
+    aadd_episode = twin(add_episode)
     aget = twin(get)
     aupdate = twin(update)
     arecall = twin(recall)
     acontext = twin(context)
+    askills = twin(skills)
     areinforce = twin(reinforce)
     aconsolidate = twin(consolidate)
     aforget = twin(forget)

@@ -14,7 +14,7 @@ LEVELS = [
     ("__init__ adapting", False),
     ("memory space thread", False),
     ("workflows", False),
-    ("recall window lifecycle", True),
+    ("recall window lifecycle repair skills admission", True),
     ("index", False),
     ("store models", True),
     ("field graph text formats", True),

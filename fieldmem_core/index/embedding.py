@@ -1,5 +1,6 @@
 """The outbox's first step: embed what has been written."""
 
+import json
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -86,7 +87,7 @@ class Embedding:
         return found
 
     def _vectors(self, rows: Sequence[Any]) -> dict[int, Any]:
-        texts = {row.key: passages(row.text, row.speaker) for row in rows}
+        texts = {row.key: _passages(row) for row in rows}
         found = {}
         if self._embedder.symmetric and len(rows) <= _A_TURN:
             for row in rows:
@@ -107,6 +108,13 @@ class Embedding:
             identity.claim(db, self._embedder.identity, next(iter(vectors.values())).shape[1])
             if saved := outbox.save_vectors(db, {key: part.tobytes() for key, part in vectors.items()}):
                 records.touch(db, spaces.advance_key(db, space), saved)
+
+
+def _passages(row: Any) -> list[str]:
+    """An episode or a skill is looked for by its task, which its steps would drown."""
+    return (
+        passages(json.loads(row.detail)["task"], None)[:1] if row.detail else passages(row.text, row.speaker)
+    )
 
 
 def _stored_anyway(error: ModelError) -> ModelError:

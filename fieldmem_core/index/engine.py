@@ -27,6 +27,8 @@ from fieldmem_core.store.spaces import SpaceRow
 
 log = logging.getLogger("fieldmem")
 
+_MOST_NOTED = 100
+
 
 class LastPrompt(NamedTuple):
     """What the end of a turn needs to know of its start. It lives in this process only."""
@@ -52,6 +54,7 @@ class Engine:
         self.later = self._worker.later
         self._has_written = False
         self.prompts = Recent[bytes, LastPrompt](10_000)  # by thread
+        self._shown = Recent[bytes, list[int]](2_000)  # by question
         try:
             self._check_embedder()
         except BaseException:
@@ -81,6 +84,13 @@ class Engine:
         with self.database.read() as db:
             row = spaces.find(db, space)
         return self.now(row, given), self.zone(row)
+
+    def note_shown(self, space: str, question: str, keys: list[int]) -> None:
+        self._shown.put(self.database.digest(space, question), keys[:_MOST_NOTED])
+
+    def last_shown(self, space: str, question: str) -> list[int]:
+        """The keys of the records that this process last recalled for the question, best first."""
+        return self._shown.get(self.database.digest(space, question)) or []
 
     def written(self) -> None:
         self._has_written = True

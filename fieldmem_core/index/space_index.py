@@ -28,7 +28,7 @@ _CODED = ("role", "speaker", "thread", "layer")
 _COLUMNS: dict[str, type] = {
     **dict.fromkeys(("key", "at", "expires", "before", "after", "sitting", "used_at", "successor"), np.int64),
     **dict.fromkeys(("revision", "origin", "conversation", *_CODED), np.int32),
-    **dict.fromkeys(("live", "archived", "merged", "pinned", "embedded", "assistant"), np.bool_),
+    **dict.fromkeys(("live", "archived", "merged", "pinned", "embedded", "assistant", "procedure"), np.bool_),
     **dict.fromkeys(("importance", "use"), np.float32),
     "sitting_length": np.float32,  # in words, at the sitting's first turn
 }
@@ -151,7 +151,7 @@ class SpaceIndex:
         self.slots.update((key, slot) for slot, key in enumerate(batch["key"], len(self)))
         for column in self._columns.values():
             column.grow(len(batch["key"]))
-        for name in ("key", "at", "revision"):
+        for name in ("key", "at", "revision", "procedure"):
             self[name][new] = batch[name]
         for name in _CODED:
             self[name][new] = list(map(self.codes[name].assign, batch[name]))

@@ -17,7 +17,7 @@ Row = Any
 _c = outbox.c
 _QUEUE = Quick(insert(outbox).values({name: bindparam(name) for name in ("step", "space", "record")}))
 _UNEMBEDDED = (
-    select(_c.key, records.c.text, records.c.speaker, spaces.c.name.label("space_name"))
+    select(_c.key, records.c.text, records.c.speaker, records.c.detail, spaces.c.name.label("space_name"))
     .join(records, records.c.key == _c.record)
     .join(spaces, spaces.c.key == records.c.space)
     .where(_c.step == EMBED, _c.space == bindparam("space"), _c.key > bindparam("after"))

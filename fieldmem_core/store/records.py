@@ -18,8 +18,8 @@ from fieldmem_core.store.spaces import SpaceRow
 
 Row = Any
 
-# Kinds of link: from a recalled memory to the reply that it went into, to a reflection from its evidence
-# and from what else its writer saw, and from a memory to the duplicates that were merged into it.
+# Kinds of link: from a recalled memory to the reply or episode that it went into, to a reflection or skill
+# from its evidence and from all that it was written from, and from a memory to the duplicates merged into it.
 FED, EVIDENCE, SEEN, COPY = "fed", "evidence", "seen", "copy"
 # Why a record is archived.
 ASKED, FADED, MERGED = "asked", "faded", "merged"
@@ -30,16 +30,26 @@ _FLAGS = ("verified", "archived", "private", "pinned")
 _c = records.c
 _IN_SPACE = _c.space == bindparam("space")
 _WHOLE_NAMES = [str(column.name) for column in _c if column.name not in ("traits", "postings")]
-_WHOLE = select(*(_c[name] for name in _WHOLE_NAMES))
-_BY_ID = _WHOLE.where(_IN_SPACE, _c.id.in_(bindparam("ids", expanding=True)))
+WHOLE = select(*(_c[name] for name in _WHOLE_NAMES))
+_BY_ID = WHOLE.where(_IN_SPACE, _c.id.in_(bindparam("ids", expanding=True)))
 _INSERT = insert(records).returning(_c.id, _c.key)
 _TOUCH = (
     update(records).where(_c.key.in_(bindparam("keys", expanding=True))).values(changed=bindparam("version"))
 )
-_NOT_INDEXED = ("space", "id", "changed", "text", "metadata", "verified", "private", "superseded_by")
+_NOT_INDEXED = (
+    "space",
+    "id",
+    "changed",
+    "text",
+    "metadata",
+    "detail",
+    "verified",
+    "private",
+    "superseded_by",
+)
 _INDEXED = (column for column in _c if column.name not in _NOT_INDEXED)
 _CHANGED = Quick(
-    select(*_INDEXED, vectors.c.data)
+    select(*_INDEXED, _c.detail.is_not(None).label("procedure"), vectors.c.data)
     .outerjoin(vectors)
     .where(_IN_SPACE, _c.changed > bindparam("version"), or_(~_c.private, bindparam("own", type_=Boolean)))
     .order_by(_c.changed)
@@ -50,7 +60,7 @@ _REMOVED = Quick(
     )
 )
 _KEYS = [f"key{n}" for n in range(24)]
-_BY_KEY = Quick(_WHOLE.where(_c.key.in_([bindparam(name) for name in _KEYS])))
+_BY_KEY = Quick(WHOLE.where(_c.key.in_([bindparam(name) for name in _KEYS])))
 
 
 def add(db: Connection, space: SpaceRow, rows: Sequence[Mapping[str, Any]]) -> dict[str, int]:
@@ -128,14 +138,14 @@ def ids_by_key(db: Connection, space: int) -> dict[int, str]:
 
 
 def in_force(db: Connection, space: int, now: int, after: int = 0) -> Sequence[Row]:
-    """What was told and still stands, in the order of keys: not archived, superseded or a reflection."""
+    """What was told and still stands, in the order of keys: not archived, superseded or derived."""
     derived = exists().where(links.c.target == _c.key, links.c.kind == EVIDENCE)
-    query = _WHOLE.where(_IN_SPACE, _c.key > after, _c.successor.is_(None), ~derived, *_alive(now))
-    return db.execute(query.order_by(_c.key), {"space": space}).all()
+    query = WHOLE.where(_IN_SPACE, _c.key > after, _c.successor.is_(None), ~derived, *alive(now))
+    return db.execute(query.where(_c.detail.is_(None)).order_by(_c.key), {"space": space}).all()
 
 
 def predecessors(db: Connection, keys: Sequence[int]) -> list[Row]:
-    return [row for part in batches(keys) for row in db.execute(_WHOLE.where(_c.successor.in_(part)))]
+    return [row for part in batches(keys) for row in db.execute(WHOLE.where(_c.successor.in_(part)))]
 
 
 def sources(db: Connection, key: int) -> Sequence[Row]:
@@ -149,7 +159,7 @@ def use(db: Connection, space: SpaceRow, keys: Sequence[int], amount: float, now
     change(db, space, keys, use=_c.use + amount, used_at=now)
 
 
-def _alive(now: int) -> tuple[Any, ...]:
+def alive(now: int) -> tuple[Any, ...]:
     return _c.archived.is_(None), or_(_c.expires.is_(None), _c.expires > now)
 
 
@@ -157,7 +167,7 @@ def count(db: Connection, space: int, alive_at: int | None = None) -> int:
     """All of a space's records, or with `alive_at` those not archived or expired by then."""
     query = select(func.count()).select_from(records).where(_c.space == space)
     if alive_at is not None:
-        query = query.where(*_alive(alive_at))
+        query = query.where(*alive(alive_at))
     return int(db.execute(query).scalar_one())
 
 

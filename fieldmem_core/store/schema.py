@@ -73,9 +73,11 @@ records = Table(
     Column("postings", LargeBinary, nullable=False),
     Column("text", Text, nullable=False),
     Column("metadata", Text, nullable=False),
+    Column("detail", Text),  # the parts of an episode or a skill, as JSON
     UniqueConstraint("space", "id"),
     Index("records_by_change", "space", "changed"),
     Index("records_by_time", "space", "at"),
+    Index("records_with_detail", "space", "layer", sqlite_where=text("detail IS NOT NULL")),
     Index("records_by_successor", "successor", sqlite_where=text("successor IS NOT NULL")),
     sqlite_autoincrement=True,
 )

@@ -1,9 +1,9 @@
-"""Consolidation: merge duplicates, note replacements, reflect, and let fade.
+"""Consolidation: distil skills, merge duplicates, note replacements, reflect, and let fade.
 
 Each step reads, decides without holding a lock, and writes only what still holds.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from sqlalchemy import Connection
@@ -15,20 +15,25 @@ from fieldmem_core.lifecycle import duplicates, reflection
 from fieldmem_core.lifecycle.reflection import Insight
 from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.search import search
-from fieldmem_core.records import Consolidation, Record
+from fieldmem_core.records import Consolidation, Episode, Record, Skill
 from fieldmem_core.store import outbox, records, spaces
 from fieldmem_core.store.records import Row
-from fieldmem_core.workflows import derived, drafts, upkeep
+from fieldmem_core.workflows import derived, distilling, drafts, upkeep
 
 _RECENT = 100  # memories that one reflection looks back on
 _MOST_ROUNDS = 10  # of reflection in one call
 
 
-def consolidate(engine: Engine, space: str, now: checks.When | None) -> Consolidation:
+def consolidate(
+    engine: Engine,
+    space: str,
+    now: checks.When | None,
+    replay: Callable[[Skill, Episode], bool | float] | None,
+) -> Consolidation:
     moment = engine.clock_of(space, now)[0]
+    skills, errors = distilling.distil(engine, space, moment, replay)
     merged, superseded = _merge(engine, space, moment)
     reflections: list[Record] = []
-    errors = []
     try:
         for _ in range(_MOST_ROUNDS):
             if (written := _reflect(engine, space, moment)) is None:
@@ -37,7 +42,7 @@ def consolidate(engine: Engine, space: str, now: checks.When | None) -> Consolid
     except ModelError as error:
         errors.append(str(error))
     archived = upkeep.evolve(engine, space, checks.to_datetime(moment), may_use_jax=True)
-    return Consolidation(merged, superseded, reflections, archived, errors)
+    return Consolidation(merged, superseded, reflections, archived, errors, skills)
 
 
 def _merge(engine: Engine, space: str, now: int) -> tuple[int, int]:

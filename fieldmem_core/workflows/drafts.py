@@ -66,6 +66,7 @@ def draft(item: object, now: int, zone: tzinfo) -> Draft:
         "importance": weight,
         "archived": None,
         "pinned": False,
+        "detail": None,
         "superseded_by": None,
         # These two are no columns.
         "rated": "importance" in given,

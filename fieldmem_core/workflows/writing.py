@@ -100,6 +100,8 @@ def update(
     with engine.database.write() as db:
         row = spaces.advance(db, space)
         old, now = require(db, row, id), engine.now(row)
+        if old.detail and text not in (None, old.text):
+            raise InputError(f"{id!r} is an episode or a skill, whose text is fixed. Archive or forget it.")
         new = drafts.content(
             records.as_mapping(old),
             old.text if text is None else checks.text(text),

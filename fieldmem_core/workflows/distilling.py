@@ -1,0 +1,3 @@
+from typing import Any
+def distil(engine: Any, space: str, now: int, replay: Any) -> tuple[list[Any], list[str]]:
+    return [], []
