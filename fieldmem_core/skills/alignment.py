@@ -86,7 +86,7 @@ def _tidy(task: str, steps: Sequence[str], slots: Sequence[_Gap]) -> Procedure:
     kept = []
     for step, following in pairwise([*steps, ""]):
         own = set(SLOT.findall(step)) - set(SLOT.findall(following))
-        repeated = own and SLOT.sub("{}", step) == SLOT.sub("{}", following)
+        repeated = SLOT.search(step) and SLOT.sub("{}", step) == SLOT.sub("{}", following)
         if not repeated or any(uses[slot] > 1 for slot in own):
             kept.append(step)
     keys = {f"{{{slot.name}}}": slot.key for slot in slots}
@@ -132,11 +132,14 @@ def _step(steps: Mapping[Run, Step], agreement: float) -> _Line:
 def _text(texts: Mapping[Run, Sequence[str]], agreement: float) -> _Line:
     plain = {run: [bare(token) for token in text] for run, text in texts.items()}
     model = list(plain)[_typical(list(plain.values()))]
-    places = {run: pairs(plain[model], text) for run, text in plain.items()}
+    # Any number matches any other here, or one that agrees by chance would displace a word.
+    shapes = {run: ["0" if token.isdigit() else token for token in text] for run, text in plain.items()}
+    places = {run: pairs(shapes[model], shape) for run, shape in shapes.items()}
     kept = [
         n
         for n in range(len(plain[model]))
-        if sum(n in found for found in places.values()) >= agreement * len(texts)
+        if sum(n in found and plain[run][found[n]] == plain[model][n] for run, found in places.items())
+        >= agreement * len(texts)
     ]
     # The verb stays even where its form varies.
     verb = next((n for n, token in enumerate(plain[model]) if stems(token)), 0)

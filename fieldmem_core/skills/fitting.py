@@ -9,6 +9,7 @@ import numpy as np
 
 from fieldmem_core.arrays import Floats
 from fieldmem_core.skills.steps import Run, stems
+from fieldmem_core.text.terms import words
 
 _WORDINGS = 12
 _VALUES = 80
@@ -16,6 +17,7 @@ _WORDS = 0.5  # weight of the wording, against the meaning
 _FITS = 0.4
 _HELP = 0.25  # what the wording can add towards fitting at all
 _MARGIN = 0.15  # below the best; a skill further off is for another task
+_ASKS_A_FACT = frozenset(("when", "where", "who", "why"))
 
 
 class Cue(NamedTuple):
@@ -51,6 +53,8 @@ class Chooser:
         # A word never seen may be the one that matters, and only the meaning can tell.
         known = len(said & self._known) / max(len(said), 1)
         familiar = min(1, (len(said & self._known) + 1) / max(len(said), 1))  # one may be a new value
+        if _ASKS_A_FACT.intersection(words(task[:20])[:1]):
+            familiar = 0  # "Where did I put it?" shares a verb with a task, and is none
         asked = said & self._weights.keys()
         scores = {}
         for n in map(int, np.flatnonzero(meaning >= _FITS - _HELP)):

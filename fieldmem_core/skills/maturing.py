@@ -16,6 +16,7 @@ AGREEMENTS = (0.0, 0.5, 0.7, 0.85, 0.95)
 
 _EPSILON = 0.01
 _PATIENCE = 2  # rounds without a gain
+_WORKS = 0.8  # success; under it, a round without a gain is no sign of maturity
 _FOLDS = 3
 _SAMPLE = 60  # the latest episodes of a skill, which bounds its cost
 
@@ -48,7 +49,7 @@ def best(versions: Iterator[Version], embed: Callable[[str], Floats]) -> Version
         change = 0.0 if before is None else min(max(1 - float(vector @ before), 0.0), 1.0)
         score = pems(version.success, len(text.split()), change)
         top = max((each.maturity for each in scored), default=0.0)
-        idle = idle + 1 if top and score < top + _EPSILON else 0
+        idle = idle + 1 if version.success >= _WORKS and score < top + _EPSILON else 0
         scored.append(version._replace(maturity=score))
         before = vector
         if idle == _PATIENCE:
