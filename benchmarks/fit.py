@@ -184,7 +184,7 @@ def report(collected: Collected, *, ablate: bool, write: bool) -> None:
         for group, each in fitted.items()
     }
     if write:
-        WEIGHTS.write_text(json.dumps(rounded, indent=2) + "\n")
+        WEIGHTS.write_text(json.dumps(json.loads(WEIGHTS.read_bytes()) | rounded, indent=2) + "\n")
     print(json.dumps(rounded))
 
 

@@ -14,7 +14,7 @@ from fieldmem_core.errors import (
     StoreError,
 )
 from fieldmem_core.messages import Message, Prompt, ToolCall
-from fieldmem_core.records import Episode, Hit, MemoryContext, Record, Skill
+from fieldmem_core.records import Episode, Hit, MemoryContext, Record, Repair, Skill
 
 if TYPE_CHECKING:
     from fieldmem_core.memory import FieldMemory
@@ -36,6 +36,7 @@ __all__ = [
     "NotFoundError",
     "Prompt",
     "Record",
+    "Repair",
     "Skill",
     "Space",
     "StoreError",

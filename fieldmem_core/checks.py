@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from difflib import get_close_matches
@@ -19,6 +20,8 @@ MAX_METADATA = 2_000_000  # characters of JSON
 MAX_NESTING = 64
 MAX_BATCH = 200_000
 MAX_K = 10_000
+MAX_NOTE = 20_000  # characters of feedback
+MAX_SHOWN = 100  # memories of one recall that feedback looks at
 MAX_STEPS = 10_000  # of an episode
 
 When = datetime | date | str | float
@@ -73,6 +76,12 @@ def whole(value: object, what: str, low: int, high: int = 2**31) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{what} must be a whole number from {low} to {high:,}, not {value!r}.")
     return int(value)
+
+
+def serial(value: object, kind: str) -> int:
+    """The number in an id such as "repair-12", or 0, which nothing has."""
+    found = re.fullmatch(rf"{kind}-([0-9]{{1,18}})", name(value, "id"))
+    return int(found[1]) if found else 0
 
 
 def fraction(value: object, what: str) -> float:

@@ -90,7 +90,15 @@ class Settings(BaseModel):
         "Unset, an estimate that errs high.",
     )
     llm: Any = Field(
-        None, description="In code, a function from prompt to reply for summaries and reflections."
+        None,
+        description="In code, a function from prompt to reply. It improves summaries, skills and more.",
+    )
+    llm_verifies: bool = Field(
+        False,
+        description="The LLM checks what `context` and `prepare` recall, in one call, and drops the rest.",
+    )
+    episodes: bool = Field(
+        True, description="A turn in which tools were called is also stored as an episode."
     )
     on_error: Literal["raise", "log"] = Field(
         "raise", description="What an adapter does in an outage: raise, or log and go on without memory."
@@ -147,11 +155,14 @@ def resolve(arguments: Mapping[str, Any], file: Mapping[str, Any] | None = None)
     if values.get("importance") == "llm" and values.get("llm") is None:
         raise ConfigError('importance="llm" needs the llm setting.')
     try:
-        return Settings(**values)
+        settings = Settings(**values)
     except ValidationError as error:
         first = error.errors()[0]
         reason = first["msg"].removeprefix("Value error, ").rstrip(".")
         raise ConfigError(f"Bad setting {first['loc'][0]}={first['input']!r}: {reason}.") from None
+    if settings.llm_verifies and settings.llm is None:
+        raise ConfigError("llm_verifies needs the llm setting.")
+    return settings
 
 
 def read_file(path: Path) -> dict[str, Any]:

@@ -16,6 +16,7 @@ _ROLES = {
     **{"developer": "system", "human": "user", "ai": "assistant", "model": "assistant", "function": "tool"},
 }
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_OWN_TOOL = re.compile(r"[\w-]*(?:(?:search|correct|forget|rate|edit_core)_memory|remember)\(")
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Message:
     tool_call_id: str | None = None
     extra: Mapping[str, Any] | None = None
     """JSON to keep with the message in the window, such as an image. It is neither indexed nor counted."""
+    steps: tuple[str, ...] = field(default=(), compare=False)
+    """What was done on the way to this reply, where the tool calls are not among the messages."""
     origin: Any = field(default=None, compare=False, repr=False)
     """The caller's own object. It comes back with the message and is never stored."""
     altered: bool = field(default=False, compare=False)
@@ -97,6 +100,12 @@ class Prompt:
         return [{"role": "system", "content": opening}, *turns] if opening else turns
 
 
+def steps_of(turn: Iterable[Message]) -> tuple[str, ...]:
+    """What was done in a turn. The memory's own tools are no part of the task, and quote memories."""
+    steps = (step for m in turn for step in (*m.steps, *(call.as_step() for call in m.tool_calls)))
+    return tuple(_UNSTORABLE.sub("\ufffd", s) for s in steps if s.strip() and not _OWN_TOOL.match(s))
+
+
 def read_messages(messages: Iterable[MessageLike]) -> list[Message]:
     if isinstance(messages, str | bytes | Mapping) or not isinstance(messages, Iterable):
         raise InputError(f"messages must be a list of messages, not {type(messages).__name__}.")
@@ -119,6 +128,8 @@ def _checked(message: Message) -> Message:
     for call in message.tool_calls:
         if not (isinstance(call, ToolCall) and all(isinstance(part, str) for part in vars(call).values())):
             raise InputError("a tool call needs an id, a name and arguments, all as strings.")
+    if not all(isinstance(step, str) for step in message.steps):
+        raise InputError("steps must be strings.")
     if message.at is not None:
         checks.moment(message.at, "at", UTC)
     # Half an emoji in a chat is no reason to fail the turn.

@@ -55,6 +55,7 @@ class Hit(Record):
     _key: int = field(
         default=0, repr=False, compare=False
     )  # the record's row, which also orders ties in time
+    _share: float = field(default=0, repr=False, compare=False)  # of the ranking's belief
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,36 @@ class Skill:
     success: float | None
     """Its rate on episodes that it was not made from; None where there were none."""
     verified: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repair:
+    """What one piece of feedback changed, by the ids of the memories."""
+
+    id: str
+    at: datetime
+    question: str
+    passed: bool | None
+    text: str | None
+    expanded: list[str]
+    pruned: list[str]
+    split: list[str]
+    joined: list[str]
+    undone: bool
+
+
+@dataclass(frozen=True)
+class Solution:
+    """How the repair loop ended."""
+
+    answer: Any
+    """What the last attempt returned."""
+    passed: bool
+    rounds: int
+    context: MemoryContext
+    """What that attempt was given."""
+    repairs: list[Repair]
+    """Those that were kept: none, unless it passed."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from typing import Any, Unpack, get_args
 from fieldmem_core import checks
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.recall.request import Filters, Request
-from fieldmem_core.recall.search import search
 from fieldmem_core.records import (
     Activation,
     Consolidation,
@@ -19,8 +18,10 @@ from fieldmem_core.records import (
     MemoryContext,
     Ranking,
     Record,
+    Repair,
     Revision,
     Skill,
+    Solution,
 )
 from fieldmem_core.thread import Thread
 from fieldmem_core.twins import twin
@@ -32,7 +33,9 @@ from fieldmem_core.workflows import (
     forgetting,
     importing,
     reading,
+    repairing,
     skill_finding,
+    solving,
     upkeep,
     writing,
 )
@@ -128,8 +131,9 @@ class Space:
 
     def records(self, limit: int | None = 50, *, offset: int = 0, **filters: Unpack[Filters]) -> list[Record]:
         """Memories, newest first."""
-        limit = None if limit is None else checks.whole(limit, "limit", 0)
-        return reading.listing(self._engine, self.name, limit, checks.whole(offset, "offset", 0), filters)
+        return reading.listing(
+            self._engine, self.name, _limit(limit), checks.whole(offset, "offset", 0), filters
+        )
 
     def recall(
         self,
@@ -142,7 +146,9 @@ class Space:
         **filters: Unpack[Filters],
     ) -> list[Hit]:
         """The `k` memories that answer the question best, from this space and the `shared` ones."""
-        return search(self._engine, self._with(shared), self._request(query, k, now, ranking, filters))
+        return reading.recall(
+            self._engine, self._with(shared), self._request(query, k, now, ranking, filters)
+        )
 
     def context(
         self,
@@ -155,10 +161,8 @@ class Space:
         shared: Collection[str] = (),
         **filters: Unpack[Filters],
     ) -> MemoryContext:
-        """What `recall` finds, as a marked block for a prompt."""
-        default = self._engine.settings.context_tokens
-        budget = default if max_tokens is None else checks.whole(max_tokens, "max_tokens", 0)
-        request = self._request(query, k, now, ranking, filters)
+        """Facts, like episodes and a skill for the question, as a marked block for a prompt."""
+        request, budget = self._request(query, k, now, ranking, filters), self._budget(max_tokens)
         return reading.context(self._engine, self._with(shared), request, budget)
 
     def thread(self, name: str = "default") -> Thread:
@@ -190,6 +194,56 @@ class Space:
     def field(self, now: checks.When | None = None) -> dict[str, Activation]:
         """The standing field at `now`, by id. Stores nothing."""
         return upkeep.activations(self._engine, self.name, now)
+
+    def feedback(
+        self,
+        question: str,
+        helpful: Iterable[Record | str] = (),
+        harmful: Iterable[Record | str] = (),
+        *,
+        passed: bool | None = None,
+        text: str | None = None,
+        shown: Iterable[Record | str] | None = None,
+        now: checks.When | None = None,
+    ) -> Repair:
+        """Repair what this question, and any like it, recalls.
+
+        Args:
+            helpful: Hits or ids to recall for it from now on.
+            harmful: Hits or ids to leave out.
+            passed: Whether what was recalled was enough.
+            text: What was wrong, such as "nothing about the deadline".
+            shown: What `passed` and `text` speak of; by default what was last recalled for the question.
+        """
+        given = repairing.Feedback(question, helpful, harmful, passed, text, shown, now)
+        return repairing.give(self._engine, self.name, given)
+
+    def solve(
+        self,
+        question: str,
+        attempt: solving.Attempt,
+        verify: solving.Verify,
+        *,
+        rounds: int = 5,
+        k: int = 10,
+        max_tokens: int | None = None,
+        now: checks.When | None = None,
+    ) -> Solution:
+        """Attempt with what `context` recalls, and after each failure repair it and try again.
+
+        `verify` takes what `attempt` returned, and gives True or False, or a pair of that and what was wrong.
+        """
+        request, budget = self._request(question, k, now, None, {}), self._budget(max_tokens)
+        most = checks.whole(rounds, "rounds", 1, 100)
+        return solving.solve(self._engine, self.name, request, budget, attempt, verify, most)
+
+    def repairs(self, limit: int | None = 50) -> list[Repair]:
+        """The log of feedback, newest first."""
+        return repairing.listing(self._engine, self.name, _limit(limit))
+
+    def undo(self, id: str) -> None:
+        """Take back a repair. It stays in the log."""
+        repairing.undo(self._engine, self.name, id)
 
     def add_episode(
         self,
@@ -264,6 +318,8 @@ class Space:
     aupdate = twin(update)
     arecall = twin(recall)
     acontext = twin(context)
+    afeedback = twin(feedback)
+    asolve = twin(solve)
     askills = twin(skills)
     areinforce = twin(reinforce)
     aconsolidate = twin(consolidate)
@@ -273,6 +329,10 @@ class Space:
     def _with(self, shared: Collection[str]) -> list[str]:
         return list(dict.fromkeys((self.name, *checks.names(shared, "shared"))))
 
+    def _budget(self, max_tokens: int | None) -> int:
+        default = self._engine.settings.context_tokens
+        return default if max_tokens is None else checks.whole(max_tokens, "max_tokens", 0)
+
     def _request(
         self, query: str, k: int, now: checks.When | None, ranking: Ranking | None, filters: Filters
     ) -> Request:
@@ -280,3 +340,7 @@ class Space:
         return Request(
             checks.text(query, "The query"), checks.whole(k, "k", 1, checks.MAX_K), chosen, now, filters
         )
+
+
+def _limit(limit: int | None) -> int | None:
+    return None if limit is None else checks.whole(limit, "limit", 0)

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable
 from fieldmem_core import checks
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.messages import Message, MessageLike, Prompt, read_messages
-from fieldmem_core.records import Record
+from fieldmem_core.records import Record, Repair
 from fieldmem_core.twins import twin
-from fieldmem_core.workflows import committing, preparing
+from fieldmem_core.workflows import committing, last_turn, preparing
+from fieldmem_core.workflows.repairing import Feedback
 from fieldmem_core.workflows.turn_log import TurnLog
 
 
@@ -75,6 +76,18 @@ class Thread:
         """The conversation since the last reset, with the turns that have left the window."""
         return committing.conversation(self._log)
 
+    def feedback(
+        self,
+        helpful: Iterable[Record | str] = (),
+        harmful: Iterable[Record | str] = (),
+        *,
+        passed: bool | None = None,
+        text: str | None = None,
+    ) -> Repair:
+        """`Space.feedback` on the last turn. If that called tools, `passed` is its episode's outcome too."""
+        return last_turn.feedback(self._log, Feedback("", helpful, harmful, passed, text))
+
+    afeedback = twin(feedback)
     aprepare = twin(prepare)
     acommit = twin(commit)
     aput = twin(put)

@@ -1,7 +1,7 @@
 """Memory for classic chains and `AgentExecutor`."""
 
 import asyncio
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import Any, Literal
 
@@ -9,7 +9,7 @@ from langchain_classic.base_memory import BaseMemory
 from langchain_core.messages import BaseMessage, SystemMessage, get_buffer_string
 from pydantic import ConfigDict, Field
 
-from fieldmem_core import ConfigError, InputError, Message, Thread
+from fieldmem_core import ConfigError, InputError, Message, Record, Repair, Thread
 from fieldmem_core.adapting import Binding, MemorySource
 from fieldmem_langchain.chain_values import said
 from fieldmem_langchain.messages import from_core
@@ -93,6 +93,18 @@ class FieldChainMemory(BaseMemory):
 
     async def aclear(self, inputs: Mapping[str, Any] | None = None) -> None:
         await asyncio.to_thread(self.clear, inputs)
+
+    def feedback(
+        self,
+        *,
+        helpful: Iterable[Record | str] = (),
+        harmful: Iterable[Record | str] = (),
+        passed: bool | None = None,
+        text: str | None = None,
+        inputs: Mapping[str, Any] | None = None,
+    ) -> Repair | None:
+        """Say how the last turn went, as `Thread.feedback` does. `inputs` says whose, as in `clear`."""
+        return self._binding.feedback(self._thread(inputs or {}), helpful, harmful, passed, text)
 
     def _shaped(self, memory: str, turns: list[BaseMessage]) -> str | list[BaseMessage]:
         if self.return_messages:

@@ -2,16 +2,17 @@
 
 import asyncio
 import zlib
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from functools import partial
 from typing import Annotated, Any, Literal, NotRequired
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
 from langchain.agents.middleware.types import PrivateStateAttr
 from langchain_core.messages import AnyMessage, SystemMessage
+from langchain_core.runnables import RunnableConfig
 from langgraph.runtime import Runtime
 
-from fieldmem_core import ConfigError, Prompt, Thread
+from fieldmem_core import ConfigError, Prompt, Record, Repair, Space, Thread
 from fieldmem_core.adapting import Binding, MemorySource, finished_turn
 from fieldmem_langchain.messages import from_core, to_core, with_memory
 from fieldmem_langchain.runs import SpaceFrom, space_of
@@ -101,6 +102,23 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
     async def aafter_agent(self, state: _State, runtime: Runtime[Any]) -> None:
         await asyncio.to_thread(self.after_agent, state, runtime)
 
+    def feedback(
+        self,
+        *,
+        helpful: Iterable[Record | str] = (),
+        harmful: Iterable[Record | str] = (),
+        passed: bool | None = None,
+        text: str | None = None,
+        config: RunnableConfig | None = None,
+        context: Any = None,
+    ) -> Repair | None:
+        """Say how the last run went, as `Thread.feedback` does. Pass its `config` and `context`."""
+        configurable = (config or {}).get("configurable") or {}
+        space = self._binding.space(context, configurable, run=(Runtime(context=context),))
+        return self._binding.feedback(
+            _named(space, configurable.get("thread_id")), helpful, harmful, passed, text
+        )
+
     def _with_memory(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
         prompt = self._prepare(request)
         if prompt is None:
@@ -128,9 +146,12 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         return prompt
 
     def _thread(self, runtime: Runtime[Any]) -> Thread:
-        space = space_of(self._binding, runtime)
         thread = runtime.execution_info.thread_id if runtime.execution_info else None
-        return space.thread() if thread in (None, "") else space.thread(str(thread))
+        return _named(space_of(self._binding, runtime), thread)
+
+
+def _named(space: Space, thread: object) -> Thread:
+    return space.thread() if thread in (None, "") else space.thread(str(thread))
 
 
 def _all_messages(request: ModelRequest[Any]) -> list[Any]:

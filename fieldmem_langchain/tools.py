@@ -22,7 +22,7 @@ def memory_tools(
     on_error: Literal["raise", "log"] | None = None,
     timeout: float | None = None,
 ) -> list[BaseTool]:
-    """Tools with which a model searches, writes, corrects and forgets memories, and edits core blocks.
+    """Tools with which a model searches, writes, corrects, rates and forgets memories, and edits core blocks.
 
     Args:
         memory: A `FieldMemory`, a folder or a config file.

@@ -1,7 +1,7 @@
 """Long-term memory as a block of LlamaIndex's built-in `Memory`."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
 
@@ -10,7 +10,7 @@ from llama_index.core.memory import BaseMemoryBlock, InsertMethod, Memory
 from llama_index.core.storage.chat_store.base_db import MessageStatus
 from pydantic import PrivateAttr
 
-from fieldmem_core import Message, Thread
+from fieldmem_core import Message, Record, Repair, Thread
 from fieldmem_core.adapting import Binding, MemorySource, finished_turn
 from fieldmem_llamaindex import arguments
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
@@ -69,6 +69,18 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
         others = [block for block in options.pop("memory_blocks", None) or () if block is not self]
         options.setdefault("insert_method", InsertMethod.USER)
         return WriteThroughMemory.from_defaults(memory_blocks=[self, *others], **options)
+
+    def feedback(
+        self,
+        *,
+        helpful: Iterable[Record | str] = (),
+        harmful: Iterable[Record | str] = (),
+        passed: bool | None = None,
+        text: str | None = None,
+        session_id: str,
+    ) -> Repair | None:
+        """Say how a session's last turn went, as `Thread.feedback` does."""
+        return self._binding.feedback(self._thread(session_id), helpful, harmful, passed, text)
 
     async def _aget(self, messages: list[ChatMessage] | None = None, **block_kwargs: Any) -> str:
         return await asyncio.to_thread(self._read, messages or [], block_kwargs.get("session_id"))

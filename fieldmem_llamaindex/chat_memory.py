@@ -1,14 +1,14 @@
 """Memory for LlamaIndex's chat engines and agents."""
 
 import uuid
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, Self
 
 from llama_index.core.base.llms.types import ChatMessage
 from llama_index.core.memory import BaseMemory
 from pydantic import PrivateAttr
 
-from fieldmem_core import Message, Prompt, Space, Thread
+from fieldmem_core import Message, Prompt, Record, Repair, Space, Thread
 from fieldmem_core.adapting import Binding, MemorySource
 from fieldmem_llamaindex import arguments
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
@@ -141,6 +141,18 @@ class FieldChatMemory(BaseMemory):
         binding, space = self._resolve()
         self._link.open_turns.note(space.name, (), written=True)
         binding.guarded(space.thread(self.thread).reset, None)
+
+    def feedback(
+        self,
+        *,
+        helpful: Iterable[Record | str] = (),
+        harmful: Iterable[Record | str] = (),
+        passed: bool | None = None,
+        text: str | None = None,
+    ) -> Repair | None:
+        """Say how the last turn went, as `Thread.feedback` does."""
+        binding, space = self._resolve()
+        return binding.feedback(space.thread(self.thread), helpful, harmful, passed, text)
 
     def _write(
         self,

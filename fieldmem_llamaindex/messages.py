@@ -13,10 +13,9 @@ from llama_index.core.base.llms.types import ChatMessage, ContentBlock, TextBloc
 from pydantic import TypeAdapter, ValidationError
 
 from fieldmem_core import InputError, Message, ToolCall
-from fieldmem_llamaindex import tool_calls
+from fieldmem_llamaindex import react, tool_calls
 from fieldmem_llamaindex.injection import own_blocks
 from fieldmem_llamaindex.plain import from_plain, to_plain
-from fieldmem_llamaindex.react import final_answer
 
 log = logging.getLogger("fieldmem")
 
@@ -52,7 +51,7 @@ def _to_core(message: ChatMessage, blocks: Sequence[ContentBlock]) -> Message:
     layout: list[dict[str, Any]] = []
     for block in blocks:
         if isinstance(block, TextBlock):
-            texts.append(final_answer(block.text) if role == "assistant" else block.text)
+            texts.append(react.final_answer(block.text) if role == "assistant" else block.text)
             layout.append({"text": len(texts[-1])})
         elif isinstance(block, ToolCallBlock):
             call, shell = tool_calls.split(block)
@@ -80,6 +79,7 @@ def _to_core(message: ChatMessage, blocks: Sequence[ContentBlock]) -> Message:
         name=name,
         tool_calls=tuple(calls),
         tool_call_id=answered,
+        steps=react.steps(message.content or "") if role == "assistant" else (),
         extra={"llamaindex": kept} if kept else None,
     )
 

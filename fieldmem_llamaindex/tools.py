@@ -22,7 +22,7 @@ def memory_tools(
     on_error: OnError | None = None,
     timeout: float | None = None,
 ) -> list[FunctionTool]:
-    """Tools to search, remember, correct, forget and edit core memory. The model cannot choose the space.
+    """Tools to search, remember, correct, rate and forget, and to edit core memory, all in one space.
 
     Args:
         shared: Further spaces that a search reaches. They are never written to.

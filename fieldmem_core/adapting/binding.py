@@ -4,7 +4,7 @@ import contextvars
 import logging
 import threading
 import uuid
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, Literal, Self, TypeVar
@@ -13,7 +13,9 @@ from weakref import WeakValueDictionary
 from fieldmem_core import checks
 from fieldmem_core.adapting import registry
 from fieldmem_core.errors import BusyError, ConfigError, InputError, ModelError, StoreError
+from fieldmem_core.records import Record, Repair
 from fieldmem_core.space import Space
+from fieldmem_core.thread import Thread
 from fieldmem_core.twins import twin
 
 log = logging.getLogger("fieldmem")
@@ -90,6 +92,17 @@ class Binding:
             return fallback
 
     aguarded = twin(guarded)
+
+    def feedback(
+        self,
+        thread: Thread,
+        helpful: Iterable[Record | str],
+        harmful: Iterable[Record | str],
+        passed: bool | None,
+        text: str | None,
+    ) -> Repair | None:
+        """None in an outage that is only logged."""
+        return self.guarded(lambda: thread.feedback(helpful, harmful, passed=passed, text=text), None)
 
     def _within(self, call: Callable[[], Result], seconds: float) -> Result:
         if len(self._stuck) >= _MOST_STUCK:

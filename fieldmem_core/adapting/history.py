@@ -1,8 +1,9 @@
 """Reading a history that the framework keeps."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from fieldmem_core.messages import Message
+from fieldmem_core.messages import Message, steps_of
 from fieldmem_core.window.turns import last_turn_start
 
 
@@ -22,5 +23,7 @@ def finished_turn(history: Sequence[Message], *, with_tools: bool) -> tuple[list
             unanswered = None
         kept.append(message)
     if not with_tools:
+        if kept and kept[-1].role == "assistant" and (steps := steps_of(kept[last_turn_start(kept) :])):
+            kept[-1] = replace(kept[-1], steps=steps)
         kept = [m.alter(tool_calls=()) if m.tool_calls else m for m in kept if m.role != "tool" and m.content]
     return kept, len(kept) - last_turn_start(kept)

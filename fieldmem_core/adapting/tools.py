@@ -46,6 +46,15 @@ class _Forget(BaseModel):
     id: str = Field(description="The memory's id, from search_memory.")
 
 
+class _Rate(BaseModel):
+    """Say which memories helped with a question and which misled, so that later searches do better."""
+
+    question: str = Field(description="The question or the search, as it was worded.")
+    helpful: list[str] = Field([], description="Ids of memories that answered it.")
+    harmful: list[str] = Field([], description="Ids of memories that misled.")
+    missing: str = Field("", description="What was not found, if anything.")
+
+
 class _EditBlock(BaseModel):
     """Edit a block of core memory, which you see in every conversation. Keep it short."""
 
@@ -89,6 +98,7 @@ def memory_tools(binding: Binding, *, allow_delete: bool = False) -> list[Memory
         MemoryTool("remember", _Remember, _remember, binding),
         MemoryTool("correct_memory", _Correct, _correct, binding),
         MemoryTool("forget_memory", _Forget, forget, binding),
+        MemoryTool("rate_memory", _Rate, _rate, binding),
         MemoryTool("edit_core_memory", _EditBlock, _edit_block, binding),
     ]
 
@@ -122,6 +132,11 @@ def _remember(space: Space, given: _Remember) -> str:
 def _correct(space: Space, given: _Correct) -> str:
     space.update(given.id, given.text, verified=False)
     return "Corrected."
+
+
+def _rate(space: Space, given: _Rate) -> str:
+    space.feedback(given.question, given.helpful, given.harmful, text=given.missing.strip() or None)
+    return "Noted. The same search will now reflect it."
 
 
 def _edit_block(space: Space, given: _EditBlock) -> str:

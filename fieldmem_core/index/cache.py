@@ -90,6 +90,7 @@ class Cache:
             for batch in records.changed_since(db, key, version, own=origin == 0):
                 index.apply(batch, origin, dimensions)
         index.settle()
+        index.repairs.catch_up(db, space)
         index.versions = [space.version, *sources.values()]
         return index
 

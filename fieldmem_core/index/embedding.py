@@ -12,7 +12,7 @@ from fieldmem_core.arrays import Floats
 from fieldmem_core.errors import ModelError
 from fieldmem_core.index.recent import Recent
 from fieldmem_core.models.embedder import Embedder
-from fieldmem_core.store import identity, outbox, records, spaces
+from fieldmem_core.store import identity, outbox, records, repairs, spaces
 from fieldmem_core.store.database import Database
 from fieldmem_core.text.analysis import passages
 
@@ -55,6 +55,19 @@ class Embedding:
                 after, full = rows[-1].key if rows else 0, len(rows) == _BATCH
         if errors:
             raise _stored_anyway(errors[0])
+        while space is None and self._embed_repairs():
+            if progress:
+                progress(0)
+
+    def _embed_repairs(self) -> bool:
+        """Their questions lose their vectors when the embedder changes. False if none is left."""
+        with self._database.read() as db:
+            rows = repairs.unembedded(db, _BATCH)
+        for row in rows:
+            vector = self._embedder.query(row.topic).astype("<f4").tobytes()
+            with self._database.write(derived=True) as db:
+                repairs.save_vector(db, row, vector)
+        return bool(rows)
 
     def _spaces(self) -> list[int]:
         with self._database.read() as db:

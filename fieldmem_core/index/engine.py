@@ -27,8 +27,6 @@ from fieldmem_core.store.spaces import SpaceRow
 
 log = logging.getLogger("fieldmem")
 
-_MOST_NOTED = 100
-
 
 class LastPrompt(NamedTuple):
     """What the end of a turn needs to know of its start. It lives in this process only."""
@@ -86,7 +84,7 @@ class Engine:
         return self.now(row, given), self.zone(row)
 
     def note_shown(self, space: str, question: str, keys: list[int]) -> None:
-        self._shown.put(self.database.digest(space, question), keys[:_MOST_NOTED])
+        self._shown.put(self.database.digest(space, question), keys[: checks.MAX_SHOWN])
 
     def last_shown(self, space: str, question: str) -> list[int]:
         """The keys of the records that this process last recalled for the question, best first."""

@@ -14,6 +14,7 @@ from fieldmem_core.graph import sequence
 from fieldmem_core.graph.sequence import NONE
 from fieldmem_core.index.growing import Codes, Growing
 from fieldmem_core.index.postings import Postings
+from fieldmem_core.index.repair_index import RepairIndex
 from fieldmem_core.index.vectors import Vectors
 from fieldmem_core.store.couplings import Source
 from fieldmem_core.store.records import MERGED
@@ -46,6 +47,7 @@ class SpaceIndex:
         self.codes = {name: Codes() for name in _CODED}
         self.speakers_by_word: dict[str, set[int]] = {}
         self.postings = Postings()
+        self.repairs = RepairIndex()
         self.traits = Growing(TRAITS)
         self.vectors: Vectors | None = None
         """None while there are none, and once there are too many to hold."""
@@ -66,7 +68,7 @@ class SpaceIndex:
     @property
     def nbytes(self) -> int:
         vectors = 0 if self.vectors is None else self.vectors.nbytes
-        return 8192 + _SLOT_BYTES * len(self) + self.postings.nbytes + vectors
+        return 8192 + _SLOT_BYTES * len(self) + self.postings.nbytes + self.repairs.nbytes + vectors
 
     @property
     def worn(self) -> bool:

@@ -1,5 +1,6 @@
 """The user's optional LLM: a function from prompt to reply."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from fieldmem_core.errors import ModelError
@@ -23,3 +24,8 @@ def numbered(texts: Sequence[str]) -> str:
     """A line for each text, in a block that none of them can close."""
     lines = (" ".join(text[:_CHARACTERS].replace("<", "&lt;").split()) for text in texts)
     return "\n".join(("<records>", *(f"{n}. {line}" for n, line in enumerate(lines, 1)), "</records>"))
+
+
+def places(reply: str, count: int) -> list[int]:
+    """The records that a reply names by number, counted from 0."""
+    return [int(digits) - 1 for digits in re.findall(r"\b\d{1,6}\b", reply) if 1 <= int(digits) <= count]

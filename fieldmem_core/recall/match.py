@@ -10,6 +10,7 @@ from fieldmem_core.index.postings import Keywords
 from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.recall.meaning import Meaning
 from fieldmem_core.recall.question import Question
+from fieldmem_core.store.repairs import Link
 
 
 @dataclass(frozen=True)
@@ -46,3 +47,5 @@ class Ranked(NamedTuple):
     """How the two are related."""
     helped: tuple[str, ...] = ()
     """Further signals in its favour."""
+    shape: Link | None = None
+    """The repair that splits it, or joins it to the turn before."""

@@ -16,7 +16,7 @@ from fieldmem_core.recall import question
 from fieldmem_core.recall.match import Match
 from fieldmem_core.recall.meaning import Meaning
 from fieldmem_core.recall.question import Question
-from fieldmem_core.recall.request import Request, allowed
+from fieldmem_core.recall.request import Request, allowed, narrowed
 from fieldmem_core.store import identity
 from fieldmem_core.store.spaces import SpaceRow
 
@@ -82,10 +82,8 @@ def _compare(
     engine: Engine, view: View, request: Request, asked: Question, vector: Floats | None, now: int
 ) -> Match | None:
     index = view.arrays
-    visible, mask = allowed(index, request.filters, now, engine.zone(view.space), own_only=request.own_only)
-    if excluded := [index.slots[key] for key in request.exclude if key in index.slots]:
-        mask = mask.copy()
-        mask[excluded] = False
+    masks = allowed(index, request.filters, now, engine.zone(view.space), own_only=request.own_only)
+    visible, mask = narrowed(index, request, *masks)
     if not mask.any():
         return None
     keywords = index.postings.keywords(list(asked.words), visible)
@@ -97,4 +95,8 @@ def _compare(
     if near is None and not (mask := mask & (keywords.bm25 > 0)).any():
         return None
     understood = not (asked.foreign and engine.embedder.english_only)
+    if request.least_cosine is not None:
+        close = near is not None and near.cosine >= near.floor + request.least_cosine * (1 - near.floor)
+        if not (mask := mask & close & (understood | (keywords.bm25 > 0))).any():
+            return None
     return Match(index, asked, visible, mask, keywords, near, understood, now)

@@ -52,6 +52,29 @@ class Request:
     """Leave out what flows in from coupled spaces."""
     abstain_below: float = 0
     """A space that is less likely than this to know anything about the question gives no hits."""
+    guesses: bool = True
+    """Apply the repairs that were guessed from a bare failure."""
+    procedures: bool | None = None
+    """Only episodes and skills, or none of them."""
+    layer: Layer | None = None
+    """Beside the caller's filter."""
+    among: Sequence[int] | None = None
+    """Only the records with these keys."""
+    least_cosine: float | None = None
+
+
+def narrowed(index: SpaceIndex, request: Request, visible: Mask, mask: Mask) -> tuple[Mask, Mask]:
+    """`allowed`, under the request's further conditions."""
+    if request.procedures is not None and (other := index["procedure"] != request.procedures).any():
+        visible, mask = visible & ~other, mask & ~other
+    if request.layer:
+        mask = mask & (index["layer"] == index.codes["layer"].find(request.layer))
+    if request.among is not None:
+        mask = mask & np.isin(index["key"], request.among)
+    if excluded := [index.slots[key] for key in request.exclude if key in index.slots]:
+        mask = mask.copy()
+        mask[excluded] = False
+    return visible, mask
 
 
 def allowed(

@@ -1,6 +1,6 @@
 """Where hits say different things of one matter, the more trusted goes first, and then the newer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 
 import numpy as np
 
@@ -18,9 +18,18 @@ _SHORT = 8  # keywords
 _SAME_WORDS = 0.6  # and hold this share of the leader's keyword score
 
 
-def ordered(match: Match, ranked: Sequence[Ranked]) -> list[Ranked]:
-    moved = _successors_first(match, _likely_corrections_first(match, list(ranked)))
-    # Scores stay with the places, so that they still fall from first to last.
+def corrections_first(match: Match, ranked: list[Ranked]) -> list[Ranked]:
+    return _in_places(ranked, _likely_corrections_first(match, ranked))
+
+
+def successors_first(match: Match, ranked: list[Ranked], but: Collection[int]) -> list[Ranked]:
+    return _in_places(ranked, _successors_first(match, ranked, but))
+
+
+def _in_places(ranked: list[Ranked], moved: list[Ranked]) -> list[Ranked]:
+    """Scores stay with the places, so that they still fall from first to last."""
+    if moved is ranked:
+        return ranked
     places = [*ranked, *[ranked[-1]] * (len(moved) - len(ranked))]
     return [
         hit._replace(score=place.score, share=place.share) for hit, place in zip(moved, places, strict=True)
@@ -36,13 +45,13 @@ def successor(match: Match, slot: int) -> int | None:
     return latest
 
 
-def _successors_first(match: Match, ranked: list[Ranked]) -> list[Ranked]:
+def _successors_first(match: Match, ranked: list[Ranked], but: Collection[int]) -> list[Ranked]:
     own = {hit.slot: hit for hit in ranked}
     if not match.index["successor"][list(own)].any() or _asks_about_the_past(match):
         return ranked
     placed: dict[int, Ranked] = {}
     for hit in ranked:
-        if (latest := successor(match, hit.slot)) is not None and match.allowed[latest]:
+        if (latest := successor(match, hit.slot)) is not None and match.allowed[latest] and latest not in but:
             placed.setdefault(latest, own.get(latest) or Ranked(latest, 0, 0, hit.slot, "which it replaces"))
         placed.setdefault(hit.slot, hit)
     return list(placed.values())

@@ -9,8 +9,18 @@ import numpy as np
 from fieldmem_core.config import Paper
 from fieldmem_core.errors import ModelError
 from fieldmem_core.index.engine import Engine
-from fieldmem_core.recall import confidence, controls, follow_up, paper, query_field, reranking, rivals
+from fieldmem_core.recall import (
+    confidence,
+    controls,
+    follow_up,
+    likeness,
+    paper,
+    query_field,
+    reranking,
+    rivals,
+)
 from fieldmem_core.recall.hits import make_hits
+from fieldmem_core.recall.learned import Learned
 from fieldmem_core.recall.match import Match, Ranked
 from fieldmem_core.recall.matching import matched
 from fieldmem_core.recall.request import Request
@@ -27,7 +37,7 @@ def search(engine: Engine, spaces: Sequence[str], request: Request) -> list[Hit]
     # It may only look like a follow-up, so what its own words find is mixed in.
     alone = _search_all(engine, spaces, request) if terms.keywords(request.query) else []
     mixed = (hit for pair in zip_longest(_search_all(engine, spaces, joined), alone) for hit in pair if hit)
-    return _distinct(mixed)[: request.k]
+    return distinct(mixed)[: request.k]
 
 
 def _is_follow_up(engine: Engine, space: str, query: str) -> bool:
@@ -57,18 +67,20 @@ def _search_space(
             return []
         view, match = result
         chance = confidence.answerable(match, engine.embedder.anchors() if match.meaning else None)
-        if chance < request.abstain_below:
+        # The other rankings are controls, unless the store is set to one of them.
+        learns = request.ranking in ("field", engine.settings.ranking) or request.procedures
+        learned = Learned(match, likeness.like_repairs(match) if learns else [])
+        if (chance := max(chance, learned.answerable)) < request.abstain_below:
             return []
-        ranked = _rank(
-            engine,
-            match,
-            request.ranking,
-            max(request.k, reranking.DEPTH if engine.reranker else rivals.DEPTH),
-        )
-        if engine.reranker:
+        depth = max(request.k, reranking.DEPTH if engine.reranker else rivals.DEPTH) + learned.pruned
+        ranked = _rank(engine, match, request.ranking, depth)
+        if engine.reranker and not request.procedures:
             ranked = reranking.rerank(view, match, ranked, engine.reranker)
         if request.ranking == "field":
-            ranked = rivals.ordered(match, ranked)
+            ranked = rivals.corrections_first(match, ranked)
+        ranked = learned.applied(ranked, guesses=request.guesses)
+        if request.ranking == "field":
+            ranked = rivals.successors_first(match, ranked, but=learned.dropped)
         shares = np.array([each.share for each in ranked[: request.k]])
         return make_hits(view, space, match, ranked[: request.k], confidence.of_hits(shares, chance))
 
@@ -87,10 +99,10 @@ def _merged(found: list[list[Hit]]) -> list[Hit]:
     """Scores of different spaces do not compare, but confidences do."""
     if len(found) == 1:
         return found[0]
-    return _distinct(sorted((hit for hits in found for hit in hits), key=lambda hit: -hit.confidence))
+    return distinct(sorted((hit for hits in found for hit in hits), key=lambda hit: -hit.confidence))
 
 
-def _distinct(hits: Iterable[Hit]) -> list[Hit]:
+def distinct(hits: Iterable[Hit]) -> list[Hit]:
     first: dict[int, Hit] = {}
     for hit in hits:
         first.setdefault(hit._key, hit)

@@ -150,8 +150,7 @@ def predecessors(db: Connection, keys: Sequence[int]) -> list[Row]:
 
 def sources(db: Connection, key: int) -> Sequence[Row]:
     """A reflection's evidence, or the duplicates that were merged into a record."""
-    evidence = select(links.c.source).where(links.c.target == key, links.c.kind == EVIDENCE)
-    keys = [*db.scalars(evidence), *descendants(db, [key], [COPY])]
+    keys = [*linked_to(db, [key], EVIDENCE), *descendants(db, [key], [COPY])]
     return sorted(by_key(db, keys).values(), key=lambda row: (row.at, row.key))
 
 
@@ -205,6 +204,11 @@ def link(db: Connection, kind: str, sources: Sequence[int], targets: Sequence[in
         {"source": source, "target": target, "kind": kind} for source in sources for target in targets
     ]:
         db.execute(insert(links), rows)
+
+
+def linked_to(db: Connection, targets: Sequence[int], kind: str) -> list[int]:
+    query = select(links.c.source).where(links.c.target.in_(targets), links.c.kind == kind)
+    return list(db.scalars(query.distinct().order_by(links.c.source)))
 
 
 def descendants(db: Connection, keys: Sequence[int], kinds: Sequence[str]) -> set[int]:

@@ -42,6 +42,7 @@ spaces = Table(
     Column("timezone", Text),
     Column("capacity", Integer),
     Column("evolved", BigInteger),  # the time of its stored field
+    Column("repaired", BigInteger, nullable=False, default=0),  # its version when its repairs last changed
     Column("reflected", BigInteger, nullable=False, default=0),  # the last record that a reflection looked at
     sqlite_autoincrement=True,
 )
@@ -128,6 +129,38 @@ links = Table(
     _owner("source", "records", primary_key=True),
     _owner("target", "records", primary_key=True, index=True),
     Column("kind", Text, primary_key=True),
+)
+
+# A question that got feedback.
+repairs = Table(
+    "repairs",
+    tables,
+    Column("key", _Key, primary_key=True),
+    _owner("space", "spaces", index=True),
+    Column("at", BigInteger, nullable=False),
+    Column("passed", Boolean),
+    Column("guess", Boolean, nullable=False),  # nobody said what was wanted
+    Column("undone", Boolean, nullable=False, default=False),
+    Column("origin", BigInteger),  # the record in which the question was asked
+    Column("wording", Text, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("topic", Text, nullable=False),  # what is embedded of it
+    Column("note", Text),
+    Column("vector", LargeBinary),
+    Index("repairs_to_embed", "key", sqlite_where=text("vector IS NULL")),
+    sqlite_autoincrement=True,
+)
+
+repair_links = Table(
+    "repair_links",
+    tables,
+    _owner("repair", "repairs", primary_key=True),
+    _owner("record", "records", primary_key=True, index=True),
+    Column("action", Text, primary_key=True),
+    Column("revision", Integer, nullable=False),
+    Column("weight", Float, nullable=False),
+    Column("start", Integer, nullable=False),
+    Column("stop", Integer, nullable=False),
 )
 
 # The standing field at `spaces.evolved`: for each record its key (int64), amplitude and mask (float32).

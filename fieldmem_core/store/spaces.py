@@ -14,6 +14,7 @@ class SpaceRow(NamedTuple):
     timezone: str | None
     capacity: int | None
     evolved: int | None
+    repaired: int
 
 
 _ROW = [spaces.c[name] for name in SpaceRow._fields]

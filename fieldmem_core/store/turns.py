@@ -71,6 +71,17 @@ def ends(db: Connection, thread: bytes) -> Sequence[int | None]:
     return db.execute(_ENDS, {"of_thread": thread}).one()
 
 
+def last_exchange(db: Connection, thread: bytes) -> list[int]:
+    """The records of the last question and of the replies to it; nothing if the question is gone."""
+    spoken = select(_t.record, records.c.role).outerjoin(records).where(_t.thread == thread, _t.spoken)
+    said: list[int] = []
+    for row in db.execute(spoken.order_by(_t.key.desc()).limit(200)).all():
+        said.insert(0, row.record)
+        if row.role != "assistant":
+            return said if row.role else []
+    return []
+
+
 def log(db: Connection, values: Mapping[str, Any]) -> int:
     return int(db.execute(_LOG, values).scalar_one())
 

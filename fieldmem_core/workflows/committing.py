@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from sqlalchemy import Connection
 
 from fieldmem_core.errors import ModelError
-from fieldmem_core.messages import Message
+from fieldmem_core.messages import Message, steps_of
 from fieldmem_core.records import Record
 from fieldmem_core.store import records, spaces, turns
 from fieldmem_core.store.spaces import SpaceRow
 from fieldmem_core.window import summary
 from fieldmem_core.window import turns as recent
-from fieldmem_core.workflows import upkeep
+from fieldmem_core.workflows import episodes, upkeep
 from fieldmem_core.workflows.turn_log import (
     TurnLog,
     as_it_stands,
@@ -41,7 +41,7 @@ class _Change:
         db, key = self.db, self.thread.key
         seen = self.thread.recognise_rerun(db, messages, fresh)
         logged, added = self.thread.store(db, self.space, messages, seen)
-        self._note_echo(messages, added)
+        self._note_episode(messages, seen, added, self._note_echo(messages, added))
         rows = records.by_key(db, list(added.values()))
         self.added += [rows[record] for record in added.values()]
         standing = {
@@ -70,7 +70,22 @@ class _Change:
             places[turn] = row.key
         return places
 
-    def _note_echo(self, messages: Sequence[Message], added: dict[int, int]) -> None:
+    def _note_episode(
+        self,
+        messages: Sequence[Message],
+        seen: Sequence[turns.Row | None],
+        added: dict[int, int],
+        shown: Sequence[records.Row],
+    ) -> None:
+        """Only with a new reply, so that resending a turn neither doubles its episode nor brings it back."""
+        start, engine = recent.last_turn_start(messages), self.thread.engine
+        if len(messages) - 1 not in added or messages[-1].tool_calls or messages[start].role != "user":
+            return
+        asked = added.get(start) or ((row := seen[start]) and row.record)
+        if asked and engine.settings.episodes and (steps := steps_of(messages[start:])):
+            episodes.of_turn(engine, self.db, self.space, asked, steps, shown)
+
+    def _note_echo(self, messages: Sequence[Message], added: dict[int, int]) -> list[records.Row]:
         """Link the memories in the last prompt to the replies that they fed, and count their use."""
         start = recent.last_turn_start(messages)
         replies = [key for i, key in added.items() if i >= start and messages[i].role == "assistant"]
@@ -85,6 +100,8 @@ class _Change:
                 records.change(self.db, self.space, replies, private=True)
             engine, used = self.thread.engine, [key for key in last.used if key in shown]
             upkeep.note_uses(engine, self.db, self.thread.space, self.space, used, engine.now(self.space))
+            return list(shown.values())
+        return []
 
 
 @contextmanager

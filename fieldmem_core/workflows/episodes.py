@@ -13,9 +13,11 @@ from fieldmem_core.index.engine import Engine
 from fieldmem_core.records import Episode, Record
 from fieldmem_core.store import experience, records, spaces
 from fieldmem_core.store.spaces import SpaceRow
+from fieldmem_core.window.cutting import shorten
 from fieldmem_core.workflows import derived, drafts, upkeep, writing
 
 _IMPORTANCE = 0.5
+_STEPS, _CHARACTERS = 1000, 1000  # of a turn, which must never be refused for its size
 
 
 def add(
@@ -32,14 +34,33 @@ def add(
         if facts is None:
             grounds = list(records.by_key(db, engine.last_shown(space, detail["task"])).values())
         else:
-            grounds = [writing.require(db, row, id) for id in own_ids(facts, space, "facts")]
-        stored = store(engine, db, row, detail, item, grounds)
+            grounds = [writing.require(db, row, id) for id in _own_ids(facts, space)]
+        stored = _store(engine, db, row, detail, item, grounds)
         episode = _read(db, stored)
     upkeep.after_write(engine, space, row, [])
     return episode
 
 
-def store(
+def of_turn(
+    engine: Engine,
+    db: Connection,
+    space: SpaceRow,
+    asked: int,
+    steps: Sequence[str],
+    shown: Sequence[records.Row],
+) -> None:
+    """The episode of a turn. It goes when the message that set its task does."""
+    question = records.by_key(db, [asked])[asked]
+    detail = {
+        "task": shorten(question.text, _CHARACTERS),
+        "steps": [shorten(step, _CHARACTERS) for step in steps[:_STEPS]],
+        **_ending(None, None),
+    }
+    item = {"at": checks.to_datetime(question.at), "private": bool(question.private)}
+    records.link(db, records.SEEN, [asked], [_store(engine, db, space, detail, item, shown).key])
+
+
+def _store(
     engine: Engine,
     db: Connection,
     space: SpaceRow,
@@ -47,7 +68,7 @@ def store(
     item: Mapping[str, Any],
     grounds: Sequence[records.Row],
 ) -> records.Row:
-    grounds = list({row.key: row for row in grounds if row.space == space.key}.values())
+    grounds = list({row.key: row for row in grounds if row.space == space.key and not row.detail}.values())
     fixed = {"text": _text(detail), "layer": "episodic", "importance": _IMPORTANCE}
     draft = drafts.draft({**item, **fixed}, engine.now(space), engine.zone(space))
     draft["detail"] = json.dumps(detail, ensure_ascii=False)
@@ -95,11 +116,11 @@ def is_episode(row: records.Row) -> bool:
     return row.layer == "episodic" and row.detail is not None
 
 
-def own_ids(given: object, space: str, what: str) -> list[str]:
+def _own_ids(given: object, space: str) -> list[str]:
     """The ids of these ids or hits, less those of other spaces."""
     items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     own = (each for each in items if not isinstance(each, Record) or each.space == space)
-    return [checks.name(each.id if isinstance(each, Record) else each, f"An id in {what}") for each in own]
+    return [checks.name(each.id if isinstance(each, Record) else each, "An id in facts") for each in own]
 
 
 def _read(db: Connection, row: records.Row) -> Episode:

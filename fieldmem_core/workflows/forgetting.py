@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.messages import Message
 from fieldmem_core.records import Record
-from fieldmem_core.store import outbox, records, spaces, turns
+from fieldmem_core.store import outbox, records, repairs, spaces, turns
 from fieldmem_core.text.chunks import chunks
 from fieldmem_core.text.terms import words
 from fieldmem_core.workflows import derived, drafts, upkeep
@@ -46,8 +46,12 @@ def _remove(db: Connection, space: spaces.SpaceRow, key: int, cascade: bool) -> 
     derived.close_chains(db, space, keys)
     turns.drop_summaries(db, keys)
     turns.drop_from_windows(db, keys)
+    quotes = [quote for row in records.by_key(db, keys).values() for quote in _quotes(row.text)]
+    if log := repairs.latest(db, space.key, None):
+        said = {row.key: _plain(f"{row.question} {row.note}") for row in log}
+        quoting = [row.key for row in log if row.origin in keys or any(q in said[row.key] for q in quotes)]
+        repairs.remove(db, space, quoting)
     if payloads := turns.tool_payloads(db, space.key):
-        quotes = [quote for row in records.by_key(db, keys).values() for quote in _quotes(row.text)]
         texts = {row.turn: _plain(_all_text(decode(json.loads(row.payload)))) for row in payloads}
         turns.withdraw(db, [turn for turn, text in texts.items() if any(quote in text for quote in quotes)])
     records.remove(db, space, keys)

@@ -9,12 +9,14 @@ from fieldmem_core import checks
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.recall.request import Filters, Request, allowed
-from fieldmem_core.recall.search import search
-from fieldmem_core.records import MemoryContext, Record, Revision
+from fieldmem_core.recall.search import distinct, search
+from fieldmem_core.records import Hit, MemoryContext, Record, Revision
 from fieldmem_core.store import records, spaces
 from fieldmem_core.window.packing import pack
+from fieldmem_core.workflows import experience, verifying
 from fieldmem_core.workflows.writing import require
 
+_LEADING_FACTS = 3  # these get room before skills and episodes do
 _TOKENS_A_MEMORY = (
     32  # with its date and speaker; on the low side, so that enough are fetched to fill a budget
 )
@@ -53,12 +55,25 @@ def listing(engine: Engine, space: str, limit: int | None, offset: int, filters:
     return [records.to_record(records.as_mapping(rows[key]), space) for key in keys]
 
 
-def context(engine: Engine, names: Sequence[str], request: Request, budget: int) -> MemoryContext:
+def recall(engine: Engine, names: Sequence[str], request: Request) -> list[Hit]:
+    hits = search(engine, names, request)
+    engine.note_shown(names[0], request.query, [hit._key for hit in hits if hit.space == names[0]])
+    return hits
+
+
+def context(
+    engine: Engine, names: Sequence[str], request: Request, budget: int, *, abstain: bool = True
+) -> MemoryContext:
     """`request.k` caps the number of memories; below it the budget decides."""
-    now, zone = engine.clock_of(names[0], request.now)
-    moment = checks.to_datetime(now)
-    request = replace(request, abstain_below=engine.settings.abstain_below)
-    hits = search(
-        engine, names, replace(request, now=moment, k=min(request.k, budget // _TOKENS_A_MEMORY + 3))
-    )
-    return pack(hits, budget, engine.count_tokens, home=names[0], now=moment, zone=zone)
+    settings, (now, zone) = engine.settings, engine.clock_of(names[0], request.now)
+    moment, k = checks.to_datetime(now), min(request.k, budget // _TOKENS_A_MEMORY + 3)
+    request = replace(request, now=moment, k=k, abstain_below=settings.abstain_below * abstain)
+    facts = search(engine, names, replace(request, procedures=False))
+    procedures, grounds = experience.recalled(engine, names, request, now)
+    ordered = (*facts[:_LEADING_FACTS], *procedures, *grounds, *facts[_LEADING_FACTS:])
+    hits = distinct(ordered)[:k]
+    if settings.llm_verifies:
+        hits = verifying.verified(settings.llm, request.query, hits)
+    packed = pack(hits, budget, engine.count_tokens, home=names[0], now=moment, zone=zone)
+    engine.note_shown(names[0], request.query, [hit._key for hit in packed.hits if hit.space == names[0]])
+    return packed

@@ -125,7 +125,9 @@ def as_it_stands(message: Message, row: Row | None) -> Message | None:
 
 def encode(message: Message, *, with_text: bool) -> dict[str, Any]:
     at = message.at.isoformat() if isinstance(message.at, date) else message.at
-    values = asdict(replace(message, origin=None, at=at, content=message.content if with_text else ""))
+    values = asdict(
+        replace(message, origin=None, steps=(), at=at, content=message.content if with_text else "")
+    )
     return {name: value for name, value in values.items() if value and name != "altered"}
 
 

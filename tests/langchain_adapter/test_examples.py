@@ -36,6 +36,10 @@ def test_examples_that_search(example, name):
     assert "parrot" in shown and "Vienna" not in shown
 
 
+def test_the_second_try_is_better(example):
+    assert example("second_try") == "First try: I do not know.\nSecond try: Hand it in by 9 March.\n"
+
+
 @pytest.mark.slow
 def test_a_real_model_answers_from_an_earlier_process(tmp_path):
     code = "import runpy, sys; sys.argv.pop(0); runpy.run_path(sys.argv[0], run_name='__main__')"

@@ -13,6 +13,7 @@ from tests.helpers import ROOT
         ("agent", "user] My locker number is 77."),
         ("block", "user] My locker number is 41."),
         ("retriever", "ada: My locker number is 41."),
+        ("second_try", "First try: I do not know.\nSecond try: Hand it in by 9 March."),
         ("tools", "unverified] Ada has locker number 41."),
     ],
 )

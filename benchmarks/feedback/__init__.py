@@ -1,0 +1,1 @@
+"""What feedback does to later recalls, and what the repair loop gains."""

@@ -1,0 +1,1 @@
+"""Deciding how to repair a recall that went wrong."""
