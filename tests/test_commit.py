@@ -16,7 +16,7 @@ def chat_of(*texts):
 
 
 def said(space):
-    return [record.text for record in reversed(space.records(None))]
+    return [record.text for record in reversed(space.records(None, layer="semantic"))]
 
 
 def shown(messages):

@@ -23,7 +23,7 @@ def episodes(space):
 def test_an_episode_is_grounded_in_what_was_recalled_for_its_task(ada):
     hits = fill(ada).recall("cook lentil soup", 2)
     episode = ada.add_episode("cook lentil soup", ["boil", "season"], id="e")
-    assert set(episode.facts) == set(ids(hits)) and episode.success is None
+    assert episode.facts == tuple(ids(hits[:1])) and episode.success is None
     assert ada.episode("e") == episode == ada.add_episode("cook lentil soup", ["boil", "season"], id="e")
     assert ada.report("e", False, "Too salty").outcome == "Too salty"
     assert "failed; Too salty" in ada.get("e").text and ada.episode("soup") is None
@@ -107,3 +107,16 @@ def test_recording_can_be_turned_off(folder):
     with FieldMemory(folder, episodes=False) as memory:
         memory.space("ada").thread().commit(TURN)
         assert episodes(memory.space("ada")) == []
+
+
+def test_forgetting_a_fact_takes_the_episodes_that_quote_it(ada, folder):
+    ada.add("My locker code is 48213.", id="code")
+    ada.add_episode("open the locker", ['unlock(note="My locker code is 48213.")'])
+    assert ada.forget("code") == 2 and b"48213" not in stored_bytes(folder)
+
+
+def test_a_skill_that_failed_every_replay_is_not_offered(ada):
+    for thing in ("egg", "potato", "pie"):
+        ada.add_episode(f"heat a {thing}", [s.replace("egg", thing) for s in STEPS], True)
+        ada.consolidate(replay=(lambda *_: False) if thing == "potato" else None)
+    assert ada.skills("heat a mug") == [] and ada.skills()[0].success == 0

@@ -228,6 +228,7 @@ def test_a_loop_that_does_not_pass_leaves_the_graph_as_it_was(office, ending):
         ("It says nothing about the deadline", {"missing": 1}),
         ("The soup has nothing to do with it", {"prune": [1]}),
         ("Wrong answer", {}),
+        ("wrong, I adopted a parrot", {"missing": 1}),
         ("The parrot is outdated and it lacks my address", {"prune": [0], "missing": 1}),
         ("These are fragments", {"join": [0, 1]}),
         ("die Frist", {"missing": 1}),
@@ -243,3 +244,36 @@ def test_cues(note, found):
 def test_the_next_set_is_full_and_new(shares, k):
     chosen = guessing.next_set(np.sort(shares)[::-1], [range(k)], k)
     assert len(set(chosen)) == k and chosen != list(range(k))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (("My sister lives in Lisbon", "Where does my sister live?"), ("sister", "brother")),
+        (("The staging database is on port 9", "Which port has the staging database?"), ("staging", "test")),
+    ],
+)
+def test_a_question_that_differs_in_one_telling_word_is_unlike(ada, one, other):
+    fact, question = one
+    fill(ada).add_many([{"id": "one", "text": fact}, {"id": "other", "text": fact.replace(*other)}])
+    ada.feedback(question, ["one"], ["other"])
+    assert first(ada, question.replace(*other)) == ["other"]
+
+
+def test_what_is_told_after_feedback_is_not_buried_by_it(ada):
+    question = "What is my dentist's name?"
+    fill(ada).recall(question)
+    ada.feedback(question, passed=True)
+    ada.add("My dentist's name is Dr Rao.", id="rao")
+    assert first(ada, question) == ["rao"]
+
+
+def test_a_complaint_about_what_was_never_told_links_nothing(ada):
+    assert fill(ada).feedback("What is my shoe size?", text="shoe size", shown=[]).expanded == []
+    assert ada.context("What is my shoe size?").hits == []
+
+
+def test_the_loop_never_repeats_a_set(office):
+    sets = []
+    office.solve(TAX, lambda context: sets.append(frozenset(ids(context.hits))), bool, k=2)
+    assert len(set(sets)) == 5

@@ -135,8 +135,9 @@ def _correct(space: Space, given: _Correct) -> str:
 
 
 def _rate(space: Space, given: _Rate) -> str:
-    space.feedback(given.question, given.helpful, given.harmful, text=given.missing.strip() or None)
-    return "Noted. The same search will now reflect it."
+    repair = space.feedback(given.question, given.helpful, given.harmful, text=given.missing.strip() or None)
+    changed = repair.expanded or repair.pruned or repair.split or repair.joined
+    return "Noted. The same search will now reflect it." if changed else "Memory holds nothing more on that."
 
 
 def _edit_block(space: Space, given: _EditBlock) -> str:

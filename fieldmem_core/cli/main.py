@@ -135,15 +135,14 @@ def recall(
 
 @app.command()
 def consolidate(context: typer.Context, space: SpaceName = "default", as_json: AsJson = False) -> None:
-    """Merge duplicates, note what was replaced, reflect, and let fade."""
+    """Distil skills, merge duplicates, note what was replaced, reflect, and let fade."""
     with context.obj.open() as memory, progress_bar("Consolidating"):
         done = memory.space(space).consolidate()
     counts = f"Merged {done.merged:,}, superseded {done.superseded:,}, archived {done.archived:,}."
-    emit(
-        done,
-        "\n".join((counts, *(one_line(f"Reflection: {each.text}") for each in done.reflections))),
-        as_json,
-    )
+    made = [f"Reflection: {each.text}" for each in done.reflections] + [
+        f"Skill: {s.text}" for s in done.skills
+    ]
+    emit(done, "\n".join((counts, *map(one_line, made))), as_json)
     if done.errors:
         raise ModelError(done.errors[0])
 

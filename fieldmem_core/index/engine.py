@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import tzinfo
 from typing import NamedTuple
@@ -20,12 +20,15 @@ from fieldmem_core.index.worker import Worker
 from fieldmem_core.models.counter import counter
 from fieldmem_core.models.embedder import Embedder
 from fieldmem_core.models.reranker import Reranker
+from fieldmem_core.records import Hit
 from fieldmem_core.store import identity, spaces
 from fieldmem_core.store.chroma import Chroma
 from fieldmem_core.store.database import Database
 from fieldmem_core.store.spaces import SpaceRow
 
 log = logging.getLogger("fieldmem")
+
+USED = 0.1  # the confidence from which a recalled memory counts as used
 
 
 class LastPrompt(NamedTuple):
@@ -52,7 +55,7 @@ class Engine:
         self.later = self._worker.later
         self._has_written = False
         self.prompts = Recent[bytes, LastPrompt](10_000)  # by thread
-        self._shown = Recent[bytes, list[int]](2_000)  # by question
+        self._shown = Recent[bytes, dict[int, float]](2_000)  # by question
         try:
             self._check_embedder()
         except BaseException:
@@ -83,12 +86,14 @@ class Engine:
             row = spaces.find(db, space)
         return self.now(row, given), self.zone(row)
 
-    def note_shown(self, space: str, question: str, keys: list[int]) -> None:
-        self._shown.put(self.database.digest(space, question), keys[: checks.MAX_SHOWN])
+    def note_shown(self, space: str, question: str, hits: Sequence[Hit]) -> None:
+        own = {hit._key: hit.confidence for hit in hits[: checks.MAX_SHOWN] if hit.space == space}
+        self._shown.put(self.database.digest(space, question), own)
 
-    def last_shown(self, space: str, question: str) -> list[int]:
+    def last_shown(self, space: str, question: str, confidence: float = 0) -> list[int]:
         """The keys of the records that this process last recalled for the question, best first."""
-        return self._shown.get(self.database.digest(space, question)) or []
+        shown = self._shown.get(self.database.digest(space, question)) or {}
+        return [key for key, chance in shown.items() if chance >= confidence]
 
     def written(self) -> None:
         self._has_written = True

@@ -21,20 +21,24 @@ class Wording(NamedTuple):
     words: frozenset[int]
     names: frozenset[int]
     """Names and numbers, in which like questions do not differ."""
+    asking: str
+    """Its question word, if it has a telling one."""
 
     def to_json(self) -> str:
-        return json.dumps([self.mark, sorted(self.words), sorted(self.names)])
+        return json.dumps([self.mark, sorted(self.words), sorted(self.names), self.asking])
 
     @classmethod
     def from_json(cls, text: str) -> "Wording":
-        mark, words, names = json.loads(text)
-        return cls(mark, frozenset(words), frozenset(names))
+        mark, words, names, asking = json.loads(text)
+        return cls(mark, frozenset(words), frozenset(names), asking)
 
 
 class Held(NamedTuple):
     key: int
     wording: Wording
     guess: bool
+    horizon: int
+    """Records with a later key were written after it."""
     links: list[Link]
 
 
@@ -67,6 +71,6 @@ class RepairIndex:
                 self._vectors = Growing(np.float32, len(vector))
             self._vectors.extend(vector[None])
             own = [link for link, _ in links[row.key]]
-            self.held.append(Held(row.key, Wording.from_json(row.wording), row.guess, own))
+            self.held.append(Held(row.key, Wording.from_json(row.wording), row.guess, row.horizon, own))
         self.nbytes = sum(3000 + 150 * len(each.links) for each in self.held)
         self._version = space.repaired

@@ -12,6 +12,7 @@ SAME = 0.5  # from this chance on, two questions count as one
 _SURE = 0.9  # and from this one, a harmful memory is left out altogether
 _STEEP = 4  # so that only a sure likeness takes the first place
 _DOUBTFUL, _LOW_PLACE = 0.0075, 5  # from this chance times weight on, a doubtful one still gets this place
+_NEWS = 2  # leading hits
 _AS_NEAR = 0.7  # of the nearest repair's chance; among repairs this near, the latest decides
 _MOST_TAKEN = 0.9  # of the ranking's own shares
 
@@ -24,6 +25,10 @@ class Learned:
     def __init__(self, match: Match, like: Sequence[tuple[Held, float]]) -> None:
         self._match = match
         told = [pair for pair in like if not pair[0].guess]
+        # Several doubtful likenesses would crowd the ranking, and at most one of them is right.
+        least = min(SAME, _AS_NEAR * max((chance for _, chance in told), default=0))
+        told = [pair for pair in told if pair[1] >= least]
+        self._horizon = max((held.horizon for held, chance in told if chance >= SAME), default=None)
         self._told = self._choose(told, (EXPAND, PRUNE))
         self._shapes = self._choose([pair for pair in told if pair[1] >= SAME], (SPLIT, JOIN))
         # A guess holds until there is a newer one, or until somebody says what was wanted.
@@ -44,7 +49,7 @@ class Learned:
         return max((chance for link, chance in self._told.values() if link.action == EXPAND), default=0)
 
     def applied(self, ranked: list[Ranked], *, guesses: bool) -> list[Ranked]:
-        ranked = _moved(ranked, self._told, by_place=True)
+        ranked = self._with_news(ranked[:_NEWS], _moved(ranked, self._told, by_place=True))
         ranked = _moved(ranked, self._guessed if guesses else {}, by_place=False)
         if not self._shapes:
             return ranked
@@ -52,6 +57,18 @@ class Learned:
             each._replace(shape=self._shapes[each.slot][0]) if each.slot in self._shapes else each
             for each in ranked
         ]
+
+    def _with_news(self, leaders: list[Ranked], moved: list[Ranked]) -> list[Ranked]:
+        """Feedback says nothing of what was told after it, which stays ahead of whatever it was ahead of."""
+        index = self._match.index
+        for hit in leaders if self._horizon is not None else ():
+            if hit.slot in self._told:
+                break
+            told = not (index["assistant"][hit.slot] or index.traits.values["asks"][hit.slot])
+            if told and index["key"][hit.slot] > self._horizon:
+                first = hit._replace(score=moved[0].score, share=moved[0].share)
+                return [first, *(each for each in moved if each.slot != hit.slot)]
+        return moved
 
     def _choose(self, like: Sequence[tuple[Held, float]], actions: Sequence[str]) -> _Choice:
         found = defaultdict(list)

@@ -12,6 +12,8 @@ CLUES = ("constant", "cosine", "behind", "names_apart")
 
 _NEAREST = 24
 _LEAST = 0.003
+_CONTRAST, _SWAPPED = 0.02, 2  # the most chance that is left where no more than so many words are swapped
+_ASKING = ("when", "where", "who", "why", "how")
 
 
 def wording(match: Match) -> Wording:
@@ -21,7 +23,7 @@ def wording(match: Match) -> Wording:
     named = [word for name in (*speakers, *question.names) for word in terms.words(name)]
     names = frozenset(map(terms.word_term, (*named, *(word for word in words if not word.isalpha()))))
     mark = terms.term(" ".join(words) or question.text, terms.WORD)
-    return Wording(mark, frozenset(question.words), names)
+    return Wording(mark, frozenset(question.words), names, next((w for w in words if w in _ASKING), ""))
 
 
 def like_repairs(match: Match) -> list[tuple[Held, float]]:
@@ -32,8 +34,19 @@ def like_repairs(match: Match) -> list[tuple[Held, float]]:
     near, table = clues(match, asked)
     chances = logistic(table @ weights("likeness", CLUES)).tolist()
     like = {each.key: (each, chance) for each, chance in zip(near, chances, strict=True) if chance > _LEAST}
+    heard = set(np.array(list(match.question.words), np.int64)[match.keywords.found.term].tolist())
+    for key, (each, chance) in like.items():
+        like[key] = each, min(chance, _CONTRAST) if _contrasts(asked, each.wording, heard) else chance
     like |= {each.key: (each, 1.0) for each in match.index.repairs.held if each.wording.mark == asked.mark}
     return [like[key] for key in sorted(like)]
+
+
+def _contrasts(asked: Wording, other: Wording, heard: set[int]) -> bool:
+    """Where my brother lives is not where my sister does, if the space has heard of a brother."""
+    mine, theirs = asked.words - other.words, other.words - asked.words
+    if not mine and not theirs:
+        return bool(asked.asking and other.asking and asked.asking != other.asking)
+    return 0 < len(theirs) <= _SWAPPED >= len(mine) and not mine.isdisjoint(heard)
 
 
 def clues(match: Match, asked: Wording) -> tuple[list[Held], Floats]:

@@ -11,14 +11,15 @@ from fieldmem_core.text import terms
 from fieldmem_core.text.chunks import sentences
 
 _CUES = {
-    "missing": r"nothing|missing|missed|lacks?|no mention|needs?|needed|forgot|left out|what about",
+    "missing": r"nothing|missing|missed|lacks?|no mention|needs?|needed|forgot|left out|what about"
+    r"|should (?:say|be)",
     "split": r"too (?:long|much|coarse|broad|detailed)|verbose|wordy|buried",
     "join": r"too (?:short|little|fine)|fragment\w*|out of context|no context|cut off",
     "prune": r"irrelevant|unrelated|not relevant|off.topic|distract\w*|mislead\w*|outdated|out of date"
     r"|wrong|incorrect|ignore|nothing to do with|(?:don't|do not|no) need|not needed",
 }
 _PATTERNS = {kind: re.compile(rf"\b(?:{cues})\b", re.IGNORECASE) for kind, cues in _CUES.items()}
-_CLAUSE_END = re.compile(r";|,? \b(?:and|but)\b (?=the|it|there|you|i\b|nothing)", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[,;:] | [-–—] | \b(?:and|but)\b (?=the|it|there|you|i\b|nothing)", re.IGNORECASE)
 # These speak of the recall, and name no topic.
 _OF_THE_RECALL = frozenset(
     "memory memories answer answers reply note notes stuff part one result results said information".split()  # noqa: SIM905

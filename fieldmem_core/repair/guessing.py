@@ -38,4 +38,7 @@ def next_set(shares: Floats, failed: Sequence[Collection[int]], k: int) -> list[
         held = chosen[evidence].all(axis=1, keepdims=True)
         needed = np.bincount(evidence[held & counted], minlength=count) + ties
         chosen[np.where(chosen, needed, np.inf).argmin()] = False
-    return list(np.flatnonzero(chosen).tolist())
+    best = list(np.flatnonzero(chosen).tolist())
+    if any(set(best) <= set(shown) for shown in failed):  # every draw has been struck out
+        best[-1] = next((i for i in range(count) if not any(i in shown for shown in failed)), best[-1])
+    return best

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from fieldmem_core.store import spaces
 from fieldmem_core.store.database import batches
@@ -32,7 +32,12 @@ class Link(NamedTuple):
 
 
 def add(db: Connection, space: SpaceRow, values: Mapping[str, Any], links: Sequence[Link]) -> int:
-    key = int(db.execute(insert(repairs).values(space=space.key, **values).returning(_c.key)).scalar_one())
+    horizon = db.scalar(select(func.max(records.c.key))) or 0
+    key = int(
+        db.execute(
+            insert(repairs).values(space=space.key, horizon=horizon, **values).returning(_c.key)
+        ).scalar_one()
+    )
     if links:
         db.execute(insert(repair_links), [{"repair": key, **link._asdict()} for link in links])
     surplus = select(_c.key).where(_c.space == space.key).order_by(_c.key.desc()).offset(MOST)

@@ -142,6 +142,7 @@ repairs = Table(
     Column("guess", Boolean, nullable=False),  # nobody said what was wanted
     Column("undone", Boolean, nullable=False, default=False),
     Column("origin", BigInteger),  # the record in which the question was asked
+    Column("horizon", BigInteger, nullable=False),  # the newest record at the time
     Column("wording", Text, nullable=False),
     Column("question", Text, nullable=False),
     Column("topic", Text, nullable=False),  # what is embedded of it

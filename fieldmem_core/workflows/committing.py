@@ -86,7 +86,10 @@ class _Change:
             episodes.of_turn(engine, self.db, self.space, asked, steps, shown)
 
     def _note_echo(self, messages: Sequence[Message], added: dict[int, int]) -> list[records.Row]:
-        """Link the memories in the last prompt to the replies that they fed, and count their use."""
+        """Link the memories in the last prompt to the replies that they fed, and count their use.
+
+        Returns those that were used, or are private.
+        """
         start = recent.last_turn_start(messages)
         replies = [key for i, key in added.items() if i >= start and messages[i].role == "assistant"]
         prompts = self.thread.engine.prompts
@@ -100,7 +103,7 @@ class _Change:
                 records.change(self.db, self.space, replies, private=True)
             engine, used = self.thread.engine, [key for key in last.used if key in shown]
             upkeep.note_uses(engine, self.db, self.thread.space, self.space, used, engine.now(self.space))
-            return list(shown.values())
+            return [row for key, row in shown.items() if key in used or row.private]
         return []
 
 

@@ -24,7 +24,7 @@ from fieldmem_core.skills.procedure import Procedure
 from fieldmem_core.skills.steps import Run
 from fieldmem_core.store import experience, outbox, records, spaces
 from fieldmem_core.store.records import Row
-from fieldmem_core.workflows import drafts, skill_finding
+from fieldmem_core.workflows import callbacks, drafts, skill_finding
 
 Replay = Callable[[Skill, Episode], bool | float]
 
@@ -134,9 +134,8 @@ def _inherit(plans: Sequence[_Plan], skills: Sequence[Row]) -> list[Row]:
 
 
 def _is_users(skill: Row) -> bool:
-    """The user has archived, replaced or rewritten it, and that stands."""
-    replaced = skill.archived == records.ASKED or skill.successor is not None
-    return replaced or skill.text != _text(json.loads(skill.detail))
+    """The user has archived or replaced it, and that stands."""
+    return skill.archived == records.ASKED or skill.successor is not None
 
 
 def _is_due(engine: Engine, plan: _Plan, rows: Mapping[str, Row], replay: Replay | None) -> bool:
@@ -163,6 +162,9 @@ def _detail(
         except ModelError as error:
             errors.append(f"{str(error).rstrip('.')}. Skills were made by alignment instead.")
     best = best or maturing.best(maturing.aligned(plan.successes, test), engine.embedder.query)
+    old = json.loads(plan.old.detail) if plan.old else {}
+    # What a replay showed of these steps outweighs what the episodes suggest.
+    stands = replay is None and old.get("replayed") and old["steps"] == list(best.procedure.steps)
     return {
         **_parts(best.procedure, plan.successes),
         "cautions": cautions(best.procedure, plan.successes, plan.failures),
@@ -171,6 +173,7 @@ def _detail(
         "replayed": replay is not None,
         "sources": _mark(plan.sources(rows)),
         **skill_finding.cue_detail(engine, plan.cue),
+        **{key: old[key] for key in ("maturity", "success", "replayed") if stands},
     }
 
 
@@ -194,12 +197,7 @@ def _replayed(
     skill = skill_finding.to_skill(id, procedure.text(), untested, verified=False)
     scores = []
     for run in held_out[-_REPLAYS:]:
-        try:
-            score: object = replay(skill, run.episode)
-        except Exception as error:
-            raise InputError(
-                f"replay raised {type(error).__name__}: {error}. Nothing was written."
-            ) from error
+        score: object = callbacks.call(replay, "replay", skill, run.episode)
         if not isinstance(score, Real | np.bool_) or not 0 <= float(score) <= 1:
             raise InputError(f"replay must return True, False or a number from 0 to 1, not {score!r:.40}.")
         scores.append(float(score))

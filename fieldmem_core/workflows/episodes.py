@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from fieldmem_core import checks
 from fieldmem_core.errors import InputError
-from fieldmem_core.index.engine import Engine
+from fieldmem_core.index.engine import USED, Engine
 from fieldmem_core.records import Episode, Record
 from fieldmem_core.store import experience, records, spaces
 from fieldmem_core.store.spaces import SpaceRow
@@ -32,7 +32,9 @@ def add(
     with engine.database.write() as db:
         row = spaces.advance(db, space)
         if facts is None:
-            grounds = list(records.by_key(db, engine.last_shown(space, detail["task"])).values())
+            shown = records.by_key(db, engine.last_shown(space, detail["task"])).values()
+            used = engine.last_shown(space, detail["task"], USED)
+            grounds = [each for each in shown if each.key in used or each.private]
         else:
             grounds = [writing.require(db, row, id) for id in _own_ids(facts, space)]
         stored = _store(engine, db, row, detail, item, grounds)
@@ -103,13 +105,16 @@ def end(
     engine: Engine, db: Connection, space: SpaceRow, old: records.Row, success: bool, outcome: object
 ) -> None:
     before = json.loads(old.detail)
+    if outcome is None and success == before["success"]:
+        return
     if (detail := before | _ending(success, outcome)) != before:
         content = drafts.content(
             records.as_mapping(old), checks.text(_text(detail)), json.loads(old.metadata), engine.zone(space)
         )
         content["detail"] = json.dumps(detail, ensure_ascii=False)
         records.revise(db, space, old, engine.now(space), **content)
-        derived.drop_reflections(db, space, [old.key])
+        if success != before["success"] or before["outcome"]:  # a skill's cautions may quote the outcome
+            derived.drop_reflections(db, space, [old.key])
 
 
 def is_episode(row: records.Row) -> bool:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.messages import Message
 from fieldmem_core.records import Record
-from fieldmem_core.store import outbox, records, repairs, spaces, turns
+from fieldmem_core.store import experience, outbox, records, repairs, spaces, turns
 from fieldmem_core.text.chunks import chunks
 from fieldmem_core.text.terms import words
 from fieldmem_core.workflows import derived, drafts, upkeep
@@ -43,10 +43,13 @@ def replace(engine: Engine, space: str, item: Mapping[str, Any]) -> Record:
 def _remove(db: Connection, space: spaces.SpaceRow, key: int, cascade: bool) -> list[int]:
     kinds = [records.SEEN, records.COPY, *([records.FED] if cascade else [])]
     keys = list({key} | records.descendants(db, [key], kinds))
+    rows = records.by_key(db, keys).values()
+    quotes = [quote for row in rows if not row.detail for quote in _quotes(row.text)]
+    if quoting := _quoting_episodes(db, space, quotes):
+        keys = list({*keys, *quoting} | records.descendants(db, quoting, [records.SEEN]))
     derived.close_chains(db, space, keys)
     turns.drop_summaries(db, keys)
     turns.drop_from_windows(db, keys)
-    quotes = [quote for row in records.by_key(db, keys).values() for quote in _quotes(row.text)]
     if log := repairs.latest(db, space.key, None):
         said = {row.key: _plain(f"{row.question} {row.note}") for row in log}
         quoting = [row.key for row in log if row.origin in keys or any(q in said[row.key] for q in quotes)]
@@ -56,6 +59,12 @@ def _remove(db: Connection, space: spaces.SpaceRow, key: int, cascade: bool) -> 
         turns.withdraw(db, [turn for turn, text in texts.items() if any(quote in text for quote in quotes)])
     records.remove(db, space, keys)
     return keys
+
+
+def _quoting_episodes(db: Connection, space: spaces.SpaceRow, quotes: list[str]) -> list[int]:
+    rows = experience.standing(db, space.key, "episodic", 0, deep=True)
+    texts = {row.key: _plain(row.text.replace("\\n", " ")) for row in rows}
+    return [key for key, text in texts.items() if any(quote in text for quote in quotes)]
 
 
 def _quotes(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from fieldmem_core import checks
-from fieldmem_core.index.engine import LastPrompt
+from fieldmem_core.index.engine import USED, LastPrompt
 from fieldmem_core.messages import Message, Prompt
 from fieldmem_core.recall.request import Request
 from fieldmem_core.records import MemoryContext
@@ -17,7 +17,6 @@ from fieldmem_core.window import turns as recent
 from fieldmem_core.workflows import reading
 from fieldmem_core.workflows.turn_log import TurnLog, as_it_stands, from_window, read_waiting
 
-_USED = 0.1  # the confidence from which a memory in a prompt counts as used
 _LEAST_RECALL = 30  # tokens; the block's own markup takes about this many
 
 
@@ -63,7 +62,7 @@ def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prom
     hits = recalled.hits if recalled.text in sections else []
     own = [hit for hit in hits if hit.space == log.space]
     # The assistant's own words are echoes: recalling one strengthens neither it nor what it repeats.
-    used = [hit._key for hit in own if hit.confidence >= _USED and hit.role != "assistant"]
+    used = [hit._key for hit in own if hit.confidence >= USED and hit.role != "assistant"]
     engine.prompts.put(
         log.key, LastPrompt([hit._key for hit in own], used, plan.turn_tokens, plan.summary_tokens)
     )

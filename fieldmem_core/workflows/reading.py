@@ -57,7 +57,7 @@ def listing(engine: Engine, space: str, limit: int | None, offset: int, filters:
 
 def recall(engine: Engine, names: Sequence[str], request: Request) -> list[Hit]:
     hits = search(engine, names, request)
-    engine.note_shown(names[0], request.query, [hit._key for hit in hits if hit.space == names[0]])
+    engine.note_shown(names[0], request.query, hits)
     return hits
 
 
@@ -75,5 +75,5 @@ def context(
     if settings.llm_verifies:
         hits = verifying.verified(settings.llm, request.query, hits)
     packed = pack(hits, budget, engine.count_tokens, home=names[0], now=moment, zone=zone)
-    engine.note_shown(names[0], request.query, [hit._key for hit in packed.hits if hit.space == names[0]])
+    engine.note_shown(names[0], request.query, packed.hits)
     return packed

@@ -20,7 +20,8 @@ from fieldmem_core.text.chunks import CHUNK_BYTES
 log = logging.getLogger("fieldmem")
 
 _FOUND = 3  # memories that a search for what was missing adds
-_FOUND_SHARE = 0.6
+_FOUND_SHARE, _PASSED_SHARE = 0.6, 0.5
+_RELEVANT = 0.1  # confidence
 _LIKELY = 0.05  # of the best hit's score, for a further one to be added
 
 
@@ -45,7 +46,11 @@ def _look_for(engine: Engine, space: str, request: Request, topic: str, shown: s
     alone = search(engine, [space], replace(request, query=topic, k=30))
     with_question = search(engine, [space], replace(request, query=f"{request.query} {topic}", k=100))
     fit = {hit._key: hit.confidence for hit in with_question}
-    score = {hit._key: hit.confidence * (0.01 + fit.get(hit._key, 0)) ** 0.5 for hit in alone}
+    score = {
+        hit._key: hit.confidence * (0.01 + fit.get(hit._key, 0)) ** 0.5
+        for hit in alone
+        if hit.confidence >= _RELEVANT
+    }
     best = sorted(score, key=lambda key: -score[key])
     likely = [key for key in best if score[key] >= _LIKELY * score[best[0]]]
     new = [key for key in likely if key not in shown][:_FOUND]
@@ -75,7 +80,7 @@ def confirm(engine: Engine, space: str, request: Request, shown: list[Row]) -> l
     shares = _shares(hits, shown)
     least = min(shares.values(), default=1.0)
     total = sum(shares.get(row.key, least) for row in shown)
-    return [link(row, EXPAND, shares.get(row.key, least) / total) for row in shown]
+    return [link(row, EXPAND, _PASSED_SHARE * shares.get(row.key, least) / total) for row in shown]
 
 
 def guess(

@@ -24,6 +24,7 @@ def find(engine: Engine, space: str, task: str | None, k: int, now: int) -> list
     else:
         chooser = Chooser([_cue(engine, space, each) for each in details], engine.embedder.anchors().floor)
         order = chooser.rank(task, engine.embedding.question(space, task))
+        order = [n for n in order if not (details[n]["replayed"] and details[n]["success"] == 0)]
     return [to_skill(rows[n].id, rows[n].text, details[n], bool(rows[n].verified)) for n in order[:k]]
 
 

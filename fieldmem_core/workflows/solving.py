@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from fieldmem_core.errors import InputError
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.recall.request import Request
@@ -39,7 +41,7 @@ def solve(
 
 def _verdict(given: object) -> tuple[bool, str | None]:
     passed, text = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
-    if passed not in (True, False) or not isinstance(text, str | None):
+    if not isinstance(passed, bool | np.bool_) or not isinstance(text, str | None):
         raise InputError(
             f"verify must return True or False, or a pair of that and a text, not {given!r:.80}."
         )

@@ -73,7 +73,7 @@ def recalled_in(text):
 
 def texts(space):
     """What a space holds, oldest first."""
-    return [record.text for record in reversed(space.records(None))]
+    return [record.text for record in reversed(space.records(None, layer="semantic"))]
 
 
 def words(text):

@@ -33,7 +33,12 @@ def test_the_model_neither_sees_nor_chooses_a_space(memory, ada, model, run):
     tools = memory_tools(memory, space_from="user")
     schemas = [convert_to_openai_tool(tool)["function"] for tool in tools]
     shown = {name for schema in schemas for name in schema["parameters"]["properties"]}
-    assert shown == {"query", "since", "until", "page", "text", "id", "name", "new", "old"}
+    assert shown == {"query", "since", "until", "page", "text", "id", "name", "new", "old"} | {
+        "question",
+        "helpful",
+        "harmful",
+        "missing",
+    }
     assert [schema["name"] for schema in schemas] == [tool.name for tool in tools]
     extra = dict.fromkeys(("space", "user", "runtime"), "bob") | {"config": {"configurable": {"user": "bob"}}}
     model.replies = [calling("remember", text=LOCKER, **extra)]

@@ -76,7 +76,7 @@ def text_of(messages):
 
 
 def stored(space):
-    return sorted(record.text for record in space.records(None))
+    return sorted(record.text for record in space.records(None, layer="semantic"))
 
 
 def make_engine(kind, model, chat, retriever=None):

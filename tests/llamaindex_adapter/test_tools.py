@@ -12,7 +12,7 @@ def by_name(memory, **options):
 
 def test_no_schema_mentions_a_space(memory):
     schemas = [tool.metadata.to_openai_tool() for tool in memory_tools(memory, space="ada")]
-    assert len(schemas) == 5
+    assert len(schemas) == 6
     assert "space" not in json.dumps(schemas)
 
 
