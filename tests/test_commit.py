@@ -116,7 +116,7 @@ def test_instructions_tool_results_and_images_are_not_memories(ada):
     ]
     ada.thread().commit(history)
     assert said(ada) == ["This is my parrot \ufffd", "A macaw!"]
-    window = ada.thread().prepare().messages
+    window = ada.thread().prepare(recall=False).messages
     assert window[0]["content"][1] == image and window[1]["tool_calls"] == [call]
 
 

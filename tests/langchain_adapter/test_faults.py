@@ -206,4 +206,4 @@ def test_a_question_that_is_summarised_away_during_its_run_is_stored(memory, ada
     middleware = [summarising, FieldMemoryMiddleware(memory, space="ada")]
     agent = create_agent(Scripted(replies=[*rounds, "done"]), [look], middleware=middleware)
     assert list(agent.invoke({"messages": [("user", "I am allergic to nuts")]})) == ["messages"]
-    assert [record.text for record in ada.records()] == ["done", "I am allergic to nuts"]
+    assert [record.text for record in ada.records(layer="semantic")] == ["done", "I am allergic to nuts"]

@@ -55,7 +55,7 @@ def test_recall_reaches_the_model_but_not_the_checkpoint(memory, ada, model, run
         assert prompt[0].text.startswith("Be brief.") and prompt[0].text.count(LOCKER) == 1
     assert LOCKER not in str(agent.get_state(thread("t2")).values)
     assert texts(ada) == [LOCKER, "Noted.", WHICH, "It is the one by the door."]
-    assert [record.thread for record in ada.records()] == ["t2", "t2", "t1", "t1"]
+    assert [record.thread for record in ada.records(layer="semantic")] == ["t2", "t2", "t1", "t1"]
 
 
 def test_a_tool_round_does_not_embed_the_question_again(flaky, embedder, model):
