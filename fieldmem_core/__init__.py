@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from fieldmem_core.cases import Case, Outcome, RecordedCall
 from fieldmem_core.errors import (
     BusyError,
     ConfigError,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BusyError",
+    "Case",
     "ConfigError",
     "Episode",
     "FieldMemError",
@@ -34,8 +36,10 @@ __all__ = [
     "MissingExtraError",
     "ModelError",
     "NotFoundError",
+    "Outcome",
     "Prompt",
     "Record",
+    "RecordedCall",
     "Repair",
     "Skill",
     "Space",

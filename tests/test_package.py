@@ -18,7 +18,7 @@ LEVELS = [
     ("index", False),
     ("store models", True),
     ("field graph text formats", True),
-    ("records messages config checks errors arrays twins weights", False),
+    ("records cases messages config checks errors arrays twins weights", False),
 ]
 LEVEL = {room: (level, apart) for level, (rooms, apart) in enumerate(LEVELS) for room in rooms.split()}
 
