@@ -15,7 +15,7 @@ from fieldmem_core.errors import (
     StoreError,
 )
 from fieldmem_core.messages import Message, Prompt, ToolCall
-from fieldmem_core.records import Episode, Hit, MemoryContext, Record, Repair, Skill
+from fieldmem_core.records import Episode, Hit, MemoryContext, Record, Repair, Skill, Verdict
 
 if TYPE_CHECKING:
     from fieldmem_core.memory import FieldMemory
@@ -46,6 +46,7 @@ __all__ = [
     "StoreError",
     "Thread",
     "ToolCall",
+    "Verdict",
 ]
 
 # These bring NumPy and SQLAlchemy with them, so they load on first use.

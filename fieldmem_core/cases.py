@@ -81,8 +81,11 @@ class Case:
             values = {**json.loads(text)}
             version, stated = values.pop("version"), values.pop("hash")
             if version != _VERSION:
-                raise InputError(f"This case has version {version!r}; this fieldmem reads version {_VERSION}.")
-            case = cls(**values | {"tool_calls": [RecordedCall(**call) for call in values["tool_calls"]]})
+                raise InputError(
+                    f"This case has version {version!r}; this fieldmem reads version {_VERSION}."
+                )
+            values["tool_calls"] = [RecordedCall(**call) for call in values["tool_calls"]]
+            case = cls(**values)
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, RecursionError) as error:
             raise InputError(f"This is not a case's JSON: {error!r}.") from error
         if case.hash != stated:

@@ -22,6 +22,7 @@ MAX_BATCH = 200_000
 MAX_K = 10_000
 MAX_NOTE = 20_000  # characters of feedback
 MAX_SHOWN = 100  # memories of one recall that feedback looks at
+MAX_CASES = 1000  # for one candidate
 MAX_STEPS = 10_000  # of an episode
 
 When = datetime | date | str | float

@@ -100,6 +100,16 @@ class Settings(BaseModel):
     episodes: bool = Field(
         True, description="A turn in which tools were called is also stored as an episode."
     )
+    utility: bool = Field(True, description="Utility weights multiply relevance in the `field` ranking.")
+    least_gain: float = Field(0.02, ge=0, description="The mean gain in reward that a lesson must exceed.")
+    latency_cost: float = Field(0.01, ge=0, description="λ_L: the reward that one second of a run costs.")
+    token_cost: float = Field(0.05, ge=0, description="λ_T: the reward that 1,000 tokens of a run cost.")
+    replay: Literal["threads", "ray"] = Field("threads", description="What runs replays.")
+    ray_address: str | None = Field(
+        None, description="A Ray cluster's address. Unset, a local Ray is started."
+    )
+    replay_workers: int = Field(4, ge=1, le=1000, description="How many replays run at once.")
+    replay_timeout: float = Field(120, gt=0, description="Seconds after which a replay counts as hung.")
     on_error: Literal["raise", "log"] = Field(
         "raise", description="What an adapter does in an outage: raise, or log and go on without memory."
     )
@@ -162,6 +172,8 @@ def resolve(arguments: Mapping[str, Any], file: Mapping[str, Any] | None = None)
         raise ConfigError(f"Bad setting {first['loc'][0]}={first['input']!r}: {reason}.") from None
     if settings.llm_verifies and settings.llm is None:
         raise ConfigError("llm_verifies needs the llm setting.")
+    if settings.ray_address and settings.replay != "ray":
+        raise ConfigError('ray_address needs replay="ray".')
     return settings
 
 

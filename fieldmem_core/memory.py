@@ -84,7 +84,11 @@ class FieldMemory:
         self._engine.embedder.load()
 
     def flush(self, *, progress: Callable[[int], object] | None = None) -> None:
-        """Embed what is pending and write it to Chroma. `progress` is told the size of each batch."""
+        """Wait for queued candidates, embed what is pending, and write it to Chroma.
+
+        `progress` is told the size of each batch.
+        """
+        self._engine.backlog.wait()
         self._engine.flush(progress)
 
     def close(self) -> None:

@@ -100,10 +100,14 @@ class Prompt:
         return [{"role": "system", "content": opening}, *turns] if opening else turns
 
 
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
 def steps_of(turn: Iterable[Message]) -> tuple[str, ...]:
     """What was done in a turn. The memory's own tools are no part of the task, and quote memories."""
     steps = (step for m in turn for step in (*m.steps, *(call.as_step() for call in m.tool_calls)))
-    return tuple(_UNSTORABLE.sub("\ufffd", s) for s in steps if s.strip() and not _OWN_TOOL.match(s))
+    return tuple(storable(s) for s in steps if s.strip() and not _OWN_TOOL.match(s))
 
 
 def read_messages(messages: Iterable[MessageLike]) -> list[Message]:
@@ -133,7 +137,7 @@ def _checked(message: Message) -> Message:
     if message.at is not None:
         checks.moment(message.at, "at", UTC)
     # Half an emoji in a chat is no reason to fail the turn.
-    content = _UNSTORABLE.sub("\ufffd", message.content)
+    content = storable(message.content)
     unchanged = (role, content) == (message.role, message.content)
     return message if unchanged else replace(message, role=role, content=content)
 

@@ -4,7 +4,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from fieldmem_core.cases import Outcome
+
 Layer = Literal["semantic", "episodic", "procedural"]
+Status = Literal["pending", "admitted", "rejected", "inconclusive"]
 Ranking = Literal["field", "hybrid", "vector", "paper"]
 
 
@@ -36,6 +39,8 @@ class Record:
     """It never fades or expires."""
     superseded_by: str | None
     """The id of the memory that replaces it."""
+    weight: float
+    """Its utility, which multiplies its relevance. It is 1 until admission or an outcome moves it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +137,54 @@ class Solution:
 
 
 @dataclass(frozen=True)
+class Trial:
+    """One case, replayed without the candidate and with it."""
+
+    case: str
+    control: Outcome | None
+    treated: Outcome | None
+    error: str | None
+    """Why a replay raised or did not end. The case then counts for neither arm."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """An entry of the ledger."""
+
+    id: str
+    """An admitted lesson is stored under it."""
+    text: str
+    kind: Literal["lesson", "transfer", "skill", "reflection"]
+    at: datetime
+    status: Status
+    admitted: bool
+    weight: float
+    """The utility that it was admitted with, or 0."""
+    gain: float
+    """The mean gain in reward, less the cost of time and tokens."""
+    chance: float
+    """That a useless lesson would do this well."""
+    calls: int
+    reason: str
+    trials: list[Trial]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adjustment:
+    """One thing that the controller did."""
+
+    id: str
+    at: datetime
+    action: Literal["amplify", "demote", "conflict", "merge", "archive"]
+    memory: str
+    other: str | None
+    """The id of the memory that it lost to, or was merged into."""
+    factor: float
+    """What its weight was multiplied by."""
+    undone: bool
+
+
+@dataclass(frozen=True)
 class Revision:
     """One version of a memory."""
 
@@ -178,3 +231,4 @@ class Consolidation:
     """Why the LLM or the embedder failed, if one did."""
     skills: list[Skill]
     """Those that are new or changed."""
+    adjustments: list[Adjustment]

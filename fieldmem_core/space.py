@@ -6,10 +6,12 @@ from datetime import datetime, timedelta, tzinfo
 from typing import Any, Unpack, get_args
 
 from fieldmem_core import checks
+from fieldmem_core.cases import Case, Run
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.recall.request import Filters, Request
 from fieldmem_core.records import (
     Activation,
+    Adjustment,
     Consolidation,
     Episode,
     Hit,
@@ -22,11 +24,16 @@ from fieldmem_core.records import (
     Revision,
     Skill,
     Solution,
+    Status,
+    Verdict,
 )
 from fieldmem_core.thread import Thread
 from fieldmem_core.twins import twin
 from fieldmem_core.workflows import (
+    admitting,
+    casebook,
     consolidating,
+    controlling,
     core_blocks,
     coupling,
     episodes,
@@ -242,8 +249,79 @@ class Space:
         return repairing.listing(self._engine, self.name, _limit(limit))
 
     def undo(self, id: str) -> None:
-        """Take back a repair. It stays in the log."""
-        repairing.undo(self._engine, self.name, id)
+        """Take back a repair or an adjustment. It stays in its log."""
+        (controlling.undo if checks.serial(id, "adjustment") else repairing.undo)(self._engine, self.name, id)
+
+    def propose(
+        self,
+        text: str,
+        cases: Iterable[Case] | None = None,
+        *,
+        run: Run,
+        origin: Case | str | None = None,
+        wait: bool = True,
+        risk: float = 0.1,
+        budget: int = 64,
+        id: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        private: bool = False,
+    ) -> Verdict:
+        """Store a lesson only if replay shows that it helps.
+
+        Args:
+            cases: By default, the nearest stored ones.
+            run: Replays a case with a list of memories, and gives a reward or an `Outcome`.
+            origin: The case that the lesson came from. It is left out if there are others.
+            wait: False queues the lesson, and gives a pending verdict.
+            risk: The most chance that a useless lesson gets in.
+            budget: The most calls of `run`.
+        """
+        item = {"id": id, "metadata": metadata, "private": private}
+        proposal = admitting.Proposal(text, cases, origin, risk, budget, item=item)
+        return admitting.propose(self._engine, self.name, proposal, run, wait)
+
+    def transfer(
+        self,
+        id: str,
+        to: "Space | str",
+        cases: Iterable[Case] | None = None,
+        *,
+        run: Run,
+        risk: float = 0.1,
+        budget: int = 64,
+    ) -> Verdict:
+        """Propose a lesson, without its particulars, in another space of this store."""
+        target = to.name if isinstance(to, Space) else checks.name(to, "to")
+        proposal = admitting.Proposal("", cases, risk=risk, budget=budget)
+        return admitting.transfer(self._engine, self.name, id, target, proposal, run)
+
+    def resume(self, run: Run) -> list[Verdict]:
+        """Decide the pending candidates, going on from the replays that they have had."""
+        return admitting.resume(self._engine, self.name, run)
+
+    def verdict(self, id: str) -> Verdict:
+        return admitting.verdict(self._engine, self.name, id)
+
+    def ledger(self, limit: int | None = 50, *, status: Status | None = None) -> list[Verdict]:
+        """Candidates and their verdicts, newest first."""
+        chosen = None if status is None else checks.choice(status, "status", get_args(Status))
+        return admitting.listing(self._engine, self.name, _limit(limit), chosen)
+
+    def add_case(self, case: Case) -> None:
+        """Store a case for later proposals. It takes the place of one with the same id."""
+        casebook.add(self._engine, self.name, case)
+
+    def cases(self, limit: int | None = 50) -> list[Case]:
+        """The stored cases, newest first."""
+        return casebook.listing(self._engine, self.name, _limit(limit))
+
+    def observe(self, used: Iterable[Record | str], reward: float) -> list[Adjustment]:
+        """Move the utility weights of these hits or ids by how their task went, from 0 to 1."""
+        return repairing.observe(self._engine, self.name, used, reward)
+
+    def adjustments(self, limit: int | None = 50) -> list[Adjustment]:
+        """The controller's log, newest first."""
+        return controlling.listing(self._engine, self.name, _limit(limit))
 
     def add_episode(
         self,
@@ -281,12 +359,14 @@ class Space:
         now: checks.When | None = None,
         *,
         replay: Callable[[Skill, Episode], bool | float] | None = None,
+        run: Run | None = None,
     ) -> Consolidation:
         """Distil skills, merge duplicates, reflect, and let fade. Safe beside reads and writes.
 
-        `replay` tries a skill on an episode's task, and says whether it worked.
+        `replay` tries a skill on an episode's task, and says whether it worked. With `run`, as in
+        `propose`, skills and reflections must pass admission on the stored cases.
         """
-        return consolidating.consolidate(self._engine, self.name, now, replay)
+        return consolidating.consolidate(self._engine, self.name, now, replay, run)
 
     def sources(self, id: str) -> list[Record]:
         """A reflection's evidence, or the duplicates that were merged into a memory."""
@@ -320,6 +400,8 @@ class Space:
     acontext = twin(context)
     afeedback = twin(feedback)
     asolve = twin(solve)
+    apropose = twin(propose)
+    aobserve = twin(observe)
     askills = twin(skills)
     areinforce = twin(reinforce)
     aconsolidate = twin(consolidate)

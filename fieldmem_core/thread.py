@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable
 
 from fieldmem_core import checks
+from fieldmem_core.cases import Case
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.messages import Message, MessageLike, Prompt, read_messages
 from fieldmem_core.records import Record, Repair
 from fieldmem_core.twins import twin
-from fieldmem_core.workflows import committing, last_turn, preparing
+from fieldmem_core.workflows import casebook, committing, last_turn, preparing
 from fieldmem_core.workflows.repairing import Feedback
 from fieldmem_core.workflows.turn_log import TurnLog
 
@@ -86,6 +87,10 @@ class Thread:
     ) -> Repair:
         """`Space.feedback` on the last turn. If that called tools, `passed` is its episode's outcome too."""
         return last_turn.feedback(self._log, Feedback("", helpful, harmful, passed, text))
+
+    def add_case(self, case: Case) -> None:
+        """Store the case of the last turn, once. It is forgotten with that turn."""
+        casebook.add_to_turn(self._log, case)
 
     afeedback = twin(feedback)
     aprepare = twin(prepare)

@@ -11,7 +11,7 @@ import typer
 
 import fieldmem_core
 from fieldmem_core import FieldMemError, InputError, ModelError, NotFoundError
-from fieldmem_core.cli.output import emit, hit_lines, one_line, progress_bar
+from fieldmem_core.cli.output import emit, hit_lines, one_line, progress_bar, verdict_lines
 
 if TYPE_CHECKING:
     from fieldmem_core import FieldMemory
@@ -145,6 +145,20 @@ def consolidate(context: typer.Context, space: SpaceName = "default", as_json: A
     emit(done, "\n".join((counts, *map(one_line, made))), as_json)
     if done.errors:
         raise ModelError(done.errors[0])
+
+
+@app.command()
+def ledger(
+    context: typer.Context,
+    space: SpaceName = "default",
+    status: Annotated[str | None, typer.Option(help="pending, admitted, rejected or inconclusive.")] = None,
+    limit: int = 50,
+    as_json: AsJson = False,
+) -> None:
+    """List candidates for admission and their verdicts, newest first."""
+    with context.obj.open() as memory:
+        verdicts = memory.space(space).ledger(limit, status=status)
+    emit(verdicts, verdict_lines(verdicts), as_json)
 
 
 @app.command()

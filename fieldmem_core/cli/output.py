@@ -10,7 +10,7 @@ from typing import Any
 
 import typer
 
-from fieldmem_core import Hit
+from fieldmem_core import Hit, Verdict
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -31,6 +31,15 @@ def hit_lines(hits: Sequence[Hit], zone: tzinfo) -> str:
         lines.append(f"{rank:>2}. {hit.at.astimezone(zone).date()}  {one_line(said)}")
         lines.append(typer.style(f"    {one_line(f'[{hit.id}] {hit.why}')}", dim=True))
     return "\n".join(lines) or "Nothing found."
+
+
+def verdict_lines(verdicts: Sequence[Verdict]) -> str:
+    lines = []
+    for each in verdicts:
+        lines.append(f"{each.status:<12}  {one_line(each.text)}")
+        evidence = f"[{each.id}] {each.kind}, {each.at.date()}, {each.calls} replays. {each.reason}"
+        lines.append(typer.style(f"{'':<14}{one_line(evidence)}", dim=True))
+    return "\n".join(lines) or "No candidates."
 
 
 @contextmanager

@@ -5,14 +5,16 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import tzinfo
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from filelock import FileLock, Timeout
 
 from fieldmem_core import checks
+from fieldmem_core.cases import Outcome, Run
 from fieldmem_core.config import Settings
 from fieldmem_core.errors import BusyError, FieldMemError
+from fieldmem_core.index.backlog import Backlog
 from fieldmem_core.index.cache import Cache
 from fieldmem_core.index.embedding import Embedding, Progress
 from fieldmem_core.index.recent import Recent
@@ -56,6 +58,10 @@ class Engine:
         self._has_written = False
         self.prompts = Recent[bytes, LastPrompt](10_000)  # by thread
         self._shown = Recent[bytes, dict[int, float]](2_000)  # by question
+        self.backlog = Backlog()
+        self.controls = Recent[tuple[int, str], tuple[Run, Outcome]](10_000)  # replays without a candidate
+        self.lent: dict[str, Any] = {}
+        """Parts that a workflow opens on first need, and that are closed with the engine."""
         try:
             self._check_embedder()
         except BaseException:
@@ -129,6 +135,9 @@ class Engine:
     def close(self) -> None:
         if self.database.closed:
             return
+        self.backlog.stop()
+        while self.lent:
+            self.lent.popitem()[1].close()
         self._worker.stop()
         try:
             if self._has_written:

@@ -30,7 +30,7 @@ _COLUMNS: dict[str, type] = {
     **dict.fromkeys(("key", "at", "expires", "before", "after", "sitting", "used_at", "successor"), np.int64),
     **dict.fromkeys(("revision", "origin", "conversation", *_CODED), np.int32),
     **dict.fromkeys(("live", "archived", "merged", "pinned", "embedded", "assistant", "procedure"), np.bool_),
-    **dict.fromkeys(("importance", "use"), np.float32),
+    **dict.fromkeys(("importance", "use", "weight"), np.float32),
     "sitting_length": np.float32,  # in words, at the sitting's first turn
 }
 _SLOT_BYTES = 290  # the columns, and an entry in `slots`
@@ -131,6 +131,7 @@ class SpaceIndex:
         slots = np.array([self.slots[key] for key in keys])
         for name in ("pinned", "importance", "use", "used_at"):
             self[name][slots] = batch[name]
+        self["weight"][slots] = [weight or 1 for weight in batch["weight"]]
         self["archived"][slots] = [cause is not None for cause in batch["archived"]]
         self["merged"][slots] = [cause == MERGED for cause in batch["archived"]]
         self["successor"][slots] = [key or 0 for key in batch["successor"]]

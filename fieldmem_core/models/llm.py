@@ -20,9 +20,9 @@ def ask(llm: Llm, prompt: str) -> str:
     return reply.replace("\0", "").encode(errors="replace").decode().strip()
 
 
-def numbered(texts: Sequence[str]) -> str:
+def numbered(texts: Sequence[str], characters: int = _CHARACTERS) -> str:
     """A line for each text, in a block that none of them can close."""
-    lines = (" ".join(text[:_CHARACTERS].replace("<", "&lt;").split()) for text in texts)
+    lines = (" ".join(text[:characters].replace("<", "&lt;").split()) for text in texts)
     return "\n".join(("<records>", *(f"{n}. {line}" for n, line in enumerate(lines, 1)), "</records>"))
 
 

@@ -1,6 +1,6 @@
 """The default ranking: the match is a source, and the field that it sustains on the graph ranks.
 
-S = exp(a · sources)        (1 + L)·ψ = S        score ∝ ψ · exp(b · gains)
+S = exp(a · sources)        (1 + L)·ψ = S        score ∝ ψ · exp(b · gains) · utility weight
 """
 
 from typing import NamedTuple
@@ -43,7 +43,7 @@ def pose(match: Match, k: int) -> Problem:
     return Problem(graph, *signals.measure(graph.nodes))
 
 
-def rank(match: Match, k: int, backend: str) -> list[Ranked]:
+def rank(match: Match, k: int, backend: str, utility: bool) -> list[Ranked]:
     graph, sources, gains = pose(match, k)
     strength = weights("sources", SOURCES) @ sources
     if match.index.sources:
@@ -58,6 +58,8 @@ def rank(match: Match, k: int, backend: str) -> list[Ranked]:
     field = steady_state(edges, source, 1.0, SWEEPS)
     allowed = match.allowed[graph.nodes]
     shares = field * np.exp(weights("gains", GAINS) @ gains + _in_use(match, graph.nodes)) * allowed
+    if utility:
+        shares *= match.index["weight"][graph.nodes]
     _thin_copies(match, graph.nodes, shares, top(shares, allowed, _COMPARED))
     shares /= shares.sum()
     best = top(shares, allowed, k)

@@ -92,7 +92,7 @@ def _rank(engine: Engine, match: Match, ranking: str, k: int) -> list[Ranked]:
         return controls.hybrid(match, k)
     if ranking == "paper":
         return paper.rank(match, k, engine.settings.paper or Paper())
-    return query_field.rank(match, k, engine.settings.field_backend)
+    return query_field.rank(match, k, engine.settings.field_backend, engine.settings.utility)
 
 
 def _merged(found: list[list[Hit]]) -> list[Hit]:

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, select
 
 from fieldmem_core.checks import to_datetime
 from fieldmem_core.records import Episode
@@ -29,10 +29,6 @@ def linked(db: Connection, kind: str, targets: Sequence[int]) -> dict[int, list[
         for row in db.execute(query.where(links.c.target.in_(part)).order_by(_c.key)):
             found[row.target].append(row.id)
     return found
-
-
-def unlink(db: Connection, target: int) -> None:
-    db.execute(delete(links).where(links.c.target == target))
 
 
 def to_episode(row: Row, facts: Sequence[str] = ()) -> Episode:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, literal, sel
 
 from fieldmem_core.store.database import batches, write_meta
 from fieldmem_core.store.quick import Quick
-from fieldmem_core.store.schema import outbox, records, repairs, spaces, vectors
+from fieldmem_core.store.schema import cases, outbox, records, repairs, spaces, vectors
 
 EMBED, PUT, DROP = "embed", "put", "drop"
 
@@ -105,6 +105,7 @@ def restart_embedding(db: Connection) -> None:
     db.execute(delete(vectors))
     owed = select(literal(EMBED), records.c.space, records.c.key)
     db.execute(insert(outbox).from_select(["step", "space", "record"], owed))
+    db.execute(update(cases).values(vector=None))
     db.execute(update(repairs).values(vector=None))
     db.execute(update(spaces).values(version=spaces.c.version + 1, repaired=spaces.c.version + 1))
     write_meta(db, embedder=None, dimensions=None, chroma=None)

@@ -10,7 +10,7 @@ from sqlalchemy import Boolean, Connection, bindparam, delete, exists, func, ins
 from fieldmem_core.checks import name as checked_name
 from fieldmem_core.checks import to_datetime
 from fieldmem_core.records import Record, Revision
-from fieldmem_core.store import outbox
+from fieldmem_core.store import ledger, outbox
 from fieldmem_core.store.database import batches
 from fieldmem_core.store.quick import Quick
 from fieldmem_core.store.schema import links, records, removals, revisions, vectors
@@ -22,7 +22,7 @@ Row = Any
 # from its evidence and from all that it was written from, and from a memory to the duplicates merged into it.
 FED, EVIDENCE, SEEN, COPY = "fed", "evidence", "seen", "copy"
 # Why a record is archived.
-ASKED, FADED, MERGED = "asked", "faded", "merged"
+ASKED, FADED, MERGED, HARMFUL = "asked", "faded", "merged", "harmful"
 
 _PLAIN = ("id", "text", "role", "speaker", "thread", "layer", "importance", "superseded_by")
 _FLAGS = ("verified", "archived", "private", "pinned")
@@ -97,6 +97,7 @@ def revise(db: Connection, space: SpaceRow, old: Row, now: int, **values: Any) -
 
 def remove(db: Connection, space: SpaceRow, keys: Sequence[int]) -> None:
     for part in batches(keys):
+        ledger.remove_made_from(db, part)
         outbox.withdraw(db, space.key, part)
         db.execute(delete(records).where(_c.key.in_(part)))
         db.execute(
@@ -141,7 +142,15 @@ def in_force(db: Connection, space: int, now: int, after: int = 0) -> Sequence[R
     """What was told and still stands, in the order of keys: not archived, superseded or derived."""
     derived = exists().where(links.c.target == _c.key, links.c.kind == EVIDENCE)
     query = WHOLE.where(_IN_SPACE, _c.key > after, _c.successor.is_(None), ~derived, *alive(now))
-    return db.execute(query.where(_c.detail.is_(None)).order_by(_c.key), {"space": space}).all()
+    return db.execute(
+        query.where(_c.detail.is_(None), _c.weight.is_(None)).order_by(_c.key), {"space": space}
+    ).all()
+
+
+def weighted(db: Connection, space: int, now: int) -> Sequence[Row]:
+    """The records in force that have a utility weight."""
+    query = WHOLE.where(_c.space == space, _c.weight.is_not(None), _c.successor.is_(None), *alive(now))
+    return db.execute(query.order_by(_c.key)).all()
 
 
 def predecessors(db: Connection, keys: Sequence[int]) -> list[Row]:
@@ -206,6 +215,10 @@ def link(db: Connection, kind: str, sources: Sequence[int], targets: Sequence[in
         db.execute(insert(links), rows)
 
 
+def unlink(db: Connection, kind: str, target: int) -> None:
+    db.execute(delete(links).where(links.c.target == target, links.c.kind == kind))
+
+
 def linked_to(db: Connection, targets: Sequence[int], kind: str) -> list[int]:
     query = select(links.c.source).where(links.c.target.in_(targets), links.c.kind == kind)
     return list(db.scalars(query.distinct().order_by(links.c.source)))
@@ -229,7 +242,7 @@ def as_mapping(row: Row) -> dict[str, Any]:
 def fields(row: Mapping[str, Any], space: str) -> dict[str, Any]:
     """A row as the arguments of `Record`."""
     values = {name: row[name] for name in _PLAIN} | {name: bool(row[name]) for name in _FLAGS}
-    values["space"] = space
+    values["space"], values["weight"] = space, row["weight"] or 1.0
     values["at"] = to_datetime(row["at"])
     values["expires"] = None if row["expires"] is None else to_datetime(row["expires"])
     values["metadata"] = {} if row["metadata"] == "{}" else json.loads(row["metadata"])

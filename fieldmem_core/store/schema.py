@@ -43,6 +43,7 @@ spaces = Table(
     Column("capacity", Integer),
     Column("evolved", BigInteger),  # the time of its stored field
     Column("repaired", BigInteger, nullable=False, default=0),  # its version when its repairs last changed
+    Column("usual_reward", Float, nullable=False, default=0.5),
     Column("reflected", BigInteger, nullable=False, default=0),  # the last record that a reflection looked at
     sqlite_autoincrement=True,
 )
@@ -61,12 +62,13 @@ records = Table(
     Column("at", BigInteger, nullable=False),
     Column("layer", Text, nullable=False),
     Column("verified", Boolean, nullable=False),
-    Column("archived", Text),  # why: asked, faded or merged
+    Column("archived", Text),  # why: asked, faded, merged or harmful
     Column("importance", Float, nullable=False),
     Column("private", Boolean, nullable=False),
     Column("pinned", Boolean, nullable=False),
     Column("use", Float, nullable=False, default=0),  # what its uses add up to
     Column("used_at", BigInteger, nullable=False, default=0),
+    Column("weight", Float),  # its utility; null for what the controller leaves alone
     Column("successor", BigInteger),  # the key and the id of the record that supersedes it
     Column("superseded_by", Text),
     Column("expires", BigInteger),
@@ -162,6 +164,65 @@ repair_links = Table(
     Column("weight", Float, nullable=False),
     Column("start", Integer, nullable=False),
     Column("stop", Integer, nullable=False),
+)
+
+cases = Table(
+    "cases",
+    tables,
+    Column("key", _Key, primary_key=True),
+    _owner("space", "spaces"),
+    Column("id", Text, nullable=False),
+    Column(
+        "asked", _Key, ForeignKey("records.key", ondelete="CASCADE"), index=True
+    ),  # the turn that it records
+    Column("reply", _Key, ForeignKey("records.key", ondelete="CASCADE"), index=True),
+    Column("vector", LargeBinary),
+    Column("data", Text, nullable=False),
+    UniqueConstraint("space", "id"),
+)
+
+candidates = Table(
+    "candidates",
+    tables,
+    Column("key", _Key, primary_key=True),
+    _owner("space", "spaces"),
+    Column("id", Text, nullable=False),
+    Column("at", BigInteger, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("weight", Float, nullable=False, default=0),
+    Column("gain", Float, nullable=False, default=0),
+    Column("chance", Float, nullable=False, default=1),
+    Column("calls", Integer, nullable=False, default=0),
+    Column("reason", Text, nullable=False, default="It has not been tested yet."),
+    Column("text", Text, nullable=False),
+    Column("trials", Text, nullable=False, default="[]"),
+    Column("plan", Text),  # its cases and options, while it is pending
+    UniqueConstraint("space", "id"),
+    sqlite_autoincrement=True,
+)
+
+# The records that a candidate was made from, or became. It is forgotten with any of them.
+candidate_sources = Table(
+    "candidate_sources",
+    tables,
+    _owner("candidate", "candidates", primary_key=True),
+    _owner("record", "records", primary_key=True, index=True),
+)
+
+adjustments = Table(
+    "adjustments",
+    tables,
+    Column("key", _Key, primary_key=True),
+    _owner("space", "spaces", index=True),
+    _owner("record", "records", index=True),
+    Column("other", BigInteger),
+    Column("repair", BigInteger),  # the feedback that caused it
+    Column("at", BigInteger, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("factor", Float, nullable=False),
+    Column("undone", Boolean, nullable=False, default=False),
+    sqlite_autoincrement=True,
 )
 
 # The standing field at `spaces.evolved`: for each record its key (int64), amplitude and mask (float32).

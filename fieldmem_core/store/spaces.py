@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
 from fieldmem_core.store.quick import Quick
-from fieldmem_core.store.schema import blocks, records, spaces, windows
+from fieldmem_core.store.schema import blocks, candidates, cases, records, spaces, windows
 
 
 class SpaceRow(NamedTuple):
@@ -49,10 +49,14 @@ def reflected(db: Connection, key: int) -> int:
     return int(db.execute(select(spaces.c.reflected).where(spaces.c.key == key)).scalar_one())
 
 
+def usual_reward(db: Connection, key: int) -> float:
+    return float(db.execute(select(spaces.c.usual_reward).where(spaces.c.key == key)).scalar_one())
+
+
 def names(db: Connection, prefix: str) -> list[str]:
     """Spaces that hold anything."""
     in_use = exists().where(records.c.space == spaces.c.key)
-    for table in (blocks, windows):
+    for table in (blocks, windows, cases, candidates):
         in_use |= exists().where(table.c.space == spaces.c.key)  # type: ignore[assignment]
     # Not LIKE, which ignores case and gives `_` and `%` a meaning.
     starts = func.substr(spaces.c.name, 1, len(prefix)) == prefix

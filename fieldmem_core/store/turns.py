@@ -77,7 +77,7 @@ def last_exchange(db: Connection, thread: bytes) -> list[int]:
     said: list[int] = []
     for row in db.execute(spoken.order_by(_t.key.desc()).limit(200)).all():
         said.insert(0, row.record)
-        if row.role != "assistant":
+        if row.role != "assistant":  # the question, or a message that was forgotten
             return said if row.role else []
     return []
 

@@ -9,17 +9,20 @@ import numpy as np
 from sqlalchemy import Connection
 
 from fieldmem_core import checks
+from fieldmem_core.cases import Run
 from fieldmem_core.errors import ModelError
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.lifecycle import duplicates, reflection
 from fieldmem_core.lifecycle.reflection import Insight
 from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.search import search
-from fieldmem_core.records import Consolidation, Episode, Record, Skill
+from fieldmem_core.records import Consolidation, Episode, Record, Skill, Verdict
 from fieldmem_core.store import outbox, records, spaces
 from fieldmem_core.store.records import Row
-from fieldmem_core.workflows import derived, distilling, drafts, upkeep
+from fieldmem_core.workflows import admitting, controlling, derived, distilling, drafts, upkeep
+from fieldmem_core.workflows.admitting import Proposal
 
+_UNVERIFIED = 0.3  # the weight of a reflection that no replay has shown to help
 _RECENT = 100  # memories that one reflection looks back on
 _MOST_ROUNDS = 10  # of reflection in one call
 
@@ -29,20 +32,23 @@ def consolidate(
     space: str,
     now: checks.When | None,
     replay: Callable[[Skill, Episode], bool | float] | None,
+    run: Run | None,
 ) -> Consolidation:
-    moment = engine.clock_of(space, now)[0]
-    skills, errors = distilling.distil(engine, space, moment, replay)
+    moment, run = engine.clock_of(space, now)[0], None if run is None else admitting.checked_run(run)
+    skills, errors = distilling.distil(engine, space, moment, replay, run)
     merged, superseded = _merge(engine, space, moment)
     reflections: list[Record] = []
+    adjusted = []
     try:
         for _ in range(_MOST_ROUNDS):
-            if (written := _reflect(engine, space, moment)) is None:
+            if (written := _reflect(engine, space, moment, run)) is None:
                 break
             reflections += written
+        adjusted = controlling.maintain(engine, space, moment)
     except ModelError as error:
         errors.append(str(error))
     archived = upkeep.evolve(engine, space, checks.to_datetime(moment), may_use_jax=True)
-    return Consolidation(merged, superseded, reflections, archived, errors, skills)
+    return Consolidation(merged, superseded, reflections, archived, errors, skills, adjusted)
 
 
 def _merge(engine: Engine, space: str, now: int) -> tuple[int, int]:
@@ -70,7 +76,7 @@ def _merge(engine: Engine, space: str, now: int) -> tuple[int, int]:
     return sum(len(group) - 1 for group in groups), len(pairs)
 
 
-def _reflect(engine: Engine, space: str, now: int) -> list[Record] | None:
+def _reflect(engine: Engine, space: str, now: int, run: Run | None) -> list[Record] | None:
     """Reflect on the oldest memories not yet reflected on. None if they do not matter enough yet."""
     with engine.database.read() as db:
         start = spaces.find(db, space)
@@ -89,13 +95,14 @@ def _reflect(engine: Engine, space: str, now: int) -> list[Record] | None:
         for row in sorted(sorted(rows, key=lambda row: -row.importance)[:_RECENT], key=lambda row: row.key)
     }
     insights = _insights(engine, space, start.key, seen, now)
+    verdicts = [_tested(engine, space, start.key, insight, run) for insight in insights]
     with engine.database.write() as db:
         row = spaces.find(db, space)
         if row is None or row.key != start.key or spaces.reflected(db, row.key) != mark:
             return None  # erased meanwhile, or another call has reflected on the same
         row = spaces.advance(db, space)
         spaces.change(db, row.key, reflected=rows[-1].key)
-        written = [_store(engine, db, row, insight, now) for insight in insights]
+        written = [_store(engine, db, row, *pair, now) for pair in zip(insights, verdicts, strict=True)]
     engine.written()
     return [records.to_record(draft, space) for draft in written if draft]
 
@@ -122,9 +129,24 @@ def _insights(engine: Engine, space: str, key: int, rows: dict[str, Row], now: i
     return reflection.extractive(embedded, np.array(vectors)) if embedded else []
 
 
+def _tested(engine: Engine, space: str, key: int, insight: Insight, run: Run | None) -> Verdict | None:
+    with engine.database.read() as db:
+        sources = [row.key for row in records.by_id(db, key, [each.id for each in insight.shown]).values()]
+    if len(sources) < len({each.id for each in insight.shown}):
+        return None  # some were forgotten meanwhile, so it will not be stored
+    return admitting.gate(engine, space, Proposal(insight.text, kind="reflection", sources=sources), run)
+
+
 def _store(
-    engine: Engine, db: Connection, space: spaces.SpaceRow, insight: Insight, now: int
+    engine: Engine,
+    db: Connection,
+    space: spaces.SpaceRow,
+    insight: Insight,
+    verdict: Verdict | None,
+    now: int,
 ) -> drafts.Draft | None:
+    if verdict and verdict.status == "rejected":
+        return None
     current = records.by_id(db, space.key, [record.id for record in insight.shown])
     for record in insight.shown:
         if (
@@ -137,11 +159,12 @@ def _store(
     item = {
         "text": insight.text,
         "metadata": {"reflection": True},
-        "verified": False,
+        "verified": bool(verdict and verdict.admitted),
         "importance": max(record.importance for record in insight.evidence),
         "private": any(record.private for record in insight.shown),
     }
     draft = drafts.draft(item, now, engine.zone(space))
+    draft["weight"] = (verdict and verdict.weight) or _UNVERIFIED
     draft["expires"] = min((row.expires for row in current.values() if row.expires is not None), default=None)
     keys = records.add(db, space, [draft])
     for kind, sources in ((records.EVIDENCE, insight.evidence), (records.SEEN, insight.shown)):

@@ -13,18 +13,18 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection
 
-from fieldmem_core import checks
+from fieldmem_core import cases, checks
 from fieldmem_core.arrays import Floats
 from fieldmem_core.errors import InputError, ModelError
 from fieldmem_core.index.engine import Engine
-from fieldmem_core.records import Episode, Skill
+from fieldmem_core.records import Episode, Skill, Verdict
 from fieldmem_core.skills import clusters, fitting, maturing
 from fieldmem_core.skills.cautions import cautions
 from fieldmem_core.skills.procedure import Procedure
 from fieldmem_core.skills.steps import Run
 from fieldmem_core.store import experience, outbox, records, spaces
 from fieldmem_core.store.records import Row
-from fieldmem_core.workflows import callbacks, drafts, skill_finding
+from fieldmem_core.workflows import admitting, callbacks, drafts, skill_finding
 
 Replay = Callable[[Skill, Episode], bool | float]
 
@@ -43,12 +43,15 @@ class _Plan:
     old: Row | None = None
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     detail: dict[str, Any] = field(default_factory=dict)
+    verdict: Verdict | None = None
 
     def sources(self, rows: Mapping[str, Row]) -> list[Row]:
         return [rows[run.episode.id] for run in (*self.successes, *self.failures)]
 
 
-def distil(engine: Engine, space: str, now: int, replay: Replay | None) -> tuple[list[Skill], list[str]]:
+def distil(
+    engine: Engine, space: str, now: int, replay: Replay | None, run: cases.Run | None
+) -> tuple[list[Skill], list[str]]:
     """The skills that were made or changed, and what went wrong with a model."""
     with engine.database.read() as db:
         if (start := spaces.find(db, space)) is None:
@@ -64,6 +67,8 @@ def distil(engine: Engine, space: str, now: int, replay: Replay | None) -> tuple
         due = [plan for plan in plans if _is_due(engine, plan, rows, replay)]
         for plan in due:
             plan.detail = _detail(engine, plan, rows, replay, errors)
+            plan.verdict = _tested(engine, space, plan, rows, run)
+        due = [plan for plan in due if not (plan.verdict and plan.verdict.status == "rejected")]
     except ModelError as error:  # the embedder's
         return [], [*errors, str(error)]
     if not due and not absorbed:
@@ -82,6 +87,15 @@ def distil(engine: Engine, space: str, now: int, replay: Replay | None) -> tuple
             records.remove(db, row, [skill.key for skill in absorbed])
     engine.written()
     return made, errors
+
+
+def _tested(
+    engine: Engine, space: str, plan: _Plan, rows: Mapping[str, Row], run: cases.Run | None
+) -> Verdict | None:
+    """A new version is set against no skill, and not against the old one, which it may only equal."""
+    sources, without = [row.key for row in plan.sources(rows)], [plan.old.key] if plan.old else []
+    proposal = admitting.Proposal(_text(plan.detail), kind="skill", sources=sources, without=without)
+    return admitting.gate(engine, space, proposal, run)
 
 
 def _counts(row: Row, now: int) -> bool:
@@ -134,8 +148,8 @@ def _inherit(plans: Sequence[_Plan], skills: Sequence[Row]) -> list[Row]:
 
 
 def _is_users(skill: Row) -> bool:
-    """The user has archived or replaced it, and that stands."""
-    return skill.archived == records.ASKED or skill.successor is not None
+    """It was archived or replaced on purpose, and that stands."""
+    return skill.archived in (records.ASKED, records.HARMFUL) or skill.successor is not None
 
 
 def _is_due(engine: Engine, plan: _Plan, rows: Mapping[str, Row], replay: Replay | None) -> bool:
@@ -224,7 +238,10 @@ def _store(
         "private": any(row.private for row in sources) or bool(old and old.private),
         "expires": min((row.expires for row in sources if row.expires is not None), default=None),
         # Whoever verified it has not seen a new text.
-        "verified": bool(old and old.verified and old.text == text),
+        "verified": bool(
+            (plan.verdict and plan.verdict.admitted) or (old and old.verified and old.text == text)
+        ),
+        "weight": (old and old.weight) or (plan.verdict and plan.verdict.weight) or 1.0,
         "archived": None,
     }
     if old is None:
@@ -235,7 +252,8 @@ def _store(
         # Its history keeps words of episodes that have since left it.
         before = experience.linked(db, records.SEEN, [key])[key]
         seen |= {row.key for row in records.by_id(db, space.key, before).values()}
-        experience.unlink(db, key)
+        for kind in (records.EVIDENCE, records.SEEN):
+            records.unlink(db, kind, key)
         if text == old.text:
             records.change(db, space, [key], **columns)
         else:

@@ -67,6 +67,7 @@ def draft(item: object, now: int, zone: tzinfo) -> Draft:
         "archived": None,
         "pinned": False,
         "detail": None,
+        "weight": None,
         "superseded_by": None,
         # These two are no columns.
         "rated": "importance" in given,

@@ -1,6 +1,7 @@
 """Deleting memories, with what was derived from them."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from sqlalchemy import Connection
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.messages import Message
 from fieldmem_core.records import Record
-from fieldmem_core.store import experience, outbox, records, repairs, spaces, turns
+from fieldmem_core.store import cases, experience, ledger, outbox, records, repairs, spaces, turns
 from fieldmem_core.text.chunks import chunks
 from fieldmem_core.text.terms import words
 from fieldmem_core.workflows import derived, drafts, upkeep
@@ -24,6 +25,11 @@ def forget(engine: Engine, space: str, id: str, cascade: bool) -> int:
     with engine.database.write() as db:
         if found := records.find(db, spaces.find(db, space), id):
             keys = _remove(db, spaces.advance(db, space), records.kept_twin(db, found).key, cascade)
+        elif row := spaces.find(db, space):  # a case, or a candidate that was not admitted
+            keys = [each.key for each in cases.by_id(db, row.key, [id]).values()]
+            cases.remove(db, keys)
+            ledger.remove(db, entries := [each.key for each in ledger.select_rows(db, row.key, id=id)])
+            keys += entries
     return _finish(engine, len(keys))
 
 
@@ -47,7 +53,6 @@ def _remove(db: Connection, space: spaces.SpaceRow, key: int, cascade: bool) -> 
     quotes = [quote for row in rows if not row.detail for quote in _quotes(row.text)]
     if quoting := _quoting_episodes(db, space, quotes):
         keys = list({*keys, *quoting} | records.descendants(db, quoting, [records.SEEN]))
-    derived.close_chains(db, space, keys)
     turns.drop_summaries(db, keys)
     turns.drop_from_windows(db, keys)
     if log := repairs.latest(db, space.key, None):
@@ -57,8 +62,24 @@ def _remove(db: Connection, space: spaces.SpaceRow, key: int, cascade: bool) -> 
     if payloads := turns.tool_payloads(db, space.key):
         texts = {row.turn: _plain(_all_text(decode(json.loads(row.payload)))) for row in payloads}
         turns.withdraw(db, [turn for turn, text in texts.items() if any(quote in text for quote in quotes)])
-    records.remove(db, space, keys)
+    _drop_quoting_evidence(db, space, quotes)
+    derived.remove(db, space, keys)
     return keys
+
+
+def _drop_quoting_evidence(db: Connection, space: spaces.SpaceRow, quotes: list[str]) -> None:
+    def quoting(*texts: str | None) -> bool:
+        plain = _plain(" ".join(text or "" for text in texts))
+        return any(quote in plain for quote in quotes)
+
+    def unpacked(encoded: str | None) -> str:
+        return re.sub(r"\\+[nrt]", " ", encoded or "")
+
+    cases.remove(db, [row.key for row in cases.latest(db, space.key, None) if quoting(unpacked(row.data))])
+    entries = ledger.select_rows(db, space.key)
+    ledger.remove(
+        db, [r.key for r in entries if quoting(r.text, r.reason, unpacked(r.trials), unpacked(r.plan))]
+    )
 
 
 def _quoting_episodes(db: Connection, space: spaces.SpaceRow, quotes: list[str]) -> list[int]:
@@ -87,6 +108,8 @@ def erase(engine: Engine, space: str) -> int:
     with engine.database.write() as db:
         if row := spaces.find(db, space):
             keys = records.all_keys(db, row.key)
+            derived.remove(db, row, list(records.descendants(db, keys, [records.SEEN]) - set(keys)))
+            ledger.remove_made_from(db, keys)
             outbox.withdraw(db, row.key, keys)
             turns.withdraw_tool_turns(db, row.key)
             spaces.remove(db, row.key)

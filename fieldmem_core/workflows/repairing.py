@@ -10,19 +10,19 @@ from sqlalchemy import Connection
 from fieldmem_core import checks
 from fieldmem_core.arrays import Floats
 from fieldmem_core.errors import BusyError, InputError, ModelError, NotFoundError
-from fieldmem_core.index.engine import Engine
+from fieldmem_core.index.engine import USED, Engine
 from fieldmem_core.index.repair_index import Wording
 from fieldmem_core.recall import likeness
 from fieldmem_core.recall.learned import SAME
 from fieldmem_core.recall.matching import matched
 from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.search import search
-from fieldmem_core.records import Record, Repair
+from fieldmem_core.records import Adjustment, Record, Repair
 from fieldmem_core.repair import reshaping
-from fieldmem_core.store import couplings, records, repairs, spaces
+from fieldmem_core.store import adjustments, couplings, records, repairs, spaces
 from fieldmem_core.store.records import Row
 from fieldmem_core.store.repairs import EXPAND, FAILED, JOIN, PRUNE, SPLIT
-from fieldmem_core.workflows import repair_links
+from fieldmem_core.workflows import controlling, repair_links
 from fieldmem_core.workflows.repair_links import link
 from fieldmem_core.workflows.writing import require
 
@@ -41,6 +41,8 @@ class Feedback:
     now: checks.When | None = None
     origin: int | None = None
     """The record in which the question was asked."""
+    reweigh: bool = True
+    """It also counts as an outcome for the lessons among the memories."""
     spoken: Sequence[int] = ()
     """That record and the replies to it, which are no answer to find."""
 
@@ -64,6 +66,9 @@ def give(engine: Engine, space: str, feedback: Feedback) -> Repair:
     asked, guess = _read(engine, space, request), False
     links = [link(row, EXPAND, 1 / len(helpful)) for row in helpful] + [link(r, PRUNE) for r in harmful]
     links += [link(row, JOIN) for row in helpful if reshaping.is_bare(row.text)]
+    outcomes = {1.0: helpful, 0.0: harmful} if feedback.reweigh else {}
+    if outcomes and not links and feedback.passed is not None:
+        outcomes = {float(feedback.passed): _shown(engine, space, request, feedback.shown, USED)}
     if feedback.text or not links:
         shown = _shown(engine, space, request, feedback.shown)
         if feedback.text and not feedback.passed:
@@ -81,8 +86,9 @@ def give(engine: Engine, space: str, feedback: Feedback) -> Repair:
         needed = {each.record for each in links} | ({feedback.origin} if feedback.origin else set())
         if len(records.by_key(db, list(needed))) < len(needed):
             raise BusyError("A memory was forgotten while the feedback was being worked out. Try again.")
+        now = engine.now(row, feedback.now)
         values = {
-            "at": engine.now(row, feedback.now),
+            "at": now,
             "question": feedback.question,
             "note": feedback.text,
             "passed": feedback.passed,
@@ -92,7 +98,20 @@ def give(engine: Engine, space: str, feedback: Feedback) -> Repair:
             "vector": asked.vector.astype("<f4").tobytes(),
             "wording": asked.wording.to_json(),
         }
-        return _logged(db, repairs.by_key(db, [repairs.add(db, row, values, links)]))[0]
+        key = repairs.add(db, row, values, links)
+        for reward, rows in outcomes.items():
+            controlling.observe(db, row, [each for each in rows if each.weight], reward, now, key)
+        return _logged(db, repairs.by_key(db, [key]))[0]
+
+
+def observe(engine: Engine, space: str, used: object, reward: object) -> list[Adjustment]:
+    rows, value = (
+        _rows(engine, space, used, "used"),
+        checks.fraction(float(reward) if isinstance(reward, bool) else reward, "reward"),
+    )
+    with engine.database.write() as db:
+        row = spaces.advance(db, space)
+        return controlling.observe(db, row, rows, value, engine.now(row))
 
 
 def listing(engine: Engine, space: str, limit: int | None) -> list[Repair]:
@@ -103,8 +122,10 @@ def listing(engine: Engine, space: str, limit: int | None) -> list[Repair]:
 
 def undo(engine: Engine, space: str, id: str) -> None:
     with engine.database.write() as db:
-        if not repairs.undo(db, spaces.advance(db, space), checks.serial(id, "repair")):
+        row, key = spaces.advance(db, space), checks.serial(id, "repair")
+        if not repairs.undo(db, row, key):
             raise NotFoundError(f"There is no repair with the id {id!r} in this space.")
+        controlling.take_back(db, row, adjustments.select_rows(db, row.key, repair=key))
 
 
 def withdraw(engine: Engine, space: str, made: Sequence[Repair]) -> None:
@@ -156,10 +177,16 @@ def _read(engine: Engine, space: str, request: Request) -> _Asked:
     return _Asked(topic, engine.embedding.question(space, topic), wording, failed)
 
 
-def _shown(engine: Engine, space: str, request: Request, given: object) -> list[Row]:
+def _shown(engine: Engine, space: str, request: Request, given: object, confidence: float = 0) -> list[Row]:
+    noted, sure = (engine.last_shown(space, request.query, least) for least in (0, confidence))
     if given is not None:
-        return _rows(engine, space, given, "shown")[: checks.MAX_SHOWN]
-    keys = engine.last_shown(space, request.query) or [hit._key for hit in search(engine, [space], request)]
+        rows = _rows(engine, space, given, "shown")[: checks.MAX_SHOWN]
+        return [row for row in rows if row.key in sure or row.key not in noted]
+    keys = (
+        sure
+        if noted
+        else [hit._key for hit in search(engine, [space], request) if hit.confidence >= confidence]
+    )
     return repair_links.rows_of(engine, keys)
 
 

@@ -28,7 +28,12 @@ def solve(
             verdict, text = _verdict(callbacks.call(verify, "verify", answer))
             if (made if verdict else number < rounds) and reading.count(engine, space, deep=True):
                 feedback = repairing.Feedback(
-                    request.query, passed=verdict, text=text, shown=context.hits, now=request.now
+                    request.query,
+                    passed=verdict,
+                    text=text,
+                    shown=context.hits,
+                    now=request.now,
+                    reweigh=False,
                 )
                 made.append(repairing.give(engine, space, feedback))
             if passed := verdict:

@@ -1,0 +1,1 @@
+"""Testing a lesson by replay, and keeping lessons in order afterwards."""
