@@ -1,0 +1,1 @@
+"""Verified admission: its error rates, FEVER-symmetric with a local solver, and transfer to HotpotQA."""
