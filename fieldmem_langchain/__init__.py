@@ -9,8 +9,16 @@ if not (find_spec("langchain") and find_spec("langchain_classic")):
 
 from fieldmem_langchain.chain_memory import FieldChainMemory
 from fieldmem_langchain.middleware import FieldMemoryMiddleware
+from fieldmem_langchain.replay import AgentReplay
 from fieldmem_langchain.retriever import FieldRetriever
 from fieldmem_langchain.store import FieldStore
 from fieldmem_langchain.tools import memory_tools
 
-__all__ = ["FieldChainMemory", "FieldMemoryMiddleware", "FieldRetriever", "FieldStore", "memory_tools"]
+__all__ = [
+    "AgentReplay",
+    "FieldChainMemory",
+    "FieldMemoryMiddleware",
+    "FieldRetriever",
+    "FieldStore",
+    "memory_tools",
+]

@@ -3,24 +3,35 @@
 import asyncio
 import zlib
 from collections.abc import Awaitable, Callable, Collection, Iterable
+from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Any, Literal, NotRequired
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
-from langchain.agents.middleware.types import PrivateStateAttr
+from langchain.agents.middleware.types import ExtendedModelResponse, PrivateStateAttr
 from langchain_core.messages import AnyMessage, SystemMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 
 from fieldmem_core import ConfigError, Prompt, Record, Repair, Space, Thread
-from fieldmem_core.adapting import Binding, MemorySource, finished_turn
+from fieldmem_core.adapting import Binding, MemorySource, Setup, finished_turn
 from fieldmem_langchain.messages import from_core, to_core, with_memory
 from fieldmem_langchain.runs import SpaceFrom, space_of
+from fieldmem_langchain.setups import setup_of
 from fieldmem_langchain.tools import FieldTool, tools_for
+
+_Response = ModelResponse[Any] | ExtendedModelResponse[Any]
+
+
+def _latest(_: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """Lets several instances write in one step."""
+    return new
 
 
 class _State(AgentState[Any]):
     fieldmem_question: NotRequired[Annotated[list[AnyMessage], PrivateStateAttr]]
+    fieldmem_setup: NotRequired[Annotated[dict[str, Any], PrivateStateAttr, _latest]]
 
 
 class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
@@ -35,6 +46,7 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         trim: Also keep the history within the budget. The checkpoint is left as it is.
         tools: Give the agent the memory tools, on the same space.
         allow_delete: With `tools`, the model's forgetting is for good. Without this it archives.
+        record_cases: Keep each run as a `Case`, with its tool results, for `Space.propose` to replay.
         on_error: In an outage, raise, or log and go on without memory.
         timeout: Seconds to wait for each call on the memory.
         name: Unique within an agent. By default it follows from the space and the store.
@@ -53,6 +65,7 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         trim: bool = False,
         tools: bool = False,
         allow_delete: bool = False,
+        record_cases: bool = False,
         on_error: Literal["raise", "log"] | None = None,
         timeout: float | None = None,
         name: str | None = None,
@@ -64,6 +77,7 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         )
         self._max_tokens = max_tokens
         self._trim = trim
+        self._record_cases = record_cases
         self.tools = tools_for(self._binding, allow_delete=allow_delete) if tools else []
         # Checkpoints and traces hold the name, so it is the same after a restart and shows no user id.
         key = getattr(space_from, "__qualname__", "function") if callable(space_from) else space_from
@@ -76,15 +90,15 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
-    ) -> ModelResponse[Any]:
-        return handler(self._with_memory(request))
+    ) -> _Response:
+        return self._with_setup(request, handler(self._with_memory(request)))
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
-    ) -> ModelResponse[Any]:
-        return await handler(await asyncio.to_thread(self._with_memory, request))
+    ) -> _Response:
+        return self._with_setup(request, await handler(await asyncio.to_thread(self._with_memory, request)))
 
     def before_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
         """Keep the question, which summarising middleware may remove from the state before the run ends."""
@@ -97,7 +111,9 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         removed = [message for message in state.get("fieldmem_question", []) if message.id not in kept]
         history = [to_core(message) for message in (*removed, *state["messages"])]
         messages, fresh = finished_turn(history, with_tools=self._trim)
-        self._binding.guarded(lambda: thread.commit(messages, fresh=fresh), None)
+        stored = self._binding.guarded(lambda: thread.commit(messages, fresh=fresh), None)
+        if self._record_cases and stored is not None:
+            self._binding.record(thread, history, Setup(**state.get("fieldmem_setup", {})))
 
     async def aafter_agent(self, state: _State, runtime: Runtime[Any]) -> None:
         await asyncio.to_thread(self.after_agent, state, runtime)
@@ -118,6 +134,12 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         return self._binding.feedback(
             _named(space, configurable.get("thread_id")), helpful, harmful, passed, text
         )
+
+    def _with_setup(self, request: ModelRequest[Any], response: ModelResponse[Any]) -> _Response:
+        """Model, prompt and tools can be seen only here, so the state carries them to the run's end."""
+        if not self._record_cases:
+            return response
+        return ExtendedModelResponse(response, Command(update={"fieldmem_setup": asdict(setup_of(request))}))
 
     def _with_memory(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
         prompt = self._prepare(request)

@@ -9,7 +9,8 @@ if not find_spec("llama_index"):
 
 from fieldmem_llamaindex.block import FieldMemoryBlock
 from fieldmem_llamaindex.chat_memory import FieldChatMemory
+from fieldmem_llamaindex.replay import AgentReplay
 from fieldmem_llamaindex.retriever import FieldRetriever
 from fieldmem_llamaindex.tools import memory_tools
 
-__all__ = ["FieldChatMemory", "FieldMemoryBlock", "FieldRetriever", "memory_tools"]
+__all__ = ["AgentReplay", "FieldChatMemory", "FieldMemoryBlock", "FieldRetriever", "memory_tools"]

@@ -14,7 +14,7 @@ from fieldmem_core import Message, Record, Repair, Thread
 from fieldmem_core.adapting import Binding, MemorySource, finished_turn
 from fieldmem_llamaindex import arguments
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
-from fieldmem_llamaindex.messages import is_reply, to_core
+from fieldmem_llamaindex.messages import is_reply, to_core, unfolded
 
 
 class FieldMemoryBlock(BaseMemoryBlock[str]):
@@ -25,6 +25,7 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
     """
 
     max_tokens: int | None = None
+    record_cases: bool = False
 
     _binding: Binding = PrivateAttr()
 
@@ -36,6 +37,7 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
         space_from: SpaceFrom | Literal["session_id"] | None = None,
         shared: Collection[str] = (),
         max_tokens: int | None = None,
+        record_cases: bool = False,
         on_error: OnError | None = None,
         timeout: float | None = None,
         name: str = "fieldmem",
@@ -45,6 +47,7 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
         Args:
             space_from: A function that names the space, or "session_id" for that of the `Memory`.
             max_tokens: The budget for the block's text; by default the `context_tokens` setting.
+            record_cases: Keep each turn as a `Case`, with its tool results, for `Space.propose` to replay.
             priority: 0 keeps the block whole. With any other, `Memory` drops it when short of room.
         """
         if max_tokens is not None:
@@ -53,6 +56,7 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
             arguments.function(space_from)
         super().__init__(name=name, priority=priority)
         self.max_tokens = max_tokens
+        self.record_cases = record_cases
         self._binding = Binding(
             memory, space=space, space_from=space_from, shared=shared, on_error=on_error, timeout=timeout
         )
@@ -92,7 +96,7 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
     def _read(self, messages: Sequence[ChatMessage], session: str | None) -> str:
         thread, history = self._thread(session), to_core(messages)
         said = _said(_finished(history))
-        self._commit(thread, said)
+        self._commit(thread, said, messages)
         question = next((message.content for message in reversed(history) if message.role == "user"), "")
 
         def prepare(*, recall: bool) -> str | None:
@@ -108,16 +112,22 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
         return (prepare(recall=False) or "") if text is None else text
 
     def _overflow(self, messages: Sequence[ChatMessage]) -> None:
-        self._commit(self._thread(messages[0].additional_kwargs.get("session_id")), _said(to_core(messages)))
+        thread = self._thread(messages[0].additional_kwargs.get("session_id"))
+        self._commit(thread, _said(to_core(messages)), messages)
 
     def _write_through(self, before: Sequence[ChatMessage], new: Sequence[ChatMessage], session: str) -> None:
         earlier = to_core(before)
         said = _said(_finished([*earlier, *to_core(new)]))
         if fresh := len(said) - len(_said(_finished(earlier))):
-            self._commit(self._thread(session), said, fresh)
+            self._commit(self._thread(session), said, [*before, *new], fresh)
 
-    def _commit(self, thread: Thread, said: Sequence[Message], fresh: int = 0) -> None:
-        self._binding.guarded(lambda: thread.commit(said, fresh=fresh), None)
+    def _commit(
+        self, thread: Thread, said: Sequence[Message], whole: Sequence[ChatMessage], fresh: int = 0
+    ) -> None:
+        stored = self._binding.guarded(lambda: thread.commit(said, fresh=fresh), None)
+        # Every read shows the old turns again; only one that was just stored is a new case.
+        if self.record_cases and stored is not None and (stored or fresh) and said and is_reply(said[-1]):
+            self._binding.record(thread, _finished(unfolded(whole)))
 
     def _thread(self, session: str | None) -> Thread:
         return self._binding.space({"session_id": session}).thread(session or "default")

@@ -14,7 +14,7 @@ from fieldmem_llamaindex import arguments
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
 from fieldmem_llamaindex.injection import inject
 from fieldmem_llamaindex.link import Link
-from fieldmem_llamaindex.messages import from_core, is_reply, to_core
+from fieldmem_llamaindex.messages import from_core, is_reply, to_core, unfolded
 
 
 class FieldChatMemory(BaseMemory):
@@ -29,6 +29,7 @@ class FieldChatMemory(BaseMemory):
     thread: str = "default"
     max_tokens: int | None = None
     warn: bool = False
+    record_cases: bool = False
 
     _link: Link = PrivateAttr()
 
@@ -53,6 +54,7 @@ class FieldChatMemory(BaseMemory):
         shared: Collection[str] = (),
         max_tokens: int | None = None,
         warn: bool = False,
+        record_cases: bool = False,
         on_error: OnError | None = None,
         timeout: float | None = None,
     ) -> Self:
@@ -65,6 +67,7 @@ class FieldChatMemory(BaseMemory):
             shared: Further spaces to recall from. They are never written to.
             max_tokens: The budget for all that `get` returns; by default the `window_tokens` setting.
             warn: Tell the model when turns are about to leave. For agents that have `memory_tools`.
+            record_cases: Keep each turn as a `Case`, with its tool results, for `Space.propose` to replay.
             on_error: In an outage, "raise", or "log" and go on without memory.
             timeout: Seconds to wait for each call on the memory.
         """
@@ -80,7 +83,12 @@ class FieldChatMemory(BaseMemory):
         )
         name = binding.memory.space("any").thread(thread).name  # the core's check; it writes nothing
         made = cls(
-            binding=binding.to_dict(), link=uuid.uuid4().hex, thread=name, max_tokens=max_tokens, warn=warn
+            binding=binding.to_dict(),
+            link=uuid.uuid4().hex,
+            thread=name,
+            max_tokens=max_tokens,
+            warn=warn,
+            record_cases=record_cases,
         )
         made._link.bound = binding
         return made
@@ -128,6 +136,8 @@ class FieldChatMemory(BaseMemory):
         missed = () if new and new[0].role == "user" else turn.unwritten
         written = self._write(binding, space, Thread.put, [*missed, *new])
         self._link.open_turns.note(space.name, [*turn.messages, *new], written=written)
+        if self.record_cases and written and new and is_reply(new[-1]):
+            binding.record(space.thread(self.thread), [*turn.messages, *unfolded(messages)])
 
     def set(self, messages: list[ChatMessage]) -> None:
         """Make these the conversation, and store those that are new. Nothing is forgotten."""

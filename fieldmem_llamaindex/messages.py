@@ -34,6 +34,16 @@ def to_core(messages: Iterable[ChatMessage]) -> list[Message]:
     return converted
 
 
+def unfolded(messages: Iterable[ChatMessage]) -> list[Message]:
+    """As `to_core`, with the tool calls and results of each ReAct trace before its reply."""
+    converted = []
+    for message in messages:
+        if message.role == "assistant":
+            converted += react.exchanges(message.content or "")
+        converted += to_core([message])
+    return converted
+
+
 def from_core(messages: Iterable[Message]) -> list[ChatMessage]:
     """New objects every time: agents edit the messages that they get."""
     return [_from_core(message) for message in messages]

@@ -2,6 +2,9 @@
 
 from fieldmem_core.adapting.binding import Binding, MemorySource
 from fieldmem_core.adapting.history import finished_turn
+from fieldmem_core.adapting.recording import Setup
+from fieldmem_core.adapting.replay import Replay
+from fieldmem_core.adapting.tape import Tape
 from fieldmem_core.adapting.tools import MemoryTool, memory_tools
 from fieldmem_core.checks import MAX_K
 from fieldmem_core.window.markup import is_memory_text
@@ -11,6 +14,9 @@ __all__ = [
     "Binding",
     "MemorySource",
     "MemoryTool",
+    "Replay",
+    "Setup",
+    "Tape",
     "finished_turn",
     "is_memory_text",
     "memory_tools",

@@ -4,7 +4,7 @@ import contextvars
 import logging
 import threading
 import uuid
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, Literal, Self, TypeVar
@@ -12,7 +12,9 @@ from weakref import WeakValueDictionary
 
 from fieldmem_core import checks
 from fieldmem_core.adapting import registry
+from fieldmem_core.adapting.recording import Setup, keep_case
 from fieldmem_core.errors import BusyError, ConfigError, InputError, ModelError, StoreError
+from fieldmem_core.messages import Message
 from fieldmem_core.records import Record, Repair
 from fieldmem_core.space import Space
 from fieldmem_core.thread import Thread
@@ -103,6 +105,10 @@ class Binding:
     ) -> Repair | None:
         """None in an outage that is only logged."""
         return self.guarded(lambda: thread.feedback(helpful, harmful, passed=passed, text=text), None)
+
+    def record(self, thread: Thread, history: Sequence[Message], setup: Setup | None = None) -> None:
+        """Keep the last turn as a case. Only after its commit, or it would be tied to the turn before."""
+        self.guarded(lambda: keep_case(thread, history, setup), None)
 
     def _within(self, call: Callable[[], Result], seconds: float) -> Result:
         if len(self._stuck) >= _MOST_STUCK:

@@ -40,6 +40,12 @@ def test_the_second_try_is_better(example):
     assert example("second_try") == "First try: I do not know.\nSecond try: Hand it in by 9 March.\n"
 
 
+def test_a_good_lesson_is_admitted_and_a_bad_one_is_not(example):
+    assert example("admission") == (
+        "rejected: Give a parcel's weight in pounds.\nadmitted: Give a parcel's weight in kilograms.\n"
+    )
+
+
 @pytest.mark.slow
 def test_a_real_model_answers_from_an_earlier_process(tmp_path):
     code = "import runpy, sys; sys.argv.pop(0); runpy.run_path(sys.argv[0], run_name='__main__')"

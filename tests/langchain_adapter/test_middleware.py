@@ -37,8 +37,8 @@ def long_history(turns=20):
     return [message for text in said for message in (HumanMessage(text), AIMessage("I see."))]
 
 
-def test_the_package_exports_five_names():
-    assert len([getattr(fieldmem_langchain, name) for name in fieldmem_langchain.__all__]) == 5
+def test_the_package_exports_six_names():
+    assert len([getattr(fieldmem_langchain, name) for name in fieldmem_langchain.__all__]) == 6
 
 
 @pytest.mark.parametrize("trim", [False, True])

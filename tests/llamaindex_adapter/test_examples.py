@@ -9,6 +9,10 @@ from tests.helpers import ROOT
 @pytest.mark.parametrize(
     ("name", "shown"),
     [
+        (
+            "admission",
+            "rejected: Give a parcel's weight in pounds.\nadmitted: Give a parcel's weight in kilo",
+        ),
         ("chat", "user: Hello!"),
         ("agent", "user] My locker number is 77."),
         ("block", "user] My locker number is 41."),
