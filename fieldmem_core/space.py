@@ -7,6 +7,7 @@ from typing import Any, Unpack, get_args
 
 from fieldmem_core import checks
 from fieldmem_core.cases import Case, Run
+from fieldmem_core.errors import InputError
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.recall.request import Filters, Request
 from fieldmem_core.records import (
@@ -261,7 +262,7 @@ class Space:
         origin: Case | str | None = None,
         wait: bool = True,
         risk: float = 0.1,
-        budget: int = 64,
+        budget: int = 128,
         id: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         private: bool = False,
@@ -288,9 +289,13 @@ class Space:
         *,
         run: Run,
         risk: float = 0.1,
-        budget: int = 64,
+        budget: int = 128,
     ) -> Verdict:
         """Propose a lesson, without its particulars, in another space of this store."""
+        if isinstance(to, Space) and to._engine.database.folder != self._engine.database.folder:
+            raise InputError(
+                "transfer reaches only spaces of the same store. Propose the text there instead."
+            )
         target = to.name if isinstance(to, Space) else checks.name(to, "to")
         proposal = admitting.Proposal("", cases, risk=risk, budget=budget)
         return admitting.transfer(self._engine, self.name, id, target, proposal, run)

@@ -234,7 +234,7 @@ def test_skills_take_the_gate_where_cases_exist(ada, reward, kept):
 @pytest.mark.parametrize(("reward", "kept"), [(1, [True]), (-1, [])])
 def test_reflections_take_the_gate_too(folder, reward, kept):
     def llm(prompt):
-        return "What does Ada like?" if "questions" in prompt else "Ada likes order [1, 2]"
+        return "What does Ada like?" if "questions" in prompt else "Ada likes order (because of 1, 2)"
 
     with FieldMemory(folder, llm=llm, reflect_after=0.1) as memory:
         ada = fill(memory.space("ada"))
@@ -286,3 +286,36 @@ def test_the_command_line_lists_verdicts(ada, folder):
     assert f"admitted      {GOOD}" in shown and f"rejected      {BAD}" in shown
     listed = json.loads(run_python(code, "--store", folder, "ledger", "--space", "ada", "--json").stdout)
     assert listed[1]["trials"][0]["treated"]["reward"] == 1
+
+
+def test_a_forgotten_case_leaves_the_queue_and_encoded_text_is_found(folder):
+    told = "Zoë's door code is 774411"
+    with FieldMemory(folder) as memory:
+        ada = memory.space("ada")
+        ada.add_many([{"id": "door", "text": told}, {"id": "word", "text": "Expected."}])
+        for case in (Case("a", output=json.dumps({"a": told})), Case("Zanzibar", id="z"), CASES[0]):
+            ada.add_case(case)
+        assert [ada.forget(id) for id in ("door", "word")] == [1, 1] and len(ada.cases()) == 2
+        ada.propose(GOOD, run=lambda *_: threading.Event().wait(5), wait=False)
+    with FieldMemory(folder) as memory:
+        memory.space("ada").forget("z")
+        assert b"Zanzibar" not in stored_bytes(folder)
+        assert [trial.case for trial in memory.space("ada").resume(run)[0].trials] == [CASES[0].id]
+
+
+def test_a_lesson_that_breaks_most_runs_is_not_admitted(ada):
+    verdict = ada.propose(GOOD, CASES, run=lambda c, m: 1 / (c in CASES[:3]) if m else 0)
+    assert verdict.status == "inconclusive"
+
+
+def test_one_arm_cannot_change_the_case_of_the_other(ada):
+    def appending(case, memories):
+        case.input.extend(memories)
+        return GOOD in case.input
+
+    assert ada.propose(GOOD, [Case([n]) for n in range(8)], run=appending).gain == pytest.approx(1, abs=0.01)
+
+
+def test_a_lesson_is_not_transferred_to_another_store(ada, tmp_path):
+    with FieldMemory(tmp_path / "other") as other, pytest.raises(InputError, match="same store"):
+        ada.transfer(ada.add(GOOD).id, other.space("bob"), CASES, run=run)

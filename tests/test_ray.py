@@ -6,7 +6,6 @@ from tests.helpers import run_python
 PROGRAM = """
     import os, random, signal, sys, time
     from pathlib import Path
-    import ray
     from fieldmem_core import Case, FieldMemory, Outcome
 
     folder, main = Path(sys.argv[1]), os.getpid()
@@ -25,17 +24,20 @@ PROGRAM = """
         with FieldMemory(folder / name, replay_workers=2, **settings) as memory:
             found = [memory.space(text).propose(text, cases, run=run) for text in ("good", "bad", "idle")]
             if name == "local":
+                import ray
+                assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
                 assert verdicts("second", replay="ray") and ray.is_initialized()
         return [(each.status, each.gain, each.trials) for each in found]
 
     expected = verdicts("threads")
     assert [status for status, _, _ in expected[:2]] == ["admitted", "rejected"]
     assert verdicts("local", replay="ray") == expected
+    import ray
     assert (folder / "killed").exists() and not ray.is_initialized()
 
     from ray.cluster_utils import Cluster
 
-    head = {"num_cpus": 2, "node_ip_address": "127.0.0.1", "include_dashboard": False}
+    head = {"num_cpus": 2, "include_dashboard": False}
     cluster = Cluster(True, head_node_args=head)
     there = {"replay": "ray", "ray_address": cluster.address}
     try:
@@ -49,4 +51,4 @@ PROGRAM = """
 
 
 def test_ray_gives_the_verdicts_of_threads_even_if_a_worker_dies(tmp_path):
-    assert run_python(PROGRAM, tmp_path, env={"RAY_USAGE_STATS_ENABLED": "0"}).returncode == 0
+    assert run_python(PROGRAM, tmp_path).returncode == 0

@@ -13,7 +13,7 @@ _PARTICULARS = regex.compile(
     r"|(?P<date>\b\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b)"
     r"|(?P<number>\b\d+(?:[.,:]\d+)*\b)"
     r"|(?P<id>\b(?=\w*\d)\w+(?:-\w+)*)"
-    # Any sentence opens with a capital, so there only an owner counts. Acronyms name kinds of things, and stay.
+    # Any sentence opens with a capital, so there only an owner counts. Acronyms, such as API, stay.
     rf"|(?P<name>(?:(?<=[^\s.!?] ){_CAPITAL}|{_CAPITAL}(?=['’]s\b)(?<!\b(?:It|That|There|What|Let)))"
     rf"(?: (?:of |the |de )?{_CAPITAL})*)"
 )

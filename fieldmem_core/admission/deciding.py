@@ -15,6 +15,7 @@ _EARLY, _LAST_GRADED, _LAST_TWO_VALUED = 0.05, 0.5, 0.65
 _FIRST_LOOK = 4  # cases
 _FUTILE_FROM = 16  # cases; a lesson may well concern only one case in five
 _TO_REJECT = 3  # cases, where there is no sign of harm
+_DOUBT, _WORTHWHILE = 1.3, 0.2  # standard errors, within which a rejected lesson has no such gain
 _HUNCH = 0.5  # the chance that a useless lesson wins one graded case
 
 Pair = tuple[Outcome, Outcome]
@@ -66,7 +67,9 @@ def decide(pairs: Sequence[Pair], costs: Costs, risk: float, *, last: bool) -> D
             "rejected" if futile or (gain < -costs.least_gain and of_harm <= risk / 2) else "pending"
         )
         return Decision(status, gain, chance, f"{found}.")
-    if gain < -costs.least_gain or (gain <= costs.least_gain and (count >= _TO_REJECT or risk >= _HUNCH)):
+    at_best = gain + _DOUBT * (scores.std(ddof=1) / count**0.5 if count > 1 else 0)
+    telling = count >= _TO_REJECT or risk >= _HUNCH or gain < -costs.least_gain
+    if gain <= costs.least_gain and at_best < _WORTHWHILE and telling:
         return Decision("rejected", gain, chance, f"{found}.")
     return Decision("inconclusive", gain, chance, f"{found}, which may be chance. More cases would tell.")
 

@@ -19,6 +19,10 @@ class OnRay(Threads):
     def __init__(self, workers: int, timeout: float, address: str | None) -> None:
         super().__init__(workers, timeout)
         self._address = address
+        # Ray has no arguments for these. The second keeps a local instance on the loopback interface.
+        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+        if address is None:
+            os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         try:
             import ray
         except ImportError as error:
@@ -42,8 +46,7 @@ class OnRay(Threads):
         return self._ray.remote(max_retries=_RETRIES)(replay)
 
     def _init(self) -> None:
-        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")  # Ray has no argument for it
-        local = {"num_cpus": self._workers, "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+        local = {"num_cpus": self._workers, "include_dashboard": False}
         try:
             self._ray.init(
                 self._address or "local", logging_level="ERROR", **({} if self._address else local)

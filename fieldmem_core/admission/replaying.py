@@ -1,5 +1,6 @@
 """Running replays side by side, on threads. One that raises or hangs gives an error instead of an outcome."""
 
+import asyncio
 import contextvars
 import inspect
 import threading
@@ -7,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -22,12 +24,12 @@ _TICK = 0.1  # seconds; measured times are cut to this, so that a scheduler's ji
 def replay(run: Run, case: Case, memories: list[str]) -> Result:
     started = time.monotonic()
     try:
-        given: object = run(case, list(memories))
+        given: object = run(deepcopy(case), list(memories))
         if inspect.iscoroutine(given):
             given.close()
             return "run must be a plain function, not an async one."
         outcome = given if isinstance(given, Outcome) else Outcome(given)  # type: ignore[arg-type]
-    except Exception as error:  # noqa: BLE001 - it goes into the verdict
+    except (Exception, asyncio.CancelledError) as error:  # noqa: BLE001 - it goes into the verdict
         return storable(f"{type(error).__name__}: {error}"[:300])
     seconds = round((time.monotonic() - started) // _TICK * _TICK, 3)
     return outcome if outcome.seconds is not None else replace(outcome, seconds=seconds)

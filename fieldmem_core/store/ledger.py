@@ -59,6 +59,10 @@ def remove_made_from(db: Connection, records: Sequence[int]) -> None:
         db.execute(delete(candidates).where(_c.key.in_(select(_s.candidate).where(_s.record.in_(part)))))
 
 
+def encoded(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
 def to_verdict(row: Row) -> Verdict:
     plain = {
         name: getattr(row, name) for name in ("id", "text", "kind", "status", "weight", "gain", "chance")

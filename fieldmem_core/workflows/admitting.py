@@ -21,7 +21,6 @@ from fieldmem_core.store import ledger, records, spaces
 from fieldmem_core.workflows import casebook, drafts, upkeep, writing
 from fieldmem_core.workflows.trials import Trials
 
-_NEAREST = 16  # stored cases
 _MOST_WEIGHT = 2.0  # at admission
 _IMPORTANCE = 0.8
 _STORED_HERE = ("lesson", "transfer")  # consolidation stores skills and reflections itself
@@ -33,7 +32,7 @@ class Proposal:
     cases: object = None
     origin: object = None
     risk: float = 0.1
-    budget: int = 64
+    budget: int = 128
     kind: str = "lesson"
     item: Mapping[str, Any] = field(default_factory=dict)
     """Further keys of `add`."""
@@ -115,7 +114,7 @@ def _enter(engine: Engine, space: str, proposal: Proposal) -> ledger.Row:
         "id": draft["id"],
         "text": text,
         "kind": proposal.kind,
-        "plan": json.dumps(plan | more, ensure_ascii=False),
+        "plan": ledger.encoded(plan | more),
     }
     with engine.database.write() as db:
         row = spaces.advance(db, space)
@@ -132,15 +131,14 @@ def _enter(engine: Engine, space: str, proposal: Proposal) -> ledger.Row:
 def _cases(engine: Engine, space: str, proposal: Proposal) -> list[Case]:
     given, origin = proposal.cases, proposal.origin
     if given is None:
-        found = casebook.nearest(engine, space, proposal.text, _NEAREST + 1)
+        found = casebook.nearest(engine, space, proposal.text, proposal.budget // 2 + 1)
     elif isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
         found = [casebook.checked(case) for case in islice(given, checks.MAX_CASES)]
     else:
         raise InputError(f"cases must be a list of Case, not {type(given).__name__}.")
     found = list({case.hash: case for case in found}.values())  # one case twice is no more evidence
     origin = origin.id if isinstance(origin, Case) else checks.optional_name(origin, "origin")
-    others = [case for case in found if case.id != origin] or found
-    return others[:_NEAREST] if given is None else others
+    return [case for case in found if case.id != origin] or found
 
 
 def _candidate(engine: Engine, space: str, id: str) -> ledger.Row:
@@ -164,6 +162,10 @@ def _settle(engine: Engine, space: str, id: str, run: Run) -> Verdict:
 def _conclude(
     engine: Engine, db: Connection, space: spaces.SpaceRow, candidate: ledger.Row, decision: Decision
 ) -> None:
+    if decision.status == "admitted" and records.find(db, space, candidate.id):
+        decision = decision._replace(
+            status="inconclusive", reason="It helped, but another memory took its id."
+        )
     admitted = decision.status == "admitted"
     weight = min(1 + decision.gain, _MOST_WEIGHT) if admitted else 0
     if not ledger.change_pending(db, candidate.key, **decision._asdict(), weight=weight, plan=None):
@@ -171,8 +173,6 @@ def _conclude(
     if admitted and candidate.kind in _STORED_HERE:
         item = {**json.loads(candidate.plan)["item"], "id": candidate.id, "text": candidate.text}
         draft = drafts.draft(item | {"importance": _IMPORTANCE}, engine.now(space), engine.zone(space))
-        if records.find(db, space, candidate.id):
-            raise writing.id_taken(candidate.id)
         key = records.add(db, space, [draft | {"weight": weight}])[candidate.id]
         records.link(db, records.SEEN, ledger.sources_of(db, candidate.key), [key])
         ledger.add_sources(db, candidate.key, [key])

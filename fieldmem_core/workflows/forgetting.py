@@ -1,36 +1,29 @@
-"""Deleting memories, with what was derived from them."""
+"""Deleting memories, with what was derived from them and what quotes them."""
 
 import json
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection
 
+from fieldmem_core.cases import Case
 from fieldmem_core.index.engine import Engine
-from fieldmem_core.messages import Message
 from fieldmem_core.records import Record
 from fieldmem_core.store import cases, experience, ledger, outbox, records, repairs, spaces, turns
-from fieldmem_core.text.chunks import chunks
-from fieldmem_core.text.terms import words
+from fieldmem_core.store.spaces import SpaceRow
+from fieldmem_core.text.quotes import Quotes
 from fieldmem_core.workflows import derived, drafts, upkeep
-from fieldmem_core.workflows.turn_log import decode
-
-_QUOTES = 8  # chunks of a long text to look for in tool calls and results
-_LEAST_QUOTE = 7  # characters
 
 
 def forget(engine: Engine, space: str, id: str, cascade: bool) -> int:
-    keys: list[int] = []
+    removed = 0
     with engine.database.write() as db:
-        if found := records.find(db, spaces.find(db, space), id):
-            keys = _remove(db, spaces.advance(db, space), records.kept_twin(db, found).key, cascade)
-        elif row := spaces.find(db, space):  # a case, or a candidate that was not admitted
-            keys = [each.key for each in cases.by_id(db, row.key, [id]).values()]
-            cases.remove(db, keys)
-            ledger.remove(db, entries := [each.key for each in ledger.select_rows(db, row.key, id=id)])
-            keys += entries
-    return _finish(engine, len(keys))
+        row = spaces.find(db, space)
+        if found := records.find(db, row, id):
+            removed = _remove(db, spaces.advance(db, space), records.kept_twin(db, found).key, cascade)
+        elif row:
+            removed = _remove_evidence(db, row, id)
+    return _finish(engine, removed)
 
 
 def replace(engine: Engine, space: str, item: Mapping[str, Any]) -> Record:
@@ -46,63 +39,6 @@ def replace(engine: Engine, space: str, item: Mapping[str, Any]) -> Record:
     return records.to_record(draft, space)
 
 
-def _remove(db: Connection, space: spaces.SpaceRow, key: int, cascade: bool) -> list[int]:
-    kinds = [records.SEEN, records.COPY, *([records.FED] if cascade else [])]
-    keys = list({key} | records.descendants(db, [key], kinds))
-    rows = records.by_key(db, keys).values()
-    quotes = [quote for row in rows if not row.detail for quote in _quotes(row.text)]
-    if quoting := _quoting_episodes(db, space, quotes):
-        keys = list({*keys, *quoting} | records.descendants(db, quoting, [records.SEEN]))
-    turns.drop_summaries(db, keys)
-    turns.drop_from_windows(db, keys)
-    if log := repairs.latest(db, space.key, None):
-        said = {row.key: _plain(f"{row.question} {row.note}") for row in log}
-        quoting = [row.key for row in log if row.origin in keys or any(q in said[row.key] for q in quotes)]
-        repairs.remove(db, space, quoting)
-    if payloads := turns.tool_payloads(db, space.key):
-        texts = {row.turn: _plain(_all_text(decode(json.loads(row.payload)))) for row in payloads}
-        turns.withdraw(db, [turn for turn, text in texts.items() if any(quote in text for quote in quotes)])
-    _drop_quoting_evidence(db, space, quotes)
-    derived.remove(db, space, keys)
-    return keys
-
-
-def _drop_quoting_evidence(db: Connection, space: spaces.SpaceRow, quotes: list[str]) -> None:
-    def quoting(*texts: str | None) -> bool:
-        plain = _plain(" ".join(text or "" for text in texts))
-        return any(quote in plain for quote in quotes)
-
-    def unpacked(encoded: str | None) -> str:
-        return re.sub(r"\\+[nrt]", " ", encoded or "")
-
-    cases.remove(db, [row.key for row in cases.latest(db, space.key, None) if quoting(unpacked(row.data))])
-    entries = ledger.select_rows(db, space.key)
-    ledger.remove(
-        db, [r.key for r in entries if quoting(r.text, r.reason, unpacked(r.trials), unpacked(r.plan))]
-    )
-
-
-def _quoting_episodes(db: Connection, space: spaces.SpaceRow, quotes: list[str]) -> list[int]:
-    rows = experience.standing(db, space.key, "episodic", 0, deep=True)
-    texts = {row.key: _plain(row.text.replace("\\n", " ")) for row in rows}
-    return [key for key, text in texts.items() if any(quote in text for quote in quotes)]
-
-
-def _quotes(text: str) -> list[str]:
-    """What gives a text away in a tool call or result. "ok" would be found anywhere, and tells nothing."""
-    return [
-        quote for chunk in chunks(text)[:_QUOTES] if len((quote := _plain(chunk)).strip()) >= _LEAST_QUOTE
-    ]
-
-
-def _all_text(message: Message) -> str:
-    return " ".join((message.content, *(call.arguments.replace("\\n", " ") for call in message.tool_calls)))
-
-
-def _plain(text: str) -> str:
-    return f" {' '.join(words(text.replace('&lt;', '<')))} "
-
-
 def erase(engine: Engine, space: str) -> int:
     keys = []
     with engine.database.write() as db:
@@ -115,6 +51,47 @@ def erase(engine: Engine, space: str) -> int:
             spaces.remove(db, row.key)
     engine.cache.drop(space)
     return _finish(engine, len(keys))
+
+
+def _remove(db: Connection, space: SpaceRow, key: int, cascade: bool) -> int:
+    kinds = [records.SEEN, records.COPY, *([records.FED] if cascade else [])]
+    keys = list({key} | records.descendants(db, [key], kinds))
+    quotes = Quotes(row.text for row in records.by_key(db, keys).values() if not row.detail)
+    episodes = experience.standing(db, space.key, "episodic", 0, deep=True) if quotes else []
+    if quoting := [row.key for row in episodes if quotes.found_in(row.detail)]:
+        keys = list({*keys, *quoting} | records.descendants(db, quoting, [records.SEEN]))
+    turns.drop_summaries(db, keys)
+    turns.drop_from_windows(db, keys)
+    _remove_quoting(db, space, keys, quotes)
+    derived.remove(db, space, keys)
+    return len(keys)
+
+
+def _remove_quoting(db: Connection, space: SpaceRow, keys: Sequence[int], quotes: Quotes) -> None:
+    if log := repairs.latest(db, space.key, None):
+        repairs.remove(
+            db, space, [r.key for r in log if r.origin in keys or quotes.found_in(r.question, r.note)]
+        )
+    if quotes:
+        payloads = turns.tool_payloads(db, space.key)
+        turns.withdraw(db, [row.turn for row in payloads if quotes.found_in(row.payload)])
+        cases.remove(db, [row.key for row in cases.latest(db, space.key, None) if quotes.found_in(row.data)])
+        entries = ledger.select_rows(db, space.key)
+        ledger.remove(db, [row.key for row in entries if quotes.found_in(row.text, row.trials, row.plan)])
+
+
+def _remove_evidence(db: Connection, space: SpaceRow, id: str) -> int:
+    """A stored case, which also leaves the candidates that wait for it, or an entry of the ledger."""
+    stored = [row.key for row in cases.by_id(db, space.key, [id]).values()]
+    entries = [row.key for row in ledger.select_rows(db, space.key, id=id)]
+    cases.remove(db, stored)
+    ledger.remove(db, entries)
+    for row in ledger.select_rows(db, space.key, status=ledger.PENDING) if stored else ():
+        plan = json.loads(row.plan)
+        plan["cases"] = [text for text in plan["cases"] if Case.from_json(text).id != id]
+        trials = [trial for trial in json.loads(row.trials) if trial["case"] != id]
+        ledger.change_pending(db, row.key, plan=ledger.encoded(plan), trials=ledger.encoded(trials))
+    return len(stored) + len(entries)
 
 
 def _finish(engine: Engine, removed: int) -> int:

@@ -51,6 +51,11 @@ class Trials:
             for arm in (_CONTROL, _TREATED)
             if isinstance(trial.get(arm), str)
         ]
+        failed = [
+            sum(isinstance(trial.get(arm), str) for trial in self._done) for arm in (_CONTROL, _TREATED)
+        ]
+        if decision.status == "admitted" and failed[1] - failed[0] > len(self._pairs(count)):
+            decision = decision._replace(status="inconclusive", reason="Most runs with it did not finish.")
         note = f" {len(errors)} of the replays failed, the first with: {errors[0]}" if errors else ""
         return decision._replace(reason=decision.reason + note)
 
@@ -100,7 +105,7 @@ class Trials:
             # The function is kept with it, so that no other can come to have its id.
             self._engine.controls.put((id(self._run), trial["mark"]), (self._run, result))
         with self._engine.database.write(derived=True) as db:
-            values = {"trials": json.dumps(self._done, ensure_ascii=False), "calls": self._calls}
+            values = {"trials": ledger.encoded(self._done), "calls": self._calls}
             self._standing = ledger.change_pending(db, self._candidate.key, **values)
 
     def _pairs(self, count: int) -> list[deciding.Pair]:
