@@ -49,7 +49,12 @@ def text(value: object, what: str = "text", limit: int = MAX_TEXT) -> str:
 
 
 def name(value: object, what: str) -> str:
-    return text(value, what, MAX_NAME)
+    checked = text(value, what, MAX_NAME)
+    if len(checked.encode()) > 2 * MAX_NAME:  # PostgreSQL's indexes take little more
+        raise InputError(
+            f"{what} has {len(checked.encode()):,} bytes as UTF-8; the limit is {2 * MAX_NAME:,}."
+        )
+    return checked
 
 
 def optional_name(value: object, what: str) -> str | None:
@@ -73,7 +78,7 @@ def choice(value: object, what: str, options: Sequence[Choice]) -> Choice:
     raise InputError(f"{what} must be one of {', '.join(options)}, not {value!r}.")
 
 
-def whole(value: object, what: str, low: int, high: int = 2**31) -> int:
+def whole(value: object, what: str, low: int, high: int = 2**31 - 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{what} must be a whole number from {low} to {high:,}, not {value!r}.")
     return int(value)

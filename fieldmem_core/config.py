@@ -8,15 +8,17 @@ from datetime import datetime
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, ValidationInfo, field_validator
 
 from fieldmem_core import checks
 from fieldmem_core.errors import ConfigError
 from fieldmem_core.records import Ranking
 
 CONFIG_SUFFIXES = (".toml", ".yaml", ".yml")
+_SCHEMES = {"database": ("postgresql", "postgres", "postgresql+psycopg"), "chroma": ("http", "https")}
 _PREFIX = "FIELDMEM_"
 
 
@@ -40,6 +42,15 @@ class Settings(BaseModel):
 
     store: Path = Field(
         Path("memory"), description="The store's folder. In a config file, relative to that file."
+    )
+    database: SecretStr | None = Field(
+        None, description="A `postgresql://` URL, in place of SQLite in `store`."
+    )
+    chroma: SecretStr | None = Field(
+        None, description="A Chroma server's URL, in place of Chroma in `store`."
+    )
+    redact: Callable[[str], str | None] | None = Field(
+        None, description="In code, a function that sees each text before it is written. None refuses it."
     )
     create: bool = Field(True, description="Make the store if there is none, instead of refusing.")
     embedder: Any = Field(
@@ -132,6 +143,8 @@ class Settings(BaseModel):
     @field_validator("store", mode="before")
     @classmethod
     def _folder(cls, value: object) -> object:
+        if "://" in str(value):
+            raise ValueError("it is a folder; a URL goes into the setting database")
         return checks.text(value, "the folder") if isinstance(value, str) else value
 
     @field_validator("paper", mode="before")
@@ -142,6 +155,22 @@ class Settings(BaseModel):
             if key not in Paper.model_fields:
                 raise ValueError(checks.unknown(key, "key", list(Paper.model_fields)))
         return values
+
+    @field_validator("database", "chroma")
+    @classmethod
+    def _url(cls, value: SecretStr | None, field: ValidationInfo) -> SecretStr | None:
+        schemes = _SCHEMES[field.field_name or ""]
+        try:
+            url = urlsplit(value.get_secret_value()) if value else None
+            sound = url is None or (url.scheme in schemes and url.port != 0 and url.netloc.count("@") < 2)
+        except ValueError:
+            sound = False  # its message may quote the password
+        if not sound:
+            raise ValueError(
+                f"it must be a URL such as {schemes[0]}://user:password@host:port, "
+                "with any @, / or # in the password percent-encoded"
+            )
+        return value
 
     @field_validator("timezone")
     @classmethod
@@ -169,7 +198,8 @@ def resolve(arguments: Mapping[str, Any], file: Mapping[str, Any] | None = None)
     except ValidationError as error:
         first = error.errors()[0]
         reason = first["msg"].removeprefix("Value error, ").rstrip(".")
-        raise ConfigError(f"Bad setting {first['loc'][0]}={first['input']!r}: {reason}.") from None
+        shown = "" if first["loc"][0] in _SCHEMES or "://" in str(first["input"]) else f"={first['input']!r}"
+        raise ConfigError(f"Bad setting {first['loc'][0]}{shown}: {reason}.") from None
     if settings.llm_verifies and settings.llm is None:
         raise ConfigError("llm_verifies needs the llm setting.")
     if settings.ray_address and settings.replay != "ray":
@@ -185,13 +215,16 @@ def read_file(path: Path) -> dict[str, Any]:
         content = path.read_text(encoding="utf-8-sig")
         values = tomllib.loads(content) if suffix == ".toml" else yaml.safe_load(content)
     except (OSError, ValueError, yaml.YAMLError) as error:
-        raise ConfigError(f"Cannot read the config file {path}: {error}") from error
+        # YAML's own message quotes the line, which may hold a password.
+        mark = getattr(error, "problem_mark", None)
+        cause = f"{getattr(error, 'problem', '')} (at line {mark.line + 1})" if mark else error
+        raise ConfigError(f"Cannot read the config file {path}: {cause}") from None
     if values is None:
         values = {}
     if not isinstance(values, dict):
         raise ConfigError(f"The config file {path} must hold keys and values.")
     store = values.get("store", str(Settings.model_fields["store"].default))
-    if isinstance(store, str) and store.strip():
+    if isinstance(store, str) and store.strip() and "://" not in store:
         values["store"] = path.parent / Path(store).expanduser()
     return values
 

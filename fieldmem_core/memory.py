@@ -9,10 +9,10 @@ from typing import Any, Self
 from fieldmem_core import checks, config
 from fieldmem_core.errors import ConfigError
 from fieldmem_core.index.engine import Engine
-from fieldmem_core.records import Stats
+from fieldmem_core.records import Checkup, Stats
 from fieldmem_core.space import Space
 from fieldmem_core.twins import twin
-from fieldmem_core.workflows import coupling, housekeeping
+from fieldmem_core.workflows import coupling, housekeeping, maintaining
 
 
 class FieldMemory:
@@ -30,7 +30,7 @@ class FieldMemory:
         return cls(**dict(config.resolve(settings, values)))
 
     def __repr__(self) -> str:
-        return f"FieldMemory({str(self.folder)!r})"
+        return f"FieldMemory({self._engine.database.location!r})"
 
     @property
     def settings(self) -> config.Settings:
@@ -38,7 +38,7 @@ class FieldMemory:
 
     @property
     def folder(self) -> Path:
-        return self._engine.database.folder
+        return self._engine.folder
 
     @property
     def closed(self) -> bool:
@@ -90,6 +90,22 @@ class FieldMemory:
         """
         self._engine.backlog.wait()
         self._engine.flush(progress)
+
+    def compact(self, *, progress: Callable[[int], object] | None = None) -> None:
+        """Rebuild Chroma and rewrite the database, so that neither keeps anything of what was deleted."""
+        maintaining.compact(self._engine, progress)
+
+    def doctor(self, *, progress: Callable[[int], object] | None = None) -> Checkup:
+        """Check the store, repair what can be, and finish any indexing that is owed."""
+        return maintaining.doctor(self._engine, progress)
+
+    def backup(self, folder: str | os.PathLike[str]) -> None:
+        """Copy the store, as it is at this moment, to a folder. Others may write meanwhile."""
+        maintaining.backup(self._engine, checks.path(folder))
+
+    def copy_to(self, database: str) -> None:
+        """Copy the store, as it is at this moment, into a PostgreSQL database that holds none."""
+        maintaining.copy_to(self._engine, checks.text(database, "database"))
 
     def close(self) -> None:
         """Flush what was written, and let go of the store."""

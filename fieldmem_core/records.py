@@ -213,6 +213,13 @@ class Stats:
 
 
 @dataclass(frozen=True)
+class Checkup:
+    repaired: list[str]
+    faults: list[str]
+    """Damage to the database itself, which needs a backup."""
+
+
+@dataclass(frozen=True)
 class Activation:
     """The standing field at one memory."""
 

@@ -292,7 +292,7 @@ class Space:
         budget: int = 128,
     ) -> Verdict:
         """Propose a lesson, without its particulars, in another space of this store."""
-        if isinstance(to, Space) and to._engine.database.folder != self._engine.database.folder:
+        if isinstance(to, Space) and to._engine.database.location != self._engine.database.location:
             raise InputError(
                 "transfer reaches only spaces of the same store. Propose the text there instead."
             )

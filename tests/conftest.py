@@ -1,10 +1,12 @@
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from fieldmem_core import FieldMemory
+from tests import servers
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
@@ -19,8 +21,44 @@ def clean_environment(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    if servers.postgres_programs() is None:
+        pytest.skip("PostgreSQL is not installed, so the server back end goes untested")
+    with closing(servers.Postgres()) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def chroma_server():
+    with closing(servers.ChromaServer()) as server:
+        yield server
+
+
 @pytest.fixture
-def folder(tmp_path):
+def served(postgres, chroma_server, clean_environment, monkeypatch):
+    """Every store that the test opens, in any process, is one empty store on the servers."""
+    postgres.empty()
+    monkeypatch.setenv("FIELDMEM_DATABASE", postgres.url)
+    monkeypatch.setenv("FIELDMEM_CHROMA", chroma_server.url)
+
+
+@pytest.fixture
+def back_end(request):
+    if (name := getattr(request, "param", "embedded")) == "served":
+        request.getfixturevalue("served")
+    return name
+
+
+def pytest_generate_tests(metafunc):
+    node = metafunc.definition
+    twice = node.get_closest_marker("both_back_ends") and not node.get_closest_marker("embedded_only")
+    if twice and "back_end" in metafunc.fixturenames:
+        metafunc.parametrize("back_end", ["embedded", "served"], indirect=True)
+
+
+@pytest.fixture
+def folder(tmp_path, back_end):
     return tmp_path / "store"
 
 

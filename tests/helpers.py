@@ -5,6 +5,7 @@ import textwrap
 from pathlib import Path
 
 from fieldmem_core.models.embedder import DEFAULT_IDENTITY, Embedder
+from tests.servers import rows_as_bytes
 
 ROOT = Path(__file__).parent.parent
 
@@ -37,6 +38,8 @@ def run_python(code, *arguments, check=True, env=None, cwd=None):
 
 
 def stored_bytes(folder):
+    if url := os.environ.get("FIELDMEM_DATABASE"):
+        return rows_as_bytes(url)
     # Read by another process: closing a descriptor here would drop this one's SQLite locks.
     files = [str(path) for path in Path(folder).rglob("*") if path.is_file()]
     return subprocess.run(["cat", *files], capture_output=True, check=False).stdout

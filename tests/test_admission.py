@@ -12,6 +12,8 @@ from fieldmem_core import Case, FieldMemory, InputError, Message, Outcome, Recor
 from fieldmem_core.admission import abstracting, deciding
 from tests.helpers import FACTS, fill, ids, run_python, stored_bytes
 
+pytestmark = pytest.mark.both_back_ends
+
 GOOD, BAD, IDLE = "This API's dates are day-first", "This API's dates are month-first", "Be polite"
 CASES = [Case(f"When is 0{n}/11 in the API's dates?", expected="November") for n in range(1, 9)]
 

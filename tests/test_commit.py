@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from fieldmem_core import FieldMemory, InputError
 from tests.helpers import stored_bytes
 
+pytestmark = pytest.mark.both_back_ends
+
 
 def chat_of(*texts):
     return [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(texts)]

@@ -7,6 +7,8 @@ import pytest
 from fieldmem_core import FieldMemory, InputError, NotFoundError
 from tests.helpers import fill, ids, stored_bytes
 
+pytestmark = pytest.mark.both_back_ends
+
 
 @pytest.mark.parametrize("how", ["by itself", "explicit", "consolidated"])
 def test_a_newer_statement_outranks_the_one_it_replaces(ada, how):

@@ -5,6 +5,8 @@ import pytest
 from fieldmem_core import Case, FieldMemory
 from tests.helpers import fill, ids
 
+pytestmark = pytest.mark.both_back_ends
+
 QUESTION = "How does this API write dates?"
 DAY, MONTH = "This API's dates are day-first", "This API's dates are month-first"
 

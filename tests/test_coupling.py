@@ -6,6 +6,8 @@ from fieldmem_core import FieldMemory, InputError
 from tests.helpers import FACTS, fill, ids, stored_bytes
 from tests.test_recall import DEMO
 
+pytestmark = pytest.mark.both_back_ends
+
 
 @pytest.fixture
 def pair(memory):

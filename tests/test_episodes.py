@@ -5,6 +5,8 @@ import pytest
 from fieldmem_core import FieldMemory, InputError, Message, NotFoundError, ToolCall
 from tests.helpers import Flaky, fill, ids, outage, stored_bytes
 
+pytestmark = pytest.mark.both_back_ends
+
 STEPS = ["go to fridge", "take egg from fridge", "heat egg with microwave"]
 TURN = [
     Message("user", "Book a table at Quokka for two"),

@@ -10,6 +10,8 @@ from fieldmem_core.repair import diagnosis, guessing
 from fieldmem_core.store import repairs
 from tests.helpers import FACTS, Flaky, fill, ids, stored_bytes
 
+pytestmark = pytest.mark.both_back_ends
+
 PETS, REWORDED, TAX = "Do I have any pets?", "Have I got a pet?", "When is my tax return due?"
 REPORT = "What do I need to know about the quarterly report?"
 NOTES = {

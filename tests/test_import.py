@@ -2,6 +2,8 @@ import pytest
 
 from fieldmem_core import InputError
 
+pytestmark = pytest.mark.both_back_ends
+
 CLEAN = (
     '{"text": "yes", "speaker": "Ada", "at": "2025-03-04T09:30:00"}\n' * 2
     + '{"text": "a\u2028b", "id": "7"}\n'

@@ -5,6 +5,8 @@ import pytest
 from fieldmem_core import FieldMemory, InputError, NotFoundError, StoreError
 from tests.helpers import fill, ids, stored_bytes
 
+pytestmark = pytest.mark.both_back_ends
+
 
 def test_a_record_comes_back_as_it_was_added(ada):
     at = datetime(2025, 3, 4, 9, 30, 0, 123456, tzinfo=UTC)

@@ -9,6 +9,8 @@ from tests.helpers import FACTS, fill, ids, run_python
 from tests.test_commit import chat_of
 from tests.test_recall import DEMO
 
+pytestmark = pytest.mark.both_back_ends
+
 START = datetime(2025, 3, 1, tzinfo=UTC)
 
 

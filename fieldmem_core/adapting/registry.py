@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from pydantic import SecretStr
+
 from fieldmem_core.config import CONFIG_SUFFIXES
 from fieldmem_core.errors import ConfigError
 from fieldmem_core.memory import FieldMemory
@@ -21,9 +23,12 @@ def open_memory(source: MemorySource) -> FieldMemory:
     if isinstance(source, FieldMemory):
         return source
     if isinstance(source, Mapping):
-        return _shared(repr(sorted(source.items())), source)
+        plain = {key: v.get_secret_value() if isinstance(v, SecretStr) else v for key, v in source.items()}
+        return _shared(repr(sorted(plain.items())), source)
     if not isinstance(source, str | os.PathLike) or not os.fspath(source).strip():
         raise ConfigError(f"memory must be a FieldMemory, a folder or a config file, not {source!r}.")
+    if "://" in os.fspath(source):
+        raise ConfigError('memory must be a folder or a config file. For a URL, pass {"database": URL}.')
     path = Path(source).expanduser().resolve()
     return _shared(str(path), path)
 
@@ -38,7 +43,8 @@ def describe(memory: FieldMemory) -> dict[str, Any]:
     paper = memory.settings.paper and memory.settings.paper.model_dump_json()
     values = {**dict(memory.settings), "paper": paper, "store": str(memory.folder), "reembed": False}
     plain = {key: value for key, value in values.items() if isinstance(value, str | int | float | None)}
-    return {"handle": handle, "settings": plain, "in_code": sorted(values.keys() - plain.keys())}
+    in_code = sorted(values.keys() - plain.keys())  # URLs too, which may hold a password
+    return {"handle": handle, "store": repr(memory), "settings": plain, "in_code": in_code}
 
 
 def find(description: Mapping[str, Any]) -> FieldMemory:
@@ -46,12 +52,15 @@ def find(description: Mapping[str, Any]) -> FieldMemory:
         held = _open.get(description["handle"])
     if held and not held.closed:
         return held
-    if not description["in_code"]:
-        return open_memory(description["settings"])
+    from_environment = [key for key in description["in_code"] if os.environ.get(f"FIELDMEM_{key.upper()}")]
+    if from_environment == description["in_code"]:
+        memory = open_memory(description["settings"])
+        if repr(memory) == description["store"]:
+            return memory
     with _lock:
         _forget_closed()
         for memory in reversed(_open.values()):
-            if str(memory.folder) == description["settings"]["store"]:
+            if repr(memory) == description["store"]:
                 return memory
     raise ConfigError(
         f"This adapter's memory was given {' and '.join(description['in_code'])} in code, which cannot be "

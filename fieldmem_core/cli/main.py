@@ -3,6 +3,8 @@
 import json
 import logging
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import fieldmem_core
-from fieldmem_core import FieldMemError, InputError, ModelError, NotFoundError
+from fieldmem_core import FieldMemError, InputError, ModelError, NotFoundError, StoreError
 from fieldmem_core.cli.output import emit, hit_lines, one_line, progress_bar, verdict_lines
 
 if TYPE_CHECKING:
@@ -28,8 +30,8 @@ class _Where:
     store: Path | None
     config: Path | None
 
-    def open(self, *, create: bool = False) -> "FieldMemory":
-        settings: dict[str, Any] = {"create": create} | ({"store": self.store} if self.store else {})
+    def open(self, *, create: bool = False, **more: Any) -> "FieldMemory":
+        settings = {"create": create, **more} | ({"store": self.store} if self.store else {})
         return fieldmem_core.FieldMemory.from_config(self.config or {}, **settings)
 
 
@@ -92,7 +94,8 @@ def import_(
         memory.warm_up()
         with progress_bar("Importing") as show:
             report = memory.space(space).import_file(file, progress=show)
-        _flush(memory)
+        with _indexing(memory) as advance:
+            memory.flush(progress=advance)
     emit(report, f"Added {report.added:,}; {report.skipped:,} were there already.", as_json)
 
 
@@ -209,7 +212,57 @@ def erase(
     emit({"removed": removed}, f"Removed {removed:,}.", as_json)
 
 
-def _flush(memory: "FieldMemory") -> None:
+@app.command()
+def compact(context: typer.Context) -> None:
+    """Rebuild Chroma and rewrite the database, so that neither keeps anything of what was deleted."""
+    with context.obj.open() as memory, progress_bar("Compacting"):
+        memory.compact()
+    typer.echo("Compacted.")
+
+
+@app.command()
+def doctor(
+    context: typer.Context,
+    reembed: Annotated[
+        bool, typer.Option("--reembed", help="Embed it anew, with the configured embedder.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Check the store and repair it. If interrupted, run it again."""
+    with context.obj.open(**({"reembed": True} if reembed else {})) as memory, _indexing(memory) as advance:
+        found = memory.doctor(progress=advance)
+    emit(found, "\n".join(found.repaired + found.faults) or "The store is sound.", as_json)
+    if found.faults:
+        raise StoreError("The database is damaged. Restore a backup.")
+
+
+@app.command()
+def backup(context: typer.Context, folder: Path) -> None:
+    """Copy the store to a folder, while it is in use."""
+    with context.obj.open() as memory, progress_bar("Copying"):
+        memory.backup(folder)
+    typer.echo(f"Backed up to {one_line(str(folder))}.")
+
+
+@app.command()
+def move(
+    context: typer.Context,
+    database: Annotated[str, typer.Option(envvar="MOVE_DATABASE", help="The PostgreSQL URL to move to.")],
+    chroma: Annotated[str, typer.Option(envvar="MOVE_CHROMA", help="The Chroma server's URL.")],
+) -> None:
+    """Copy the store to PostgreSQL and a Chroma server. Stop its writers first. The folder stays."""
+    with context.obj.open() as memory:
+        settings = {**dict(memory.settings), "database": database, "chroma": chroma}
+        fieldmem_core.FieldMemory(**settings).close()  # a wrong URL fails before the long part
+        with progress_bar("Copying"):
+            memory.copy_to(database)
+    with fieldmem_core.FieldMemory(**settings) as moved, _indexing(moved) as advance:
+        typer.echo(f"Moved {moved.stats().memories:,} memories. Set database and chroma to use them.")
+        moved.flush(progress=advance)
+
+
+@contextmanager
+def _indexing(memory: "FieldMemory") -> Iterator[Callable[[int], None]]:
     before, done = memory.stats(), 0
     with progress_bar("Indexing") as show:
 
@@ -218,7 +271,7 @@ def _flush(memory: "FieldMemory") -> None:
             done += count
             show(done, 2 * before.unembedded + before.owed_to_chroma)
 
-        memory.flush(progress=advance)
+        yield advance
 
 
 def _parsed(metadata: str | None) -> Any:

@@ -87,7 +87,9 @@ class Cache:
         for origin, (key, version) in enumerate(zip(index.space_keys(), index.versions, strict=True)):
             if version:
                 index.remove(records.removed_since(db, key, version))
-            for batch in records.changed_since(db, key, version, own=origin == 0):
+            for batch in records.changed_since(
+                db, key, version, own=origin == 0, with_vectors=index.holds_vectors
+            ):
                 index.apply(batch, origin, dimensions)
         index.settle()
         index.repairs.catch_up(db, space)

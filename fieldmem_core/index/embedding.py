@@ -29,6 +29,7 @@ class Embedding:
         self._embedder = embedder
         # By space, so that a recall waits for its own space's batch and not for another's import.
         self._locks = [threading.Lock() for _ in range(32)]
+        self._claimed = False
         self._failures = Counter[int]()  # by outbox key
         self._questions = Recent[bytes, Floats](256)
 
@@ -49,7 +50,8 @@ class Embedding:
                 with self._locks[key % len(self._locks)]:
                     with self._database.read() as db:
                         rows = outbox.unembedded(db, key, after, _BATCH)
-                    self._save(key, self._embed(rows, errors))
+                    if vectors := self._embed(rows, errors):
+                        self._save(key, rows[0].space_name, vectors)
                 if rows and progress:
                     progress(len(rows))
                 after, full = rows[-1].key if rows else 0, len(rows) == _BATCH
@@ -114,13 +116,13 @@ class Embedding:
             found |= dict(zip(texts, np.split(matrix, ends[:-1]), strict=True))
         return {key: part.astype("<f4") for key, part in found.items()}
 
-    def _save(self, space: int, vectors: dict[int, Any]) -> None:
-        if not vectors:
-            return
-        with self._database.write(derived=True) as db:
+    def _save(self, space: int, name: str, vectors: dict[int, Any]) -> None:
+        # The first vectors name the embedder, for all spaces.
+        with self._database.write(name if self._claimed else None, derived=True) as db:
             identity.claim(db, self._embedder.identity, next(iter(vectors.values())).shape[1])
             if saved := outbox.save_vectors(db, {key: part.tobytes() for key, part in vectors.items()}):
                 records.touch(db, spaces.advance_key(db, space), saved)
+        self._claimed = True
 
 
 def _passages(row: Any) -> list[str]:

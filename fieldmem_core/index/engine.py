@@ -3,29 +3,27 @@
 import logging
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import tzinfo
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
-
-from filelock import FileLock, Timeout
 
 from fieldmem_core import checks
 from fieldmem_core.cases import Outcome, Run
 from fieldmem_core.config import Settings
 from fieldmem_core.errors import BusyError, FieldMemError
+from fieldmem_core.index import forking
 from fieldmem_core.index.backlog import Backlog
 from fieldmem_core.index.cache import Cache
 from fieldmem_core.index.embedding import Embedding, Progress
 from fieldmem_core.index.recent import Recent
+from fieldmem_core.index.redacting import Redactor
 from fieldmem_core.index.worker import Worker
 from fieldmem_core.models.counter import counter
 from fieldmem_core.models.embedder import Embedder
 from fieldmem_core.models.reranker import Reranker
 from fieldmem_core.records import Hit
-from fieldmem_core.store import identity, spaces
-from fieldmem_core.store.chroma import Chroma
-from fieldmem_core.store.database import Database
+from fieldmem_core.store import identity, opening, spaces
 from fieldmem_core.store.spaces import SpaceRow
 
 log = logging.getLogger("fieldmem")
@@ -49,9 +47,22 @@ class Engine:
         self.embedder = Embedder(settings.embedder)
         self.reranker = None if settings.reranker is None else Reranker(settings.reranker)
         self.count_tokens = counter(settings.tokenizer)
-        self.database = Database(settings.store.expanduser().resolve(), settings.create)
-        self.chroma = Chroma(self.database)
-        self.cache = Cache(self.database, settings, self.embedder.identity)
+        self.redact = Redactor(settings.redact)
+        self.folder = opening.folder(settings)
+        self.database = opening.database(settings)
+        self.forked = False
+        self._start()
+        try:
+            self._check_embedder()
+        except BaseException:
+            self.database.close()
+            raise
+        forking.watch(self)
+
+    def _start(self) -> None:
+        """All that has threads or locks."""
+        self.chroma = opening.chroma(self.settings, self.database, self.folder)
+        self.cache = Cache(self.database, self.settings, self.embedder.identity)
         self.embedding = Embedding(self.database, self.embedder)
         self._worker = Worker(self.embedding, self.chroma)
         self.later = self._worker.later
@@ -62,11 +73,17 @@ class Engine:
         self.controls = Recent[tuple[int, str], tuple[Run, Outcome]](10_000)  # replays without a candidate
         self.lent: dict[str, Any] = {}
         """Parts that a workflow opens on first need, and that are closed with the engine."""
-        try:
-            self._check_embedder()
-        except BaseException:
-            self.database.close()
-            raise
+
+    def before_fork(self) -> None:
+        self.database.before_fork()
+
+    def after_fork(self, *, child: bool) -> None:
+        self.database.after_fork(child=child)
+        if child:
+            self._worker.disown()
+            self.forked = True
+            self.embedder = Embedder(self.settings.embedder)
+            self._start()
 
     def _check_embedder(self) -> None:
         if self.settings.reembed:
@@ -109,28 +126,34 @@ class Engine:
         try:
             self.embedding.drain(progress=progress)
         finally:
-            while sent := self.chroma.send_batch():
-                if progress:
-                    progress(sent)
+            self.send_to_chroma(progress)
+
+    def send_to_chroma(self, progress: Progress | None = None) -> None:
+        while sent := self.chroma.send_batch():
+            if progress:
+                progress(sent)
 
     @contextmanager
     def importing(self, space: str) -> Iterator[None]:
         """Tell other processes that this one will embed what is pending."""
-        try:
-            with self._import_lock(space).acquire(timeout=1):
-                yield
-        except Timeout as error:
-            raise BusyError(f"Another import into {space!r} is running. Try again when it ends.") from error
+        with ExitStack() as held:
+            try:
+                held.enter_context(self.database.lock(self._import_lock(space), 1))
+            except BusyError as error:
+                raise BusyError(
+                    f"Another import into {space!r} is running. Try again when it ends."
+                ) from error
+            yield
 
     def is_importing(self, space: str) -> bool:
         try:
-            with self._import_lock(space).acquire(blocking=False):
+            with self.database.lock(self._import_lock(space), 0):
                 return False
-        except Timeout:
+        except BusyError:
             return True
 
-    def _import_lock(self, space: str) -> FileLock:
-        return FileLock(self.database.folder / f"import-{self.database.digest(space).hex()}.lock", mode=0o600)
+    def _import_lock(self, space: str) -> str:
+        return f"import-{self.database.digest(space).hex()}"
 
     def close(self) -> None:
         if self.database.closed:

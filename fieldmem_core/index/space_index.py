@@ -53,7 +53,8 @@ class SpaceIndex:
         """None while there are none, and once there are too many to hold."""
         self.dimensions = 0
         self._hold_limit = hold_limit
-        self._expected = min(expected, hold_limit)  # so that loading need not copy the vectors as they grow
+        self.holds_vectors = expected <= hold_limit
+        self._expected = expected  # so that loading need not copy the vectors as they grow
         self._columns = {name: Growing(dtype) for name, dtype in _COLUMNS.items()}
         self._last_turn: dict[int, int] = {}  # by conversation
         self._linked = 0  # slots before this one have their neighbours
@@ -174,7 +175,8 @@ class SpaceIndex:
 
     def _put_vectors(self, slots: Ints, blobs: Sequence[bytes | None], dimensions: int) -> None:
         if dimensions and not self.dimensions:
-            self.dimensions, self.vectors = dimensions, Vectors(dimensions, self._expected)
+            self.dimensions = dimensions
+            self.vectors = Vectors(dimensions, self._expected) if self.holds_vectors else None
         lacking = np.flatnonzero(~self["embedded"][slots]).tolist()
         arrived = {int(slots[i]): blob for i in lacking if (blob := blobs[i]) is not None}
         self["embedded"][list(arrived)] = True
@@ -182,7 +184,7 @@ class SpaceIndex:
             self.vectors.cover(len(self))
             self.vectors.put(list(arrived), list(arrived.values()))
             if len(self.vectors) > self._hold_limit:
-                self.vectors = None
+                self.vectors, self.holds_vectors = None, False
 
     def _link_newest(self) -> bool:
         """Hang new turns on the ends of their conversations. False if one belongs further back."""

@@ -54,6 +54,10 @@ class Worker:
         if thread:
             thread.join()
 
+    def disown(self) -> None:
+        """In a forked child, where its thread does not exist and its lock may be held for ever."""
+        atexit.unregister(self.stop)
+
     def _run(self) -> None:
         try:
             self._work()

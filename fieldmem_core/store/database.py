@@ -1,25 +1,21 @@
-"""Opening the database, and transactions on it."""
+"""Transactions on the store's database, whichever it is."""
 
 import json
-import os
 import secrets
-import sqlite3
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from hashlib import blake2b
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, create_engine, delete, event, insert, inspect, select
+from sqlalchemy import Connection, Engine, delete, insert, inspect, select
 from sqlalchemy.exc import DBAPIError
 
-from fieldmem_core.errors import BusyError, StoreError
+from fieldmem_core.errors import StoreError
+from fieldmem_core.store import migrations
 from fieldmem_core.store.quick import Quick
-from fieldmem_core.store.schema import FORMAT, meta, tables
+from fieldmem_core.store.schema import meta, tables
 
-FILE = "fieldmem.sqlite3"
 WAIT_SECONDS = 30
 
 Item = TypeVar("Item")
@@ -27,82 +23,68 @@ Item = TypeVar("Item")
 _META = Quick(select(meta))
 
 
-class Database:
-    def __init__(self, folder: Path, create: bool) -> None:
-        if not create and not os.path.exists(folder / FILE):  # noqa: PTH110 - Path.exists may raise
-            raise StoreError(f"There is no fieldmem store at {folder}.")
-        self.folder = folder
+class Database(ABC):
+    location: str
+    """Where it is, with no password."""
+
+    _engine: Engine
+    _begin_reading: str
+    _driver_error: type[Exception]
+
+    def __init__(self, create: bool) -> None:
         self.closed = False
-        # Threads queue here; in SQLite they would poll with ever longer sleeps.
-        self._writing = threading.Lock()
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(folder / FILE)),
-            connect_args={"timeout": WAIT_SECONDS, "isolation_level": None},
-            hide_parameters=True,  # keeps users' text out of errors
-            max_overflow=-1,
-        )
-        event.listen(self._engine, "connect", _configure)
         try:
-            self._secret = bytes.fromhex(self._open()["secret"])
+            self._secret = bytes.fromhex(self._open(create)["secret"])
         except BaseException:
             self.close()
             raise
-
-    def _open(self) -> dict[str, str]:
-        try:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with FileLock(self.folder / "open.lock", timeout=WAIT_SECONDS, mode=0o600):
-                # Closing a descriptor drops the process's SQLite locks, so never open an existing file.
-                if not (self.folder / FILE).exists():
-                    os.close(os.open(self.folder / FILE, os.O_CREAT | os.O_WRONLY, 0o600))
-                with self._connection() as db:
-                    if inspect(db).has_table(meta.name):
-                        return self._checked(read_meta(db))
-                    db.exec_driver_sql("PRAGMA journal_mode=WAL")
-                with self.write() as db:
-                    tables.create_all(db)
-                    write_meta(db, format=str(FORMAT), secret=secrets.token_hex(32))
-                    return read_meta(db)
-        except Timeout as error:
-            raise BusyError(f"Another process is still opening {self.folder}. Try again.") from error
-        except OSError as error:
-            raise StoreError(f"Cannot write to the store folder {self.folder}: {error.strerror}.") from error
-
-    def _checked(self, values: dict[str, str]) -> dict[str, str]:
-        if int(values["format"]) > FORMAT:
-            raise StoreError(
-                f"The store {self.folder} has format {values['format']}, from a newer version of fieldmem; "
-                f"this one reads format {FORMAT}. Upgrade fieldmem."
-            )
-        return values
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent snapshot."""
         with self._connection() as db:
-            _run(db, "BEGIN")
+            run(db, self._begin_reading)
             yield db
 
-    @contextmanager
-    def write(self, *, derived: bool = False) -> Iterator[Connection]:
-        """One transaction: all of it, or none.
+    @abstractmethod
+    def write(self, space: str | None = None, *, derived: bool = False) -> AbstractContextManager[Connection]:
+        """One transaction: all of it, or none. No other writes to `space` meanwhile, or without one to any.
 
         It returns once it is on the disk, unless it is `derived`: that could be done again after a power cut.
         """
-        with self._writing, self._connection() as db:
-            _run(db, f"PRAGMA synchronous={'NORMAL' if derived else 'FULL'}")
-            _run(db, "BEGIN IMMEDIATE")
-            yield db
-            db.connection.commit()  # SQLAlchemy does not know of a transaction of Quick statements
 
+    @abstractmethod
+    def lock(self, name: str, seconds: float) -> AbstractContextManager[object]:
+        """Held by one thread of one process, and freed if that dies. Raises BusyError after `seconds`."""
+
+    @abstractmethod
     def scrub(self) -> None:
-        """Empty the write-ahead log, which still holds what was just deleted."""
-        with self._writing, self._connection() as db:
-            blocked = db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-        if blocked:
-            raise BusyError(
-                "The memory is deleted, but a reader keeps its bytes in the write-ahead log. Repeat the call."
-            )
+        """Overwrite what is left on disk of deleted rows, as far as this database allows."""
+
+    @abstractmethod
+    def vacuum(self) -> None:
+        """Write the tables anew, without their free space."""
+
+    @abstractmethod
+    def faults(self) -> list[str]:
+        """What the database's own checks find."""
+
+    @abstractmethod
+    def counters(self, db: Connection) -> dict[str, int]:
+        """The last key that each table gave out."""
+
+    @abstractmethod
+    def set_counters(self, db: Connection, counters: Mapping[str, int]) -> None: ...
+
+    @abstractmethod
+    def _failure(self, cause: Exception) -> StoreError: ...
+
+    def before_fork(self) -> None:  # noqa: B027 - not every database needs it
+        """Always followed by `after_fork`."""
+
+    def after_fork(self, *, child: bool) -> None:
+        if child:
+            self._engine.dispose(close=False)  # the connections are the parent's
 
     def digest(self, *parts: object) -> bytes:
         """A mark that recognises the same parts again, and means nothing outside this store."""
@@ -112,18 +94,35 @@ class Database:
         self.closed = True
         self._engine.dispose()
 
+    def _open(self, create: bool) -> dict[str, str]:
+        with self.read() as db:
+            values = read_meta(db) if inspect(db).has_table(meta.name) else {}
+        if values.get("format") == str(migrations.FORMAT):
+            return values
+        if not (values or create):
+            raise StoreError(f"There is no fieldmem store at {self.location}.")
+        with self.write() as db:  # which another process may have got to first
+            if inspect(db).has_table(meta.name):
+                migrations.upgrade(db, int(read_meta(db)["format"]), self.location)
+            else:
+                self._prepare(db)
+                tables.create_all(db)
+                write_meta(db, secret=secrets.token_hex(32))
+            write_meta(db, format=str(migrations.FORMAT))
+            return read_meta(db)
+
+    def _prepare(self, db: Connection) -> None:  # noqa: B027 - not every database needs it
+        """Before the tables are made."""
+
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
         if self.closed:
-            raise StoreError(f"The memory at {self.folder} is closed. Open it again.")
+            raise StoreError(f"The memory at {self.location} is closed. Open it again.")
         try:
             with self._engine.connect() as db:
                 yield db
-        except (DBAPIError, sqlite3.Error) as error:
-            cause = getattr(error, "orig", error)
-            if getattr(cause, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
-                raise BusyError(f"Another process keeps {self.folder} busy. Try again.") from error
-            raise StoreError(f"The store {self.folder} failed: {cause}.") from error
+        except (DBAPIError, self._driver_error) as error:
+            raise self._failure(getattr(error, "orig", error)) from error
 
 
 def read_meta(db: Connection) -> dict[str, str]:
@@ -142,10 +141,5 @@ def batches(items: Sequence[Item], size: int = 5000) -> Iterator[Sequence[Item]]
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def _run(db: Connection, statement: str) -> None:
+def run(db: Connection, statement: str) -> None:
     db.connection.cursor().execute(statement)  # past SQLAlchemy, which would take ten times as long
-
-
-def _configure(connection: sqlite3.Connection, _: Any) -> None:
-    for pragma in ("foreign_keys=ON", "secure_delete=ON"):  # the second overwrites what is deleted
-        connection.execute(f"PRAGMA {pragma}")

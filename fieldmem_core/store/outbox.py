@@ -1,12 +1,13 @@
 """Rows of the outbox and of vectors. A record goes from `embed` to `put`, and leaves by `drop`."""
 
 import uuid
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, literal, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, literal, or_, select, update
 
-from fieldmem_core.store.database import batches, write_meta
+from fieldmem_core.store.database import batches, read_meta, write_meta
 from fieldmem_core.store.quick import Quick
 from fieldmem_core.store.schema import cases, outbox, records, repairs, spaces, vectors
 
@@ -89,14 +90,40 @@ def read_vectors(db: Connection, keys: Sequence[int]) -> Iterator[Sequence[Row]]
     return (db.execute(_VECTORS, {"keys": part}).all() for part in batches(keys))
 
 
+def chunk_count(db: Connection, dimensions: int) -> int:
+    return int(db.scalar(select(func.sum(func.length(vectors.c.data)))) or 0) // (4 * dimensions)
+
+
+def requeue_unsound(db: Connection, dimensions: int) -> dict[int, list[int]]:
+    """Owe a vector to each record that has none coming, or a torn one. Returns their keys by space."""
+    size = func.length(vectors.c.data)
+    coming = exists().where(_c.record == records.c.key, _c.step == EMBED)
+    unsound = or_(vectors.c.record.is_(None) & ~coming, size == 0, size % (4 * dimensions or 1) != 0)
+    found = defaultdict(list)
+    for row in db.execute(select(records.c.space, records.c.key).outerjoin(vectors).where(unsound)).all():
+        found[row.space].append(row.key)
+    for space, keys in found.items():
+        withdraw(db, space, keys)
+        queue(db, EMBED, space, keys)
+    return found
+
+
 def restart_chroma(db: Connection) -> str:
-    """Name a new Chroma folder, and owe it every vector."""
+    """Name a new Chroma index, and owe it every vector."""
     db.execute(delete(outbox).where(_c.step != EMBED))
     owed = select(literal(PUT), records.c.space, records.c.key).join(vectors)
     db.execute(insert(outbox).from_select(["step", "space", "record"], owed))
-    folder = uuid.uuid4().hex
-    write_meta(db, chroma=folder)
-    return folder
+    name = uuid.uuid4().hex
+    _retire_chroma(db, name)
+    return name
+
+
+def _retire_chroma(db: Connection, name: str | None) -> None:
+    """The old names are kept until what they name has been removed."""
+    meta = read_meta(db)
+    write_meta(
+        db, chroma=name, chroma_before=f"{meta.get('chroma_before', '')} {meta.get('chroma', '')}".strip()
+    )
 
 
 def restart_embedding(db: Connection) -> None:
@@ -108,4 +135,5 @@ def restart_embedding(db: Connection) -> None:
     db.execute(update(cases).values(vector=None))
     db.execute(update(repairs).values(vector=None))
     db.execute(update(spaces).values(version=spaces.c.version + 1, repaired=spaces.c.version + 1))
-    write_meta(db, embedder=None, dimensions=None, chroma=None)
+    write_meta(db, embedder=None, dimensions=None)
+    _retire_chroma(db, None)

@@ -1,7 +1,8 @@
 """Statements of every turn. SQLAlchemy only compiles them: its running one costs more than the statement."""
 
 from collections import namedtuple
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 from sqlalchemy import Connection
@@ -23,6 +24,15 @@ class Quick:
 
     def rows(self, db: Connection, **values: Any) -> list[Any]:
         return list(map(self.row._make, self.cursor(db, **values).fetchall()))
+
+    def stream(self, db: Connection, size: int, **values: Any) -> Iterator[Sequence[Any]]:
+        """Rows in batches, without holding them all. PostgreSQL needs a cursor with a name for that."""
+        sql, (parameters,) = self._bound(db, [values])
+        named = ("stream",) if db.dialect.name == "postgresql" else ()
+        with closing(db.connection.cursor(*named)) as cursor:
+            cursor.execute(sql, parameters)
+            while rows := cursor.fetchmany(size):
+                yield rows
 
     def for_each(self, db: Connection, rows: Iterable[Mapping[str, Any]]) -> None:
         db.connection.cursor().executemany(*self._bound(db, rows))

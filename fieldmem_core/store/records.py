@@ -47,13 +47,18 @@ _NOT_INDEXED = (
     "private",
     "superseded_by",
 )
-_INDEXED = (column for column in _c if column.name not in _NOT_INDEXED)
-_CHANGED = Quick(
-    select(*_INDEXED, _c.detail.is_not(None).label("procedure"), vectors.c.data)
-    .outerjoin(vectors)
-    .where(_IN_SPACE, _c.changed > bindparam("version"), or_(~_c.private, bindparam("own", type_=Boolean)))
-    .order_by(_c.changed)
-)
+_INDEXED = [*(c for c in _c if c.name not in _NOT_INDEXED), _c.detail.is_not(None).label("procedure")]
+_CHANGED = {
+    held: Quick(
+        select(*_INDEXED, (vectors.c.data if held else vectors.c.record).label("data"))
+        .outerjoin(vectors)
+        .where(
+            _IN_SPACE, _c.changed > bindparam("version"), or_(~_c.private, bindparam("own", type_=Boolean))
+        )
+        .order_by(_c.changed, _c.key)
+    )
+    for held in (True, False)
+}
 _REMOVED = Quick(
     select(removals.c.record).where(
         removals.c.space == bindparam("space"), removals.c.changed > bindparam("version")
@@ -83,6 +88,12 @@ def change(db: Connection, space: SpaceRow, keys: Sequence[int], **values: Any) 
 def touch(db: Connection, space: SpaceRow, keys: Sequence[int]) -> None:
     """Have every index read these records again."""
     db.execute(_TOUCH, {"keys": keys, "version": space.version})
+
+
+def reload(db: Connection, space: SpaceRow, keys: Sequence[int]) -> None:
+    """Have every index drop these records, and read them afresh."""
+    db.execute(insert(removals), [{"space": space.key, "changed": space.version, "record": k} for k in keys])
+    change(db, space, keys)
 
 
 def revise(db: Connection, space: SpaceRow, old: Row, now: int, **values: Any) -> None:
@@ -179,6 +190,11 @@ def count(db: Connection, space: int, alive_at: int | None = None) -> int:
     return int(db.execute(query).scalar_one())
 
 
+def past_texts(db: Connection, keys: Sequence[int]) -> list[str]:
+    query = select(revisions.c.text)
+    return [text for part in batches(keys) for text in db.scalars(query.where(revisions.c.record.in_(part)))]
+
+
 def history(db: Connection, current: Row) -> list[Revision]:
     """The versions of what this record superseded, and then its own."""
     chain, found = [(current, None)], list[Revision]()
@@ -193,15 +209,16 @@ def history(db: Connection, current: Row) -> list[Revision]:
 
 
 def changed_since(
-    db: Connection, space: int, version: int, *, own: bool
+    db: Connection, space: int, version: int, *, own: bool, with_vectors: bool
 ) -> Iterator[dict[str, Sequence[Any]]]:
     """What the index needs of each record changed after `version`, in batches of columns.
 
-    Private records are given only to the index of their `own` space.
+    Private records are given only to the index of their `own` space. Without `with_vectors`, the column
+    "data" tells only whether there is one.
     """
-    cursor = _CHANGED.cursor(db, space=space, version=version, own=own)
-    while rows := cursor.fetchmany(4096):
-        yield dict(zip(_CHANGED.row._fields, zip(*rows, strict=True), strict=True))
+    query, values = _CHANGED[with_vectors], {"space": space, "version": version, "own": own}
+    for rows in query.stream(db, 4096, **values):
+        yield dict(zip(query.row._fields, zip(*rows, strict=True), strict=True))
 
 
 def removed_since(db: Connection, space: int, version: int) -> list[int]:

@@ -1,5 +1,7 @@
 """The tables. Times are microseconds since 1970 UTC."""
 
+from typing import Any
+
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -16,8 +18,6 @@ from sqlalchemy import (
     text,
 )
 
-FORMAT = 1
-
 tables = MetaData()
 
 # SQLite counts up only an INTEGER key, and there that has 64 bits.
@@ -28,6 +28,11 @@ def _owner(name: str, table: str, *, primary_key: bool = False, index: bool = Fa
     """A reference that takes this row with it when the other is deleted."""
     target = ForeignKey(f"{table}.key", ondelete="CASCADE")
     return Column(name, _Key, target, nullable=False, primary_key=primary_key, index=index)
+
+
+def _only(condition: str) -> dict[str, Any]:
+    """Makes an index partial."""
+    return {"sqlite_where": text(condition), "postgresql_where": text(condition)}
 
 
 meta = Table("meta", tables, Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
@@ -80,8 +85,8 @@ records = Table(
     UniqueConstraint("space", "id"),
     Index("records_by_change", "space", "changed"),
     Index("records_by_time", "space", "at"),
-    Index("records_with_detail", "space", "layer", sqlite_where=text("detail IS NOT NULL")),
-    Index("records_by_successor", "successor", sqlite_where=text("successor IS NOT NULL")),
+    Index("records_with_detail", "space", "layer", **_only("detail IS NOT NULL")),
+    Index("records_by_successor", "successor", **_only("successor IS NOT NULL")),
     sqlite_autoincrement=True,
 )
 
@@ -150,7 +155,7 @@ repairs = Table(
     Column("topic", Text, nullable=False),  # what is embedded of it
     Column("note", Text),
     Column("vector", LargeBinary),
-    Index("repairs_to_embed", "key", sqlite_where=text("vector IS NULL")),
+    Index("repairs_to_embed", "key", **_only("vector IS NULL")),
     sqlite_autoincrement=True,
 )
 

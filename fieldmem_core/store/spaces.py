@@ -53,6 +53,10 @@ def usual_reward(db: Connection, key: int) -> float:
     return float(db.execute(select(spaces.c.usual_reward).where(spaces.c.key == key)).scalar_one())
 
 
+def any_exist(db: Connection) -> bool:
+    return db.execute(select(spaces.c.key).limit(1)).first() is not None
+
+
 def names(db: Connection, prefix: str) -> list[str]:
     """Spaces that hold anything."""
     in_use = exists().where(records.c.space == spaces.c.key)

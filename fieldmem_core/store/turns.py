@@ -95,6 +95,10 @@ def state(db: Connection, thread: bytes) -> Row | None:
     return db.execute(_STATE, {"of_thread": thread}).first()
 
 
+def waiting(db: Connection, space: int) -> Sequence[Row]:
+    return db.execute(select(windows).where(windows.c.space == space, windows.c.waiting.is_not(None))).all()
+
+
 def open_window(db: Connection, thread: bytes, space: int) -> Row:
     return (
         state(db, thread)

@@ -101,11 +101,11 @@ def checked_run(run: Any) -> Run:
 
 
 def _enter(engine: Engine, space: str, proposal: Proposal) -> ledger.Row:
-    text = checks.text(proposal.text, "The lesson")
+    text = checks.text(engine.redact(proposal.text), "The lesson")
     budget = checks.whole(proposal.budget, "budget", 2, 2 * checks.MAX_CASES)
     if not 0 < checks.fraction(proposal.risk, "risk") <= 0.5:
         raise InputError(f"risk must be above 0 and at most 0.5, not {proposal.risk!r}.")
-    item = {key: value for key, value in proposal.item.items() if value is not None}
+    item = {key: value for key, value in engine.redact.item(proposal.item).items() if value is not None}
     draft = drafts.draft({**item, "text": text}, *engine.clock_of(space))
     chosen = _cases(engine, space, proposal)[: budget // 2]
     plan = {"cases": [case.to_json() for case in chosen], "risk": proposal.risk, "budget": budget}
@@ -133,7 +133,7 @@ def _cases(engine: Engine, space: str, proposal: Proposal) -> list[Case]:
     if given is None:
         found = casebook.nearest(engine, space, proposal.text, proposal.budget // 2 + 1)
     elif isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
-        found = [casebook.checked(case) for case in islice(given, checks.MAX_CASES)]
+        found = [casebook.checked(engine, case) for case in islice(given, checks.MAX_CASES)]
     else:
         raise InputError(f"cases must be a list of Case, not {type(given).__name__}.")
     found = list({case.hash: case for case in found}.values())  # one case twice is no more evidence

@@ -1,9 +1,12 @@
 """Stored cases: adding them, and finding those nearest to a lesson."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from fieldmem_core import checks
-from fieldmem_core.cases import Case
+from fieldmem_core.cases import Case, RecordedCall
 from fieldmem_core.errors import InputError
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.store import cases, spaces, turns
@@ -13,14 +16,16 @@ from fieldmem_core.workflows.turn_log import TurnLog
 
 
 def add(engine: Engine, space: str, case: Case) -> None:
-    values = {"id": checked(case).id, "data": case.to_json()}
-    with engine.database.write() as db:
+    case = checked(engine, case)
+    values = {"id": case.id, "data": case.to_json()}
+    with engine.database.write(space) as db:
         cases.add(db, spaces.advance(db, space).key, values)
 
 
 def add_to_turn(thread: TurnLog, case: Case) -> None:
-    values = {"id": checked(case).id, "data": case.to_json()}
-    with thread.engine.database.write() as db:
+    case = checked(thread.engine, case, refusing=False)
+    values = {"id": case.id, "data": case.to_json()}
+    with thread.engine.database.write(thread.space) as db:
         said = turns.last_exchange(db, thread.key)
         if len(said) > 1 and not cases.of_reply(db, said[-1]):
             cases.add(
@@ -28,10 +33,16 @@ def add_to_turn(thread: TurnLog, case: Case) -> None:
             )
 
 
-def checked(case: object) -> Case:
+def checked(engine: Engine, case: object, *, refusing: bool = True) -> Case:
+    """The case as it may be stored."""
     if not isinstance(case, Case):
         raise InputError(f"A case must be a Case, not {type(case).__name__}.")
-    return case
+    if not engine.redact:
+        return case
+    redact = partial(engine.redact, refusing=refusing)
+    calls = [RecordedCall(call.name, redact(call.arguments), redact(call.result)) for call in case.tool_calls]
+    parts = {name: redact(getattr(case, name)) for name in ("input", "expected", "output", "metadata")}
+    return replace(case, tool_calls=calls, **parts)
 
 
 def listing(engine: Engine, space: str, limit: int | None) -> list[Case]:
@@ -50,7 +61,7 @@ def nearest(engine: Engine, space: str, text: str, count: int) -> list[Case]:
             rows = list(cases.by_id(db, row.key, part).values())
         texts = [_opening(Case.from_json(each.data).question) for each in rows]
         made = [vector.astype("<f4").tobytes() for vector in engine.embedder.documents(texts)] if rows else []
-        with engine.database.write(derived=True) as db:
+        with engine.database.write(space, derived=True) as db:
             for each, vector in zip(rows, made, strict=True):
                 cases.save_vector(db, each.key, each.data, vector)
                 vectors[each.id] = vector

@@ -17,7 +17,6 @@ from fieldmem_core.workflows import episodes, upkeep
 from fieldmem_core.workflows.turn_log import (
     TurnLog,
     as_it_stands,
-    encode,
     from_window,
     is_spoken,
     read_waiting,
@@ -53,7 +52,11 @@ class _Change:
         new = {turn: message for turn, message in standing.items() if turn not in places}
         if exactly or (new and places):  # a resent history that goes on differently has left a branch behind
             turns.cut_window(db, key, max(places.values(), default=0))
-        turns.show(db, key, {turn: to_json(encode(m, with_text=not is_spoken(m))) for turn, m in new.items()})
+        turns.show(
+            db,
+            key,
+            {turn: to_json(self.thread.payload(m, with_text=not is_spoken(m))) for turn, m in new.items()},
+        )
 
     def store_waiting(self) -> None:
         if self.waiting:
@@ -110,12 +113,12 @@ class _Change:
 @contextmanager
 def _changing(thread: TurnLog) -> Iterator[_Change]:
     engine = thread.engine
-    with engine.database.write() as db:
+    with engine.database.write(thread.space) as db:
         change = _Change(thread, db, spaces.advance(db, thread.space))
         before = list(change.waiting)
         yield change
         if change.waiting != before:
-            waiting = [encode(message, with_text=True) for message in change.waiting]
+            waiting = [thread.payload(message, with_text=True) for message in change.waiting]
             turns.set_state(db, thread.key, waiting=to_json(waiting) if waiting else None)
     if change.added:
         upkeep.after_write(engine, thread.space, change.space, [row.id for row in change.added])
@@ -192,7 +195,7 @@ def _fold(thread: TurnLog) -> None:
         except ModelError as error:
             log.warning("Summarised extractively instead. %s", error)
     text = text or summary.extractive(*arguments)
-    with engine.database.write() as db:
+    with engine.database.write(thread.space) as db:
         # The LLM took its time. If a turn was forgotten or folded meanwhile, a later commit folds again.
         if turns.in_window(db, thread.key)[: len(rows)] == rows:
             turns.fold(db, thread.key, [row.key for _, row in pairs[:start]], text)

@@ -50,7 +50,7 @@ def maintain(engine: Engine, space: str, now: int) -> list[Adjustment]:
     if not rows:
         return []
     pairs = list(_related(engine, start.key, [row for row in rows if not row.detail]))
-    with engine.database.write() as db:
+    with engine.database.write(space) as db:
         if (found := spaces.find(db, space)) is None or found.key != start.key:
             return []
         row = spaces.advance(db, space)
@@ -71,7 +71,7 @@ def listing(engine: Engine, space: str, limit: int | None) -> list[Adjustment]:
 
 
 def undo(engine: Engine, space: str, id: str) -> None:
-    with engine.database.write() as db:
+    with engine.database.write(space) as db:
         row = spaces.advance(db, space)
         if not (found := adjustments.select_rows(db, row.key, key=checks.serial(id, "adjustment"))):
             raise NotFoundError(f"There is no adjustment with the id {id!r} in this space.")

@@ -34,12 +34,12 @@ def edit(engine: Engine, space: str, name: str, new: str, old: str | None) -> No
 
 def _change(engine: Engine, space: str, name: str, change: Callable[[str], str]) -> None:
     checks.name(name, "A block's name")
-    with engine.database.write() as db:
+    with engine.database.write(space) as db:
         key = spaces.advance(db, space).key
         held = blocks.read(db, key)
         text = change(held.get(name, ""))
         if text != "":
-            checks.text(text, f"The block {name!r}", MAX_BLOCK)
+            text = checks.text(engine.redact(text), f"The block {name!r}", MAX_BLOCK)
             if name not in held and len(held) >= MAX_BLOCKS:
                 raise InputError(f"A space holds at most {MAX_BLOCKS} core blocks.")
         blocks.write(db, key, name, text)

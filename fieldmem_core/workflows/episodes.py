@@ -29,7 +29,8 @@ def add(
         "steps": _steps(parts["steps"]),
         **_ending(parts["success"], parts["outcome"]),
     }
-    with engine.database.write() as db:
+    detail, item = engine.redact(detail), engine.redact.item(item)
+    with engine.database.write(space) as db:
         row = spaces.advance(db, space)
         if facts is None:
             shown = records.by_key(db, engine.last_shown(space, detail["task"])).values()
@@ -55,7 +56,7 @@ def of_turn(
     question = records.by_key(db, [asked])[asked]
     detail = {
         "task": shorten(question.text, _CHARACTERS),
-        "steps": [shorten(step, _CHARACTERS) for step in steps[:_STEPS]],
+        "steps": [shorten(step, _CHARACTERS) for step in engine.redact(steps[:_STEPS], refusing=False)],
         **_ending(None, None),
     }
     item = {"at": checks.to_datetime(question.at), "private": bool(question.private)}
@@ -107,7 +108,7 @@ def end(
     before = json.loads(old.detail)
     if outcome is None and success == before["success"]:
         return
-    if (detail := before | _ending(success, outcome)) != before:
+    if (detail := before | engine.redact(_ending(success, outcome))) != before:
         content = drafts.content(
             records.as_mapping(old), checks.text(_text(detail)), json.loads(old.metadata), engine.zone(space)
         )

@@ -27,6 +27,7 @@ def forget(engine: Engine, space: str, id: str, cascade: bool) -> int:
 
 
 def replace(engine: Engine, space: str, item: Mapping[str, Any]) -> Record:
+    item = engine.redact.item(item)
     with engine.database.write() as db:
         row = spaces.advance(db, space)
         if found := records.find(db, row, item["id"]):
@@ -56,7 +57,8 @@ def erase(engine: Engine, space: str) -> int:
 def _remove(db: Connection, space: SpaceRow, key: int, cascade: bool) -> int:
     kinds = [records.SEEN, records.COPY, *([records.FED] if cascade else [])]
     keys = list({key} | records.descendants(db, [key], kinds))
-    quotes = Quotes(row.text for row in records.by_key(db, keys).values() if not row.detail)
+    told = [row for row in records.by_key(db, keys).values() if not row.detail]
+    quotes = Quotes([*(row.text for row in told), *records.past_texts(db, [row.key for row in told])])
     episodes = experience.standing(db, space.key, "episodic", 0, deep=True) if quotes else []
     if quoting := [row.key for row in episodes if quotes.found_in(row.detail)]:
         keys = list({*keys, *quoting} | records.descendants(db, quoting, [records.SEEN]))
@@ -73,6 +75,9 @@ def _remove_quoting(db: Connection, space: SpaceRow, keys: Sequence[int], quotes
             db, space, [r.key for r in log if r.origin in keys or quotes.found_in(r.question, r.note)]
         )
     if quotes:
+        for state in turns.waiting(db, space.key):
+            if quotes.found_in(state.waiting):
+                turns.set_state(db, state.thread, waiting=None)
         payloads = turns.tool_payloads(db, space.key)
         turns.withdraw(db, [row.turn for row in payloads if quotes.found_in(row.payload)])
         cases.remove(db, [row.key for row in cases.latest(db, space.key, None) if quotes.found_in(row.data)])

@@ -10,7 +10,7 @@ from fieldmem_core.workflows import upkeep
 
 def set_timezone(engine: Engine, space: str, timezone: str) -> None:
     if engine.clock_of(space)[1] != checks.zone(timezone):
-        with engine.database.write() as db:
+        with engine.database.write(space) as db:
             spaces.change(db, spaces.advance(db, space).key, timezone=timezone)
 
 
@@ -18,7 +18,7 @@ def set_capacity(engine: Engine, space: str, capacity: int) -> None:
     with engine.database.read() as db:
         row = spaces.find(db, space)
     if ((row and row.capacity) or 0) != capacity:
-        with engine.database.write() as db:
+        with engine.database.write(space) as db:
             spaces.change(db, spaces.advance(db, space).key, capacity=capacity or None)
         upkeep.evolve(engine, space, None)
 

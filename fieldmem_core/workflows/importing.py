@@ -68,7 +68,7 @@ def _drafts(engine: Engine, space: str, path: Path) -> Iterator[tuple[int, Draft
     with path.open("rb") as file:
         for line, item in jsonl.read(file):
             try:
-                draft = drafts.draft(item, now, zone)
+                draft = drafts.draft(engine.redact.item(item), now, zone)
             except InputError as error:
                 raise InputError(f"Line {line}: {error}") from None
             if item.get("id") is None:

@@ -56,6 +56,7 @@ class _Asked(NamedTuple):
 
 
 def give(engine: Engine, space: str, feedback: Feedback) -> Repair:
+    feedback = replace(feedback, question=engine.redact(feedback.question), text=engine.redact(feedback.text))
     request = _checked(engine, feedback)
     helpful = _rows(engine, space, feedback.helpful, "helpful")
     harmful = _rows(engine, space, feedback.harmful, "harmful")
@@ -81,7 +82,7 @@ def give(engine: Engine, space: str, feedback: Feedback) -> Repair:
         links += [link(row, PRUNE) for row in repair_links.rows_of(engine, feedback.spoken[1:])]
     # What the caller named comes first, and stands.
     links = list({(each.record, _CONCERNS[each.action]): each for each in reversed(links)}.values())
-    with engine.database.write() as db:
+    with engine.database.write(space) as db:
         row = spaces.advance(db, space)
         needed = {each.record for each in links} | ({feedback.origin} if feedback.origin else set())
         if len(records.by_key(db, list(needed))) < len(needed):
@@ -109,7 +110,7 @@ def observe(engine: Engine, space: str, used: object, reward: object) -> list[Ad
         _rows(engine, space, used, "used"),
         checks.fraction(float(reward) if isinstance(reward, bool) else reward, "reward"),
     )
-    with engine.database.write() as db:
+    with engine.database.write(space) as db:
         row = spaces.advance(db, space)
         return controlling.observe(db, row, rows, value, engine.now(row))
 
@@ -121,7 +122,7 @@ def listing(engine: Engine, space: str, limit: int | None) -> list[Repair]:
 
 
 def undo(engine: Engine, space: str, id: str) -> None:
-    with engine.database.write() as db:
+    with engine.database.write(space) as db:
         row, key = spaces.advance(db, space), checks.serial(id, "repair")
         if not repairs.undo(db, row, key):
             raise NotFoundError(f"There is no repair with the id {id!r} in this space.")
@@ -131,7 +132,7 @@ def undo(engine: Engine, space: str, id: str) -> None:
 def withdraw(engine: Engine, space: str, made: Sequence[Repair]) -> None:
     """Remove repairs without a trace."""
     if made:
-        with engine.database.write() as db:
+        with engine.database.write(space) as db:
             repairs.remove(db, spaces.advance(db, space), [checks.serial(each.id, "repair") for each in made])
 
 

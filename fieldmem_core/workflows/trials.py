@@ -104,7 +104,7 @@ class Trials:
         if arm == _CONTROL and isinstance(result, Outcome):
             # The function is kept with it, so that no other can come to have its id.
             self._engine.controls.put((id(self._run), trial["mark"]), (self._run, result))
-        with self._engine.database.write(derived=True) as db:
+        with self._engine.database.write(self._space, derived=True) as db:
             values = {"trials": ledger.encoded(self._done), "calls": self._calls}
             self._standing = ledger.change_pending(db, self._candidate.key, **values)
 

@@ -25,7 +25,7 @@ def reinforce(engine: Engine, space: str, used: Iterable[Record | str], now: che
     # Another space's memories are only ever read.
     own = (each for each in used if not isinstance(each, Record) or each.space == space)
     ids = [checks.name(each.id if isinstance(each, Record) else each, "id") for each in own]
-    with engine.database.write() as db:
+    with engine.database.write(space) as db:
         if (row := spaces.find(db, space)) is None:
             return 0
         keys = [found.key for found in records.by_id(db, row.key, ids).values()]
@@ -62,11 +62,13 @@ def after_write(engine: Engine, name: str, space: SpaceRow, unrated: Sequence[st
 def evolve(engine: Engine, name: str, now: checks.When | None, *, may_use_jax: bool = False) -> int:
     """Store the field as it is at `now`, and archive what has faded or does not fit. Returns how many."""
     # Under the write lock, so that no use can slip in between reading the log and clearing it.
-    with engine.database.write() as db, engine.cache.view(name) as view:
+    with engine.database.write(name) as db, engine.cache.view(name) as view:
         if view is None:
             return 0
         moment, index, settings = engine.now(view.space, now), view.arrays, engine.settings
-        state, slots = evolution.at_time(db, index, moment, settings, may_use_jax=may_use_jax)
+        state, slots = evolution.at_time(
+            db, index, moment, settings, may_use_jax=may_use_jax and not engine.forked
+        )
         fields.write(db, index.key, state)
         capacity = view.space.capacity or settings.capacity
         leaving = retention.fading(index, slots, state.field, state.at, capacity, settings.fade_below)
@@ -107,7 +109,7 @@ def _rate(engine: Engine, name: str, space: int, ids: Sequence[str]) -> None:
         except ModelError as error:
             log.warning("Importance is judged from the text instead. %s", error)
             return
-        with engine.database.write() as db:
+        with engine.database.write(name) as db:
             changed = spaces.advance(db, name)
             for row, rating in zip(rows, ratings, strict=True):
                 records.change(db, changed, [row.key], importance=rating)

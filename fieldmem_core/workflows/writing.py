@@ -19,7 +19,8 @@ from fieldmem_core.workflows.turn_log import text_mark
 
 
 def add(engine: Engine, space: str, item: Mapping[str, Any]) -> Record:
-    with engine.database.write() as db:
+    item = engine.redact.item(item)
+    with engine.database.write(space) as db:
         row = spaces.advance(db, space)
         draft = drafts.draft(item, engine.now(row), engine.zone(row))
         stored = insert(db, row, [draft], may_exist=item["id"] is not None)
@@ -37,7 +38,7 @@ def add_many(engine: Engine, space: str, items: Iterable[Mapping[str, Any]]) -> 
     made = []
     for number, item in enumerate(batch):
         try:
-            made.append(drafts.draft(item, now, zone))
+            made.append(drafts.draft(engine.redact.item(item), now, zone))
         except InputError as error:
             raise InputError(f"Item {number}: {error} Nothing was added.") from None
     return [records.to_record(stored, space) for stored in add_drafts(engine, space, made)]
@@ -46,7 +47,7 @@ def add_many(engine: Engine, space: str, items: Iterable[Mapping[str, Any]]) -> 
 def add_drafts(engine: Engine, space: str, made: Sequence[Draft]) -> list[Mapping[str, Any]]:
     if not made:
         return []
-    with engine.database.write() as db:
+    with engine.database.write(space) as db:
         row = spaces.advance(db, space)
         stored = insert(db, row, made)
     return _settled(engine, space, row, stored)
@@ -97,6 +98,8 @@ def update(
 ) -> Record:
     if text is None and metadata is None and ttl is None and verified is None:
         raise InputError("update needs text, metadata, ttl or verified.")
+    text = None if text is None else engine.redact(checks.text(text))
+    metadata = None if metadata is None else engine.redact(checks.metadata(metadata))
     with engine.database.write() as db:
         row = spaces.advance(db, space)
         old, now = require(db, row, id), engine.now(row)
@@ -135,7 +138,7 @@ def set_archived(engine: Engine, space: str, id: str, archived: bool) -> None:
 
 
 def set_pinned(engine: Engine, space: str, id: str, pinned: bool) -> None:
-    with engine.database.write() as db:
+    with engine.database.write(space) as db:
         row = spaces.advance(db, space)
         old = require(db, row, id)
         back = {"expires": None, "archived": old.archived if old.archived == records.ASKED else None}
