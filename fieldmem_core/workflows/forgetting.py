@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from fieldmem_core.cases import Case
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.records import Record
-from fieldmem_core.store import cases, experience, ledger, outbox, records, repairs, spaces, turns
+from fieldmem_core.store import blocks, cases, experience, ledger, outbox, records, repairs, spaces, turns
 from fieldmem_core.store.spaces import SpaceRow
 from fieldmem_core.text.quotes import Quotes
 from fieldmem_core.workflows import derived, drafts, upkeep
@@ -75,6 +75,9 @@ def _remove_quoting(db: Connection, space: SpaceRow, keys: Sequence[int], quotes
             db, space, [r.key for r in log if r.origin in keys or quotes.found_in(r.question, r.note)]
         )
     if quotes:
+        for name, text in blocks.read(db, space.key).items():
+            lines = (line for line in text.split("\n") if not quotes.found_in(line))
+            blocks.write(db, space.key, name, "" if quotes.found_in(kept := "\n".join(lines)) else kept)
         for state in turns.waiting(db, space.key):
             if quotes.found_in(state.waiting):
                 turns.set_state(db, state.thread, waiting=None)

@@ -1,0 +1,176 @@
+"""Many threads and processes on one store."""
+
+import os
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from fieldmem_core import FieldMemory, InputError
+from tests.helpers import ROOT, by_words, fill, ids, run_python
+
+pytestmark = pytest.mark.both_back_ends
+
+
+def test_four_processes_of_eight_threads_lose_and_double_nothing(folder):
+    code = """
+        import sys
+        from concurrent.futures import ThreadPoolExecutor
+        from fieldmem_core import FieldMemory
+        from tests.helpers import by_words, ids
+
+        def work(thread):
+            space = memory.space(f"s{thread % 2}")
+            for n in range(5):
+                id = f"p{sys.argv[2]}t{thread}n{n}"
+                space.add(f"note {id}", id=id)
+                space.add("all say this", id=f"all{n}")
+                assert id in ids(space.recall(id, 100))
+                if n == 2:
+                    assert space.forget(id) == 1 and id not in ids(space.recall(id, 100))
+            space.thread("shared").commit([{"role": "user", "content": "said by all"}])
+
+        with FieldMemory(sys.argv[1], embedder=by_words) as memory, ThreadPoolExecutor(8) as pool:
+            list(pool.map(work, range(8)))
+    """
+    with ThreadPoolExecutor() as pool:
+        logged = [done.stderr for done in pool.map(lambda n: run_python(code, folder, n, cwd=ROOT), range(4))]
+    assert logged == [""] * 4
+    with FieldMemory(folder, embedder=by_words) as memory:
+        for s in range(2):
+            notes = [f"note p{p}t{t}n{n}" for p in range(4) for t in range(s, 8, 2) for n in (0, 1, 3, 4)]
+            held = [record.text for record in memory.space(f"s{s}").records(None)]
+            assert sorted(held) == sorted([*notes, *["all say this"] * 5, "said by all"])
+        assert not any(vars(memory.doctor()).values())
+
+
+def test_workers_forked_from_a_memory_in_use_work_and_exit(folder):
+    code = """
+        import os, sys, threading
+        from fieldmem_core import FieldMemory
+
+        memory = FieldMemory(sys.argv[1])
+        ada = memory.space("ada")
+        ada.add("I adopted a parrot", id="parrot")
+        ada.recall("pets")
+        memory.flush()
+        busy = threading.Event()
+
+        def keep_busy():
+            while not busy.wait(0.001):
+                memory.space("other").add("noise")
+
+        (thread := threading.Thread(target=keep_busy)).start()
+        children = []
+        for n in range(2):
+            if not (child := os.fork()):
+                ada.add(f"My violin number {n} needs strings", id=f"violin{n}")
+                assert ada.recall("pets")[0].id == "parrot"
+                assert f"violin{n}" in [hit.id for hit in ada.recall("instrument", 2)]
+                assert ada.forget(ada.add("passing").id) == 1
+                if n:
+                    memory.close()
+                sys.exit(0)
+            children.append(child)
+        assert [os.waitpid(child, 0)[1] for child in children] == [0, 0]
+        busy.set()
+        thread.join()
+        assert ada.count() == 3 and not any(vars(memory.doctor()).values())
+    """
+    assert "Traceback" not in run_python(code, folder).stderr
+
+
+def test_closing_leaves_no_thread_and_no_file_open(folder):
+    def held():
+        links = [os.path.realpath(entry) for entry in Path("/dev/fd").iterdir()]
+        ours = {thread for thread in threading.enumerate() if thread.name.startswith("fieldmem")}
+        return ours, [link for link in links if str(folder) in link]
+
+    before = held()[0]
+    with FieldMemory(folder, hold_limit=0) as memory:
+        fill(memory.space("ada")).forget("tax")
+        memory.flush()
+        memory.space("ada").add("I like rain")
+        assert memory.space("ada").recall("pets") and held()[0] - before
+    assert held()[0] <= before and held()[1] == []
+
+
+SPACES, IDS = st.sampled_from("ab"), st.sampled_from("xyz")
+TEXTS = st.sampled_from(["red fox", "blue whale", "red kite"])
+
+
+class Store(RuleBasedStateMachine):
+    """Two handles on one store, against a dictionary."""
+
+    def __init__(self):
+        super().__init__()
+        self.folder = tempfile.TemporaryDirectory()
+        self.handles = [FieldMemory(self.folder.name, embedder=by_words) for _ in range(2)]
+        self.texts, self.archived = {}, set()
+        for name in "ab":
+            self.handles[0].space(name).erase()
+
+    def space(self, name):
+        self.handles.reverse()
+        return self.handles[0].space(name)
+
+    @rule(space=SPACES, id=IDS, text=TEXTS)
+    def add(self, space, id, text):
+        if self.texts.setdefault((space, id), text) == text:
+            self.space(space).add(text, id=id)
+        else:
+            with pytest.raises(InputError):
+                self.space(space).add_many([{"text": "must not stay"}, {"text": text, "id": id}])
+
+    @rule(space=SPACES, id=IDS, text=TEXTS)
+    def update(self, space, id, text):
+        if (space, id) in self.texts:
+            self.texts[space, id] = self.space(space).update(id, text).text
+
+    @rule(space=SPACES, id=IDS)
+    def archive_or_restore(self, space, id):
+        if (space, id) in self.texts:
+            self.archived ^= {(space, id)}
+            getattr(self.space(space), "archive" if (space, id) in self.archived else "restore")(id)
+
+    @rule(space=SPACES, id=IDS)
+    def forget(self, space, id):
+        assert self.space(space).forget(id) == (self.texts.pop((space, id), None) is not None)
+        self.archived.discard((space, id))
+
+    @rule(space=SPACES)
+    def erase(self, space):
+        kept = {key: text for key, text in self.texts.items() if key[0] != space}
+        assert self.space(space).erase() == len(self.texts) - len(kept)
+        self.texts, self.archived = kept, self.archived & kept.keys()
+
+    @rule()
+    def restart(self):
+        self.handles.pop().close()
+        self.handles.append(FieldMemory(self.folder.name, embedder=by_words))
+
+    @rule(job=st.sampled_from(["flush", "compact", "evolve"]))
+    def maintain(self, job):
+        getattr(self.handles[0], job)()
+
+    @invariant()
+    def agrees(self):
+        shown = {key: text for key, text in self.texts.items() if key not in self.archived}
+        for name in "ab":
+            expected = {id: text for (space, id), text in shown.items() if space == name}
+            assert {hit.id: hit.text for hit in self.space(name).recall("red")} == expected
+            assert sorted(ids(self.space(name).records())) == sorted(expected)
+
+    def teardown(self):
+        for memory in self.handles:
+            memory.close()
+        self.folder.cleanup()
+
+
+def test_random_operations_agree_with_a_dictionary(back_end):
+    run_state_machine_as_test(Store, settings=settings(max_examples=5, stateful_step_count=25))
