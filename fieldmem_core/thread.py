@@ -51,7 +51,7 @@ class Thread:
             query = read_messages([Message("user", query)])[0].content
         others = tuple(name for name in checks.names(shared, "shared") if name != self._log.space)
         options = preparing.Options(budget, trim, resume, warn, recall, others, query, now)
-        return preparing.prepare(self._log, read_messages(messages), options)
+        return preparing.prepare(self._log, self._read(messages), options)
 
     def commit(self, messages: Iterable[MessageLike], *, fresh: int = 0) -> list[Record]:
         """Store what user and assistant said, once, however often it is resent. Returns the new records.
@@ -59,15 +59,15 @@ class Thread:
         Args:
             fresh: This many last messages were just said, even if the thread has heard the same before.
         """
-        return committing.commit(self._log, read_messages(messages), checks.whole(fresh, "fresh", 0))
+        return committing.commit(self._log, self._read(messages), checks.whole(fresh, "fresh", 0))
 
     def put(self, messages: Iterable[MessageLike]) -> None:
         """Add messages as they happen. A question is in the window at once, and stored with its reply."""
-        committing.put(self._log, read_messages(messages))
+        committing.put(self._log, self._read(messages))
 
     def set(self, messages: Iterable[MessageLike]) -> None:
         """Make these messages the conversation, and store those that are new. Nothing is forgotten."""
-        committing.replace(self._log, read_messages(messages))
+        committing.replace(self._log, self._read(messages))
 
     def reset(self) -> None:
         """Empty the window and its summary. Nothing is forgotten."""
@@ -99,3 +99,6 @@ class Thread:
     aset = twin(set)
     areset = twin(reset)
     amessages = twin(messages)
+
+    def _read(self, messages: Iterable[MessageLike]) -> list[Message]:
+        return [self._log.engine.redact.message(message) for message in read_messages(messages)]

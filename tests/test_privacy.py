@@ -225,3 +225,44 @@ def test_large_and_odd_texts_are_stored_whole(folder, text):
 def test_what_cannot_be_stored_is_refused(ada, item, cause):
     with pytest.raises(InputError, match=cause):
         ada.add(**item)
+
+
+@pytest.mark.parametrize(
+    "told",
+    [
+        "It is in C:\\notes\\new\\XK4417Q",
+        '{"code": "XK4417Q"}',
+        "Мой паспорт XK4417Q 🦜",
+        "Hm. " * 3000 + SECRET,
+    ],
+    ids=len,
+)
+def test_a_quote_is_found_in_any_encoding_and_in_a_coupled_space(memory, ada, folder, told):
+    memory.couple("ada", "bob")
+    found = Message("tool", "Found: " + json.dumps({told[-800:]: 1}), tool_call_id="1")
+    for space in (ada, memory.space("bob")):
+        space.thread().set(
+            [Message("system", told), *turn("Hello")[:2], found, Message("assistant", "Done.")]
+        )
+    ada.forget(ada.add(told).id)
+    assert b"XK4417Q" not in stored_bytes(folder)
+
+
+def test_a_quoting_result_does_not_return_with_a_resend_nor_an_open_question_stay(ada, folder):
+    chat = ada.thread()
+    told, _ = chat.commit(turn(SECRET))
+    chat.reset()
+    ada.forget(told.id)
+    chat.set(turn(SECRET))
+    chat.put([Message("user", "Or is it XK4417Q?", id="q")])
+    assert ada.forget("q") == 1 and b"XK4417Q" not in stored_bytes(folder)
+
+
+def test_redacted_turns_are_stored_once_and_escapes_hide_nothing(folder):
+    with FieldMemory(folder, redact=lambda text: re.sub(r"\b\d{16}\b", "[card]", text)) as memory:
+        ada, chat = memory.space("ada"), memory.space("ada").thread()
+        call = ToolCall("1", "pay", json.dumps({"note": "card:\n" + "4" * 16, "number": int("4" * 16)}))
+        said = [Message("user", "Pay " + "4" * 16), Message("assistant", tool_calls=(call,)), *turn("")[2:]]
+        for history in (said, chat.messages, said):
+            chat.commit(history() if callable(history) else history)
+        assert ada.count() == 3 and b"4" * 16 not in stored_bytes(folder)

@@ -60,7 +60,8 @@ def find(description: Mapping[str, Any]) -> FieldMemory:
     with _lock:
         _forget_closed()
         for memory in reversed(_open.values()):
-            if repr(memory) == description["store"]:
+            given = all(getattr(memory.settings, key) is not None for key in description["in_code"])
+            if given and repr(memory) == description["store"]:
                 return memory
     raise ConfigError(
         f"This adapter's memory was given {' and '.join(description['in_code'])} in code, which cannot be "

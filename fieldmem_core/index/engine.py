@@ -47,7 +47,6 @@ class Engine:
         self.embedder = Embedder(settings.embedder)
         self.reranker = None if settings.reranker is None else Reranker(settings.reranker)
         self.count_tokens = counter(settings.tokenizer)
-        self.redact = Redactor(settings.redact)
         self.folder = opening.folder(settings)
         self.database = opening.database(settings)
         self.forked = False
@@ -61,6 +60,7 @@ class Engine:
 
     def _start(self) -> None:
         """All that has threads or locks."""
+        self.redact = Redactor(self.settings.redact)
         self.chroma = opening.chroma(self.settings, self.database, self.folder)
         self.cache = Cache(self.database, self.settings, self.embedder.identity)
         self.embedding = Embedding(self.database, self.embedder)

@@ -30,6 +30,10 @@ def sources(db: Connection, target: int) -> dict[Source, int]:
     return {Source(*row[:-1]): row.version for row in _SOURCES.rows(db, target=target)}
 
 
+def targets(db: Connection, source: int) -> list[int]:
+    return list(db.scalars(select(_c.target).where(_c.source == source)))
+
+
 def add(db: Connection, source: int, target: int, trust: float, delay: int, since: int) -> None:
     db.execute(insert(couplings).values(source=source, target=target, trust=trust, delay=delay, since=since))
 

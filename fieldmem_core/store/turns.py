@@ -149,9 +149,9 @@ def drop_from_windows(db: Connection, keys: Sequence[int]) -> None:
         db.execute(delete(window_turns).where(_w.turn.in_(select(_t.key).where(_t.record.in_(part)))))
 
 
-def tool_payloads(db: Connection, space: int) -> Sequence[Row]:
+def unspoken_payloads(db: Connection, space: int) -> Sequence[Row]:
     return db.execute(
-        select(_w.turn, _w.payload).join(turns).where(_t.tool, _w.thread.in_(_threads(space)))
+        select(_w.turn, _w.payload).join(turns).where(_t.tool | ~_t.spoken, _w.thread.in_(_threads(space)))
     ).all()
 
 
@@ -162,8 +162,9 @@ def withdraw(db: Connection, keys: Sequence[int]) -> None:
         db.execute(delete(window_turns).where(_w.turn.in_(part)))
 
 
-def withdraw_tool_turns(db: Connection, space: int) -> None:
-    db.execute(update(turns).where(_t.tool, _t.thread.in_(_threads(space))).values(withdrawn=True))
+def withdraw_tool_turns(db: Connection, space: int, *, unless_shown: bool = False) -> None:
+    query = update(turns).where(_t.tool, ~_t.withdrawn, _t.thread.in_(_threads(space))).values(withdrawn=True)
+    db.execute(query.where(~exists().where(_w.turn == _t.key)) if unless_shown else query)
 
 
 def _threads(space: int) -> Any:

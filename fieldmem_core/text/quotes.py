@@ -1,42 +1,40 @@
 """Whether one text gives another away, in whatever case, spacing or JSON encoding."""
 
-import json
-from collections.abc import Iterable, Iterator
+import re
+from collections import defaultdict
+from collections.abc import Iterable
 
 from fieldmem_core.text.chunks import chunks
 from fieldmem_core.text.terms import words
 
-_CHUNKS = 8  # of a long text to look for
 _LEAST = 7  # characters; "ok" would be found anywhere, and tells nothing
+_OPENING = 4  # words by which a quote is looked up
+_FIELD = re.compile(r'\\*"[a-z_]+\\*":')  # such as our own formats have
+_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt])")
 
 
 class Quotes:
     def __init__(self, texts: Iterable[str]) -> None:
-        plain = (_plain(chunk) for text in texts for chunk in chunks(text)[:_CHUNKS])
-        self._quotes = [quote for quote in plain if len(quote.strip()) >= _LEAST]
+        self._by_opening: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
+        for chunk in (chunk for text in texts for chunk in chunks(text)):
+            if len(" ".join(quote := _words(chunk))) >= _LEAST:
+                self._by_opening[tuple(quote[:_OPENING])].append(quote)
+        self._sizes = {len(opening) for opening in self._by_opening}
 
     def __bool__(self) -> bool:
-        return bool(self._quotes)
+        return bool(self._by_opening)
 
     def found_in(self, *texts: str | None) -> bool:
-        plain = _plain(" ".join(part for text in texts for part in _strings(text)))
-        return any(quote in plain for quote in self._quotes)
+        said = _words(" ".join(text or "" for text in texts))
+        return any(
+            said[start : start + len(quote)] == quote
+            for size in self._sizes
+            for start in range(len(said))
+            for quote in self._by_opening.get(tuple(said[start : start + size]), ())
+        )
 
 
-def _strings(value: object) -> Iterator[str]:
-    """The values of JSON, also of JSON within JSON, but not its keys."""
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
-    elif isinstance(value, str):
-        try:
-            inner = json.loads(value) if value.lstrip()[:1] in ("{", "[", '"') else None
-        except (ValueError, RecursionError):
-            inner = None  # plain text after all
-        yield from _strings(inner) if inner else [value.replace("\\n", " ")]
-    elif value is not None:
-        yield str(value)
-
-
-def _plain(text: str) -> str:
-    return f" {' '.join(words(text.replace('&lt;', '<')))} "
+def _words(text: str) -> list[str]:
+    plain = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", _FIELD.sub(" ", text))
+    paired = plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return words(paired.replace("&lt;", "<"))

@@ -17,6 +17,7 @@ from fieldmem_core.workflows import episodes, upkeep
 from fieldmem_core.workflows.turn_log import (
     TurnLog,
     as_it_stands,
+    encode,
     from_window,
     is_spoken,
     read_waiting,
@@ -55,7 +56,7 @@ class _Change:
         turns.show(
             db,
             key,
-            {turn: to_json(self.thread.payload(m, with_text=not is_spoken(m))) for turn, m in new.items()},
+            {turn: to_json(encode(m, with_text=not is_spoken(m))) for turn, m in new.items()},
         )
 
     def store_waiting(self) -> None:
@@ -118,7 +119,7 @@ def _changing(thread: TurnLog) -> Iterator[_Change]:
         before = list(change.waiting)
         yield change
         if change.waiting != before:
-            waiting = [thread.payload(message, with_text=True) for message in change.waiting]
+            waiting = [encode(message, with_text=True) for message in change.waiting]
             turns.set_state(db, thread.key, waiting=to_json(waiting) if waiting else None)
     if change.added:
         upkeep.after_write(engine, thread.space, change.space, [row.id for row in change.added])

@@ -56,7 +56,7 @@ def of_turn(
     question = records.by_key(db, [asked])[asked]
     detail = {
         "task": shorten(question.text, _CHARACTERS),
-        "steps": [shorten(step, _CHARACTERS) for step in engine.redact(steps[:_STEPS], refusing=False)],
+        "steps": [shorten(step, _CHARACTERS) for step in steps[:_STEPS]],
         **_ending(None, None),
     }
     item = {"at": checks.to_datetime(question.at), "private": bool(question.private)}

@@ -2,10 +2,9 @@
 
 import json
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import date
-from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection
@@ -13,7 +12,7 @@ from sqlalchemy import Connection
 from fieldmem_core.checks import MAX_TEXT
 from fieldmem_core.errors import InputError
 from fieldmem_core.index.engine import Engine
-from fieldmem_core.messages import Message, ToolCall, storable
+from fieldmem_core.messages import Message, ToolCall
 from fieldmem_core.store import records, turns
 from fieldmem_core.store.spaces import SpaceRow
 from fieldmem_core.store.turns import Row
@@ -83,7 +82,7 @@ class TurnLog:
                 continue
             id = None if message.id in taken else message.id
             item = {
-                "text": storable(_within_limit(self.engine.redact(message.content, refusing=False))),
+                "text": _within_limit(message.content),
                 "id": id,
                 "role": message.role,
                 "speaker": message.name,
@@ -107,17 +106,6 @@ class TurnLog:
             logged.append(turns.log(db, values | kind | fate))
         return logged, added
 
-    def payload(self, message: Message, *, with_text: bool) -> dict[str, Any]:
-        """The message as the window keeps it."""
-        values = _encode(message, with_text=with_text)
-        if self.engine.redact:
-            redact = partial(self.engine.redact, refusing=False)
-            if "content" in values:
-                values["content"] = redact(values["content"])
-            for call in values.get("tool_calls", ()):
-                call["arguments"] = _within_json(call["arguments"], redact)
-        return values
-
     def _mark(self, message: Message) -> bytes:
         ids = (call.id for call in message.tool_calls)
         return text_mark(self.engine, message.role, message.content, message.tool_call_id, *ids)
@@ -135,15 +123,7 @@ def as_it_stands(message: Message, row: Row | None) -> Message | None:
     return message if row.text.strip() == message.content.strip() else message.alter(content=row.text)
 
 
-def _within_json(text: str, change: Callable[[Any], Any]) -> str:
-    try:
-        given = json.loads(text)
-    except (ValueError, RecursionError):
-        return str(change(text))  # a model's malformed arguments
-    return text if (changed := change(given)) == given else json.dumps(changed, ensure_ascii=False)
-
-
-def _encode(message: Message, *, with_text: bool) -> dict[str, Any]:
+def encode(message: Message, *, with_text: bool) -> dict[str, Any]:
     at = message.at.isoformat() if isinstance(message.at, date) else message.at
     values = asdict(
         replace(message, origin=None, steps=(), at=at, content=message.content if with_text else "")
