@@ -78,6 +78,7 @@ def test_a_full_disk_is_a_store_error_and_loses_nothing(folder):
         assert refused(memory.flush) and refused(memory.compact) and refused(memory.backup, sys.argv[2])
         assert refused(memory.doctor)
         assert ada.count() == len(texts)
+        assert ada.recall(f"note{len(texts) - 1}", 1)[0].id == f"m{len(texts) - 1}"
         room(resource.RLIM_INFINITY)
         add(1000)
         memory.flush()

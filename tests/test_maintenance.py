@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import delete, func, select, update
 from typer.testing import CliRunner
 
-from fieldmem_core import Case, FieldMemory, InputError, Message, StoreError
+from fieldmem_core import Case, FieldMemory, InputError, Message
 from fieldmem_core.cli.main import app
 from fieldmem_core.store import schema
 from tests.helpers import FACTS, by_words, fill, ids, stored_bytes
@@ -58,7 +58,6 @@ def test_doctor_embeds_what_has_a_missing_or_torn_vector(folder, chroma):
         assert count_in_chroma(memory) == 5 and memory.doctor().repaired == []
 
 
-@pytest.mark.xfail(raises=StoreError, strict=True, reason="SQLite.faults raises on a malformed page")
 def test_doctor_reports_a_damaged_database_and_leaves_it_alone(folder):
     with opened(folder) as memory:
         fill(memory.space("ada"))
@@ -197,7 +196,6 @@ def test_move_carries_every_row_to_the_servers(folder, postgres, chroma_server):
         assert moved.stats().memories == count
 
 
-@pytest.mark.xfail(raises=StoreError, strict=True, reason="move opens its target with create=False")
 def test_move_makes_the_store_in_a_new_database(folder, postgres, chroma_server):
     postgres.empty()
     FieldMemory(folder).close()

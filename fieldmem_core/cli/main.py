@@ -252,7 +252,7 @@ def move(
 ) -> None:
     """Copy the store to PostgreSQL and a Chroma server. Stop its writers first. The folder stays."""
     with context.obj.open() as memory:
-        settings = {**dict(memory.settings), "database": database, "chroma": chroma}
+        settings = {**dict(memory.settings), "database": database, "chroma": chroma, "create": True}
         fieldmem_core.FieldMemory(**settings).close()  # a wrong URL fails before the long part
         with progress_bar("Copying"):
             memory.copy_to(database)

@@ -8,7 +8,7 @@ import numpy as np
 
 from fieldmem_core import checks
 from fieldmem_core.arrays import Floats
-from fieldmem_core.errors import ModelError
+from fieldmem_core.errors import ModelError, StoreError
 from fieldmem_core.index.cache import View
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.index.space_index import SpaceIndex
@@ -46,6 +46,8 @@ def matched(
         except ModelError as error:
             failures.append(error)
             log.warning("Recalling by keyword what could not be embedded. %s", error)
+        except StoreError as error:  # such as a full disk, which must not end reading too
+            log.warning("Recalling by keyword what could not be saved with its vector. %s", error)
         with engine.cache.view(space) as view:
             if view is None:
                 allowed(

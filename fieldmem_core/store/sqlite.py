@@ -78,10 +78,14 @@ class SQLite(Database):
 
     def faults(self) -> list[str]:
         with self.read() as db:
-            found = [
-                text for text in db.exec_driver_sql("PRAGMA integrity_check(10)").scalars() if text != "ok"
-            ]
-            strays = {row[0] for row in db.exec_driver_sql("PRAGMA foreign_key_check")}
+            cursor = db.connection.cursor()
+            try:
+                found = [text for (text,) in cursor.execute("PRAGMA integrity_check(10)") if text != "ok"]
+                strays = {row[0] for row in cursor.execute("PRAGMA foreign_key_check")}
+            except sqlite3.DatabaseError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
+                    raise
+                return [f"{error}."]
         return found + [f"Rows of {table} refer to what is gone." for table in sorted(strays)]
 
     def counters(self, db: Connection) -> dict[str, int]:
