@@ -14,6 +14,8 @@ from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.store import couplings, identity, records, spaces
 from fieldmem_core.store.database import Database
 
+_FILL = 0.85  # the rest of the bound is for gaps in the heap, and the small caches of words and questions
+
 
 class View(NamedTuple):
     """A space's index, and the snapshot of SQL that it matches."""
@@ -101,7 +103,7 @@ class Cache:
             if self._entries.get(name) is entry:
                 self.nbytes += nbytes - entry.nbytes
                 entry.nbytes = nbytes
-            while self.nbytes > self._settings.cache_mb << 20 and len(self._entries) > 1:
+            while self.nbytes > _FILL * (self._settings.cache_mb << 20) and len(self._entries) > 1:
                 self.nbytes -= self._entries.popitem(last=False)[1].nbytes
 
 

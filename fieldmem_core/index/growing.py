@@ -5,21 +5,32 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+_OBJECT_BYTES = 400  # a Growing and its two array headers
+_NAME_BYTES = 250  # a string of usual length, and its entries here and among the last turns
+
+
+def _with_room(size: int) -> int:
+    """Little to spare, because it takes real memory once the allocator hands out used pages."""
+    return size + size // 8 + 4 if size else 0
+
 
 class Growing:
     def __init__(self, dtype: DTypeLike, *row_shape: int, expected: int = 0) -> None:
-        self._buffer: NDArray[Any] = np.zeros((2 * expected, *row_shape), dtype)
+        self._buffer: NDArray[Any] = np.zeros((_with_room(expected), *row_shape), dtype)
         self.values = self._buffer[:0]
 
     def __len__(self) -> int:
         return len(self.values)
 
+    @property
+    def nbytes(self) -> int:
+        return _OBJECT_BYTES + self._buffer.nbytes
+
     def grow(self, count: int) -> None:
         """Add zeros."""
         size = len(self.values) + count
         if size > len(self._buffer):
-            # Spare capacity is never touched, so the system does not back it with memory.
-            self._buffer = np.zeros((2 * size, *self._buffer.shape[1:]), self._buffer.dtype)
+            self._buffer = np.zeros((_with_room(size), *self._buffer.shape[1:]), self._buffer.dtype)
             self._buffer[: len(self.values)] = self.values
         self.values = self._buffer[:size]
 
@@ -36,6 +47,10 @@ class Codes:
     def __init__(self) -> None:
         self.names: list[str | None] = [None]
         self._codes: dict[str | None, int] = {None: 0}
+
+    @property
+    def nbytes(self) -> int:
+        return _NAME_BYTES * len(self.names)
 
     def assign(self, name: str | None) -> int:
         if name not in self._codes:

@@ -44,7 +44,10 @@ class Postings:
 
     @property
     def nbytes(self) -> int:
-        return 26 * len(self._terms) + 12 * len(self._ends)
+        entries = self._terms.nbytes + self._counts.nbytes + self._slots.nbytes
+        return (
+            entries + self._ends.nbytes + self.lengths.nbytes + self._order.nbytes + self._sorted_terms.nbytes
+        )
 
     def extend(self, blobs: Sequence[bytes]) -> None:
         entries = np.frombuffer(b"".join(blobs), POSTING)

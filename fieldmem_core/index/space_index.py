@@ -33,7 +33,7 @@ _COLUMNS: dict[str, type] = {
     **dict.fromkeys(("importance", "use", "weight"), np.float32),
     "sitting_length": np.float32,  # in words, at the sitting's first turn
 }
-_SLOT_BYTES = 290  # the columns, and an entry in `slots`
+_SLOT_BYTES = 120  # an entry in `slots`, with its two integers
 
 
 class SpaceIndex:
@@ -69,7 +69,9 @@ class SpaceIndex:
     @property
     def nbytes(self) -> int:
         vectors = 0 if self.vectors is None else self.vectors.nbytes
-        return 8192 + _SLOT_BYTES * len(self) + self.postings.nbytes + self.repairs.nbytes + vectors
+        columns = sum(column.nbytes for column in self._columns.values()) + self.traits.nbytes
+        names = sum(codes.nbytes for codes in self.codes.values()) + _SLOT_BYTES * len(self)
+        return 4096 + columns + names + self.postings.nbytes + self.repairs.nbytes + vectors
 
     @property
     def worn(self) -> bool:

@@ -29,7 +29,8 @@ class Vectors:
 
     @property
     def nbytes(self) -> int:
-        return 4 * self.dimensions * len(self) * 33 // 32
+        held = self._first.nbytes + self._further.nbytes
+        return held + held // 32 + self._owners.nbytes + self._spans.nbytes  # a sketch has a bit for a float
 
     def cover(self, slots: int) -> None:
         self._spans.grow(slots - len(self._first))

@@ -1,0 +1,1 @@
+"""Many spaces, one huge space, and many workers on one folder."""
