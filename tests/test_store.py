@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from fieldmem_core import ConfigError, FieldMemory, ModelError, StoreError
+from fieldmem_core import BusyError, ConfigError, FieldMemory, ModelError, StoreError
+from fieldmem_core.store import file_locks
 from tests.helpers import FACTS, Flaky, fill, ids, outage, run_python, stored_bytes
 
 
@@ -181,3 +182,11 @@ def test_a_folder_that_cannot_be_a_store(tmp_path):
     (tmp_path / "fieldmem.sqlite3").write_text("not a database, " * 100)
     with pytest.raises(StoreError, match="not a database"):
         FieldMemory(tmp_path)
+
+
+def test_a_writer_that_never_lets_go_gives_the_retryable_error(ada, folder, monkeypatch):
+    monkeypatch.setattr(file_locks, "WAIT_SECONDS", 0.1)
+    with file_locks.file_lock(folder / "write.lock", 1), pytest.raises(BusyError):
+        ada.add("Too soon")
+    monkeypatch.undo()
+    assert ada.add("Now it works") and ada.count() == 1

@@ -146,11 +146,7 @@ class Engine:
             yield
 
     def is_importing(self, space: str) -> bool:
-        try:
-            with self.database.lock(self._import_lock(space), 0):
-                return False
-        except BusyError:
-            return True
+        return self.database.is_locked(self._import_lock(space))
 
     def _import_lock(self, space: str) -> str:
         return f"import-{self.database.digest(space).hex()}"

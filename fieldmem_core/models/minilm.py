@@ -30,8 +30,8 @@ class MiniLM:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_POSITIONS)
         options = onnxruntime.SessionOptions()
-        # Spinning after a run would take a core from the search that follows it.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # A spinning thread would take a core from the search that follows, and from other workers.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         if hasattr(os, "sched_getaffinity"):  # the default counts the host's cores, not the container's
             options.intra_op_num_threads = min(8, len(os.sched_getaffinity(0)))
         self._session = onnxruntime.InferenceSession(

@@ -11,7 +11,7 @@ from typing import TypeVar
 from sqlalchemy import Connection, Engine, delete, insert, inspect, select
 from sqlalchemy.exc import DBAPIError
 
-from fieldmem_core.errors import StoreError
+from fieldmem_core.errors import BusyError, StoreError
 from fieldmem_core.store import migrations
 from fieldmem_core.store.quick import Quick
 from fieldmem_core.store.schema import meta, tables
@@ -78,6 +78,13 @@ class Database(ABC):
 
     @abstractmethod
     def _failure(self, cause: Exception) -> StoreError: ...
+
+    def is_locked(self, name: str) -> bool:
+        try:
+            with self.lock(name, 0):
+                return False
+        except BusyError:
+            return True
 
     def before_fork(self) -> None:  # noqa: B027 - not every database needs it
         """Always followed by `after_fork`."""

@@ -1,11 +1,13 @@
 """Locks between the processes of one machine."""
 
+import os
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from fieldmem_core.errors import BusyError, StoreError
 from fieldmem_core.store.database import WAIT_SECONDS
@@ -14,7 +16,10 @@ from fieldmem_core.store.database import WAIT_SECONDS
 @contextmanager
 def file_lock(path: Path, seconds: float) -> Iterator[None]:
     lock = FileLock(path, mode=0o600)
-    _acquire(lock, seconds, 0.01)
+    try:
+        lock.acquire(timeout=seconds, poll_interval=0.002)
+    except OSError as error:
+        raise _failure(path, error) from error
     try:
         yield
     finally:
@@ -22,32 +27,60 @@ def file_lock(path: Path, seconds: float) -> Iterator[None]:
 
 
 class Turnstile:
-    """For short, frequent turns. Threads queue among themselves, and one at a time polls the file."""
+    """For short, frequent turns. Threads queue among themselves, and one at a time queues for the file."""
 
     def __init__(self, path: Path) -> None:
-        self._threads = threading.Lock()
-        self._file = FileLock(path, mode=0o600, thread_local=False)
+        self._path, self._threads = path, threading.Lock()
 
-    def __enter__(self) -> None:
+    @contextmanager
+    def turn(self) -> Iterator[None]:
         if not self._threads.acquire(timeout=4 * WAIT_SECONDS):
             raise BusyError("Another thread keeps the store busy. Try again.")
         try:
-            _acquire(self._file, WAIT_SECONDS, 0.0005)
-        except BaseException:
-            self._threads.release()
-            raise
-
-    def __exit__(self, *_: object) -> None:
-        try:
-            self._file.release()
+            with (file_lock if sys.platform == "win32" else _queued)(self._path, WAIT_SECONDS):
+                yield
         finally:
             self._threads.release()
 
 
-def _acquire(lock: FileLock, seconds: float, pause: float) -> None:
-    try:
-        lock.acquire(timeout=seconds, poll_interval=pause)
-    except Timeout as error:
-        raise BusyError(f"Another process holds {lock.lock_file}. Try again.") from error
-    except OSError as error:
-        raise StoreError(f"Cannot lock {lock.lock_file}: {error.strerror}.") from error
+@contextmanager
+def _queued(path: Path, seconds: float) -> Iterator[None]:
+    """The kernel wakes a waiter at once. One that polls is slow to notice, and loses to newcomers."""
+    import fcntl
+
+    with ExitStack() as held:
+        try:
+            descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
+            held.callback(os.close, descriptor)
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                _wait_for(descriptor, seconds)
+        except OSError as error:
+            raise _failure(path, error) from error
+        held.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
+        yield
+
+
+def _wait_for(descriptor: int, seconds: float) -> None:
+    """flock has no timeout, so a thread waits, on a duplicate. If we give up, closing that frees the lock."""
+    import fcntl
+
+    duplicate, got = os.dup(descriptor), threading.Event()
+
+    def wait() -> None:
+        try:
+            fcntl.flock(duplicate, fcntl.LOCK_EX)
+            got.set()
+        finally:
+            os.close(duplicate)
+
+    threading.Thread(target=wait, name="fieldmem-lock", daemon=True).start()
+    if not got.wait(seconds):
+        raise TimeoutError
+
+
+def _failure(path: Path, error: OSError) -> StoreError:
+    if isinstance(error, TimeoutError):
+        return BusyError(f"Another process holds {path}. Try again.")
+    return StoreError(f"Cannot lock {path}: {error.strerror}.")

@@ -56,6 +56,11 @@ class SQLite(Database):
         with file_lock(self._folder / f"{name}.lock", seconds):
             yield
 
+    def is_locked(self, name: str) -> bool:
+        return (self._folder / f"{name}.lock").exists() and super().is_locked(
+            name
+        )  # asking would make the file
+
     def scrub(self) -> None:
         with self._alone() as db:
             self._empty_log(db)
@@ -148,7 +153,7 @@ class SQLite(Database):
     @contextmanager
     def _alone(self) -> Iterator[Connection]:
         """Writers queue at a lock of ours. At SQLite's they would poll with ever longer sleeps."""
-        with self._gate, self._writers, self._connection() as db:
+        with self._gate, self._writers.turn(), self._connection() as db:
             yield db
 
     @contextmanager
