@@ -5,6 +5,7 @@ import os
 import sqlite3
 import tempfile
 import threading
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -47,6 +48,15 @@ class CachedEmbedder:
                         "INSERT OR IGNORE INTO vectors VALUES(?, ?)", [(keys[t], *rows[t]) for t in missing]
                     )
         return np.array([np.frombuffer(rows[text][0], "<f4") for text in texts])
+
+
+def by_words(texts: Sequence[str]) -> Any:
+    """A quick embedder, for very many writes."""
+    vectors = np.zeros((len(texts), 64))
+    for vector, text in zip(vectors, texts, strict=True):
+        for word in text.lower().split():
+            vector[zlib.crc32(word.encode()) % 64] += 1
+    return vectors
 
 
 @contextmanager

@@ -18,7 +18,6 @@ import sqlite3
 import sys
 import tempfile
 import time
-import zlib
 from collections import Counter, defaultdict
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -26,6 +25,7 @@ from pathlib import Path
 import chromadb
 import numpy as np
 
+from benchmarks.harness import by_words
 from fieldmem_core import FieldMemory
 from fieldmem_core.store import migrations
 from fieldmem_core.store.sqlite import FILE
@@ -40,14 +40,6 @@ _OLD_RECALLED = 10  # after each kill, beside all the new
 _PATIENCE = 120  # seconds
 _FORK = multiprocessing.get_context("fork")
 _FORMAT = migrations.FORMAT
-
-
-def by_words(texts):
-    vectors = np.zeros((len(texts), 64))
-    for vector, text in zip(vectors, texts, strict=True):
-        for word in text.lower().split():
-            vector[zlib.crc32(word.encode()) % 64] += 1
-    return vectors
 
 
 def sentence(chance):

@@ -24,6 +24,7 @@ def measure(name: str, path: Path, rankings: list[str]) -> dict[str, dict[str, l
                     found = share_found(question.evidence, (hit.id for hit in hits))
                     scores[ranking]["all"].append(found)
                     scores[ranking][question.category].append(found)
+                    scores[ranking]["recall@1"].append(share_found(question.evidence, [hits[0].id]))
             space.erase()
     return scores
 
@@ -36,7 +37,7 @@ def main() -> None:
     arguments = parser.parse_args()
     scores = measure(arguments.dataset, arguments.path, arguments.rankings)
     first = scores[arguments.rankings[0]]
-    categories = ["all", *sorted(first.keys() - {"all"})]
+    categories = ["all", *sorted(first.keys() - {"all", "recall@1"}), "recall@1"]
     print_table(
         [f"recall@{CUTOFF[arguments.dataset]}", *(f"{name} ({len(first[name])})" for name in categories)],
         [

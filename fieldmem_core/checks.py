@@ -84,6 +84,10 @@ def whole(value: object, what: str, low: int, high: int = 2**31 - 1) -> int:
     return int(value)
 
 
+def limit(value: object) -> int | None:
+    return None if value is None else whole(value, "limit", 0)
+
+
 def serial(value: object, kind: str) -> int:
     """The number in an id such as "repair-12", or 0, which nothing has."""
     found = re.fullmatch(rf"{kind}-([0-9]{{1,18}})", name(value, "id"))

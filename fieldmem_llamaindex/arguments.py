@@ -1,9 +1,10 @@
 """Checks on the arguments that the adapters share, made when an adapter is built."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Literal
 
 from fieldmem_core import ConfigError
+from fieldmem_core.adapting import Binding, MemorySource
 
 SpaceFrom = Callable[[], object]
 OnError = Literal["raise", "log"]
@@ -16,6 +17,24 @@ def function(space_from: SpaceFrom | None) -> SpaceFrom | None:
             "LlamaIndex passes no run in which to look up a key."
         )
     return space_from
+
+
+def binding(
+    memory: MemorySource,
+    space: str | None,
+    space_from: SpaceFrom | None,
+    shared: Collection[str],
+    on_error: OnError | None,
+    timeout: float | None,
+) -> Binding:
+    return Binding(
+        memory,
+        space=space,
+        space_from=function(space_from),
+        shared=shared,
+        on_error=on_error,
+        timeout=timeout,
+    )
 
 
 def positive(value: int, name: str) -> int:

@@ -73,14 +73,7 @@ class FieldChatMemory(BaseMemory):
         """
         if max_tokens is not None:
             arguments.positive(max_tokens, "max_tokens")
-        binding = Binding(
-            memory,
-            space=space,
-            space_from=arguments.function(space_from),
-            shared=shared,
-            on_error=on_error,
-            timeout=timeout,
-        )
+        binding = arguments.binding(memory, space, space_from, shared, on_error, timeout)
         name = binding.memory.space("any").thread(thread).name  # the core's check; it writes nothing
         made = cls(
             binding=binding.to_dict(),

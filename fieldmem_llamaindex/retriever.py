@@ -10,7 +10,7 @@ from llama_index.core.callbacks import CallbackManager
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 
 from fieldmem_core import Hit
-from fieldmem_core.adapting import Binding, MemorySource
+from fieldmem_core.adapting import MemorySource
 from fieldmem_llamaindex import arguments
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
 
@@ -43,14 +43,7 @@ class FieldRetriever(BaseRetriever):
         self._k = arguments.positive(k, "k")
         self._filters = dict(filters or {})
         self._placeholder = placeholder
-        self._binding = Binding(
-            memory,
-            space=space,
-            space_from=arguments.function(space_from),
-            shared=shared,
-            on_error=on_error,
-            timeout=timeout,
-        )
+        self._binding = arguments.binding(memory, space, space_from, shared, on_error, timeout)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         space, query = self._binding.space(), query_bundle.query_str

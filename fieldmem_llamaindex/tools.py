@@ -28,14 +28,7 @@ def memory_tools(
         shared: Further spaces that a search reaches. They are never written to.
         allow_delete: Let the model forget for good. Without it, forgetting archives.
     """
-    binding = Binding(
-        memory,
-        space=space,
-        space_from=arguments.function(space_from),
-        shared=shared,
-        on_error=on_error,
-        timeout=timeout,
-    )
+    binding = arguments.binding(memory, space, space_from, shared, on_error, timeout)
     return [_wrap(tool, binding) for tool in adapting.memory_tools(binding, allow_delete=allow_delete)]
 
 

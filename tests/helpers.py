@@ -2,11 +2,9 @@ import os
 import subprocess
 import sys
 import textwrap
-import zlib
 from pathlib import Path
 
-import numpy as np
-
+from benchmarks.harness import by_words as by_words
 from fieldmem_core.models.embedder import DEFAULT_IDENTITY, Embedder
 from tests.servers import rows_as_bytes
 
@@ -66,12 +64,3 @@ class Flaky:
 
 def outage(texts, vectors):
     raise ConnectionError("the service is down")
-
-
-def by_words(texts):
-    """A quick embedder, for tests of very many writes."""
-    vectors = np.zeros((len(texts), 64))
-    for vector, text in zip(vectors, texts, strict=True):
-        for word in text.lower().split():
-            vector[zlib.crc32(word.encode()) % 64] += 1
-    return vectors

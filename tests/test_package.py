@@ -11,8 +11,10 @@ from tests.helpers import ROOT, run_python
 # Imports point down this list. Rooms of one level that are marked apart do not import one another.
 LEVELS = [
     ("cli __main__", False),
+    ("ui mcp", True),
     ("__init__ adapting", False),
-    ("memory space thread", False),
+    ("memory space facets thread maps", False),
+    ("exchange", False),
     ("workflows", False),
     ("recall window lifecycle repair skills admission", True),
     ("index", False),
@@ -39,7 +41,8 @@ def test_imports_point_down():
         if top == "fieldmem_core" and rest and rest[0] != room:
             (level, apart), (target, _) = LEVEL[room], LEVEL.get(rest[0], LEVEL["__init__"])
             assert target > level or (target == level and not apart), f"{room} imports {rest[0]}"
-            assert room != "cli" or rest[0] not in LEVEL, "the command line uses the public surface only"
+            private = rest[0] in LEVEL and rest[0] not in ("ui", "mcp", "adapting")
+            assert room not in ("cli", "ui", "mcp") or not private, f"{room} uses the public surface only"
 
 
 @pytest.mark.parametrize("adapter", ["fieldmem_langchain", "fieldmem_llamaindex"])
@@ -79,3 +82,11 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     code = "import fieldmem_core.cli.main as cli; print(cli.__file__); cli.main()"
     shown = run_python(code, "demo", cwd=tmp_path, env={"PYTHONPATH": str(site)}).stdout
     assert shown.startswith(str(site)) and "field ranking finds it" in shown
+
+
+def test_the_public_surface_is_the_one_that_was_released():
+    from tests import surface
+
+    released, present = set(surface.FILE.read_text().splitlines()), surface.lines()
+    assert not released - present, "programs may rely on these"
+    assert not present - released, "if these are meant to be public for ever, run python -m tests.surface"

@@ -142,6 +142,8 @@ def test_fading_is_opt_in_and_a_pin_brings_a_memory_back(folder):
         assert memory.evolve(day(402)) == 4
         ada.pin("soup")
         assert (memory.evolve(day(900)), ids(ada.records())) == (1, ["soup"])
+        ada.unpin("soup")
+        assert memory.evolve(day(901)) == 1
 
 
 def test_the_papers_score(folder):

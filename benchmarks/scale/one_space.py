@@ -8,17 +8,17 @@ from benchmarks.harness import print_table
 from benchmarks.scale import stores, synthetic
 from benchmarks.scale.processes import apart, resident_mb
 from benchmarks.timing import figures, interleave
+from fieldmem_core.config import Settings
 
-_WARM = 50
+_WARM = 5
 
 
 def measure(memories: int) -> None:
-    row = apart(_recall, stores.huge(memories), 2 * memories)
-    print(f"One space of {memories:,} memories, with `hold_limit={2 * memories:_}`.\n")
-    print_table(
-        ["first recall, s", "warm, ms", "slowest warm", "MB above start", "at the peak", "the cache's count"],
-        [row],
-    )
+    limits = {"on disk": Settings().hold_limit, "held": 2 * memories}
+    rows = [[name, *apart(_recall, stores.huge(memories), limit)] for name, limit in limits.items()]
+    print(f"One space of {memories:,} memories. With no Chroma, vectors on disk are all read for a recall.\n")
+    times = ["first recall, s", "warm, ms", "slowest warm"]
+    print_table(["vectors", *times, "MB above start", "at the peak", "the cache's count"], rows)
 
 
 def _recall(folder: Path, hold_limit: int) -> list[str]:

@@ -21,7 +21,7 @@ _c, _s = candidates.c, candidate_sources.c
 
 def add(db: Connection, space: int, values: Mapping[str, Any], sources: Sequence[int]) -> Row:
     row = db.execute(
-        insert(candidates).values(space=space, status=PENDING, **values).returning(candidates)
+        insert(candidates).values({"space": space, "status": PENDING, **values}).returning(candidates)
     ).one()
     add_sources(db, row.key, sources)
     return row

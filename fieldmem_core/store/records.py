@@ -106,6 +106,17 @@ def revise(db: Connection, space: SpaceRow, old: Row, now: int, **values: Any) -
         outbox.queue(db, outbox.EMBED, space.key, [old.key])
 
 
+def give_history(db: Connection, space: SpaceRow, key: int, past: Sequence[tuple[str, str, int]]) -> None:
+    """To a new record: each earlier text and metadata, with the time that it was replaced."""
+    if past:
+        names = ("text", "metadata", "replaced")
+        rows = [
+            {"record": key, "revision": n, **dict(zip(names, old, strict=True))} for n, old in enumerate(past)
+        ]
+        db.execute(insert(revisions), rows)
+        change(db, space, [key], revision=len(past))
+
+
 def remove(db: Connection, space: SpaceRow, keys: Sequence[int]) -> None:
     for part in batches(keys):
         ledger.remove_made_from(db, part)
@@ -130,6 +141,13 @@ def kept_twin(db: Connection, row: Row) -> Row:
     while row.archived == MERGED and row.successor:
         row = by_key(db, [row.successor])[row.successor]
     return row
+
+
+def leads_to(db: Connection, start: int | None, end: int) -> bool:
+    """Whether following successors from one record reaches the other."""
+    while start and start != end:
+        start = by_key(db, [start])[start].successor
+    return start == end
 
 
 def total(db: Connection) -> int:

@@ -35,7 +35,7 @@ def add(db: Connection, space: SpaceRow, values: Mapping[str, Any], links: Seque
     horizon = db.scalar(select(func.max(records.c.key))) or 0
     key = int(
         db.execute(
-            insert(repairs).values(space=space.key, horizon=horizon, **values).returning(_c.key)
+            insert(repairs).values({"space": space.key, "horizon": horizon, **values}).returning(_c.key)
         ).scalar_one()
     )
     if links:
@@ -79,7 +79,7 @@ def links_of(db: Connection, keys: Sequence[int]) -> dict[int, list[tuple[Link, 
     query = select(_l.repair, records.c.id, *(_l[name] for name in Link._fields)).join(records)
     found = defaultdict(list)
     for part in batches(keys):
-        for repair, id, *link in db.execute(query.where(_l.repair.in_(part)).order_by(_l.record)):
+        for repair, id, *link in db.execute(query.where(_l.repair.in_(part)).order_by(_l.record, _l.action)):
             found[repair].append((Link(*link), id))
     return found
 

@@ -1,0 +1,188 @@
+"""Commands on the memories of a space."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from fieldmem_core import InputError, ModelError, NotFoundError
+from fieldmem_core.cli.app import AsJson, Metadata, SpaceName, app
+from fieldmem_core.cli.output import emit, hit_lines, one_line, progress_bar, verdict_lines
+
+if TYPE_CHECKING:
+    pass
+
+
+@app.command()
+def demo() -> None:
+    """See vector search miss what the field finds. Uses a temporary store."""
+    from fieldmem_core.cli.demo import run
+
+    run()
+
+
+@app.command()
+def add(
+    context: typer.Context,
+    text: str,
+    space: SpaceName = "default",
+    id: str | None = None,
+    role: str | None = None,
+    speaker: str | None = None,
+    thread: str | None = None,
+    at: Annotated[str | None, typer.Option(help="An ISO 8601 time.  [default: now]")] = None,
+    metadata: Metadata = None,
+    supersedes: Annotated[
+        str | None, typer.Option(help="The id of the memory that this one replaces.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Store one memory, and print its id."""
+    with context.obj.open(create=True) as memory:
+        memory.warm_up()
+        record = memory.space(space).add(
+            text,
+            id=id,
+            role=role,
+            speaker=speaker,
+            thread=thread,
+            at=at,
+            metadata=_parsed(metadata),
+            supersedes=supersedes,
+        )
+    emit(record, one_line(record.id), as_json)
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    space: SpaceName = "default",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A file, in place of standard output.")
+    ] = None,
+) -> None:
+    """Write a whole space as JSON Lines, which import restores."""
+    with context.obj.open() as memory:
+        memory.space(space).export(output or typer.get_text_stream("stdout", encoding="utf-8"))
+
+
+@app.command()
+def recall(
+    context: typer.Context,
+    query: str,
+    space: SpaceName = "default",
+    k: Annotated[int, typer.Option("-k", "--k", help="How many hits.")] = 10,
+    ranking: Annotated[str | None, typer.Option(help="Another ranking than the configured one.")] = None,
+    role: str | None = None,
+    speaker: str | None = None,
+    thread: str | None = None,
+    layer: str | None = None,
+    since: Annotated[str | None, typer.Option(help="From this ISO 8601 time on.")] = None,
+    until: Annotated[str | None, typer.Option(help="Before this time.")] = None,
+    as_of: Annotated[str | None, typer.Option(help="Only what had been said by this time.")] = None,
+    metadata: Metadata = None,
+    deep: Annotated[bool, typer.Option("--deep", help="Search the archive too.")] = False,
+    now: Annotated[str | None, typer.Option(help="Ask as at this time.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the memories that answer a question."""
+    filters = {
+        "role": role,
+        "speaker": speaker,
+        "thread": thread,
+        "layer": layer,
+        "since": since,
+        "until": until,
+        "as_of": as_of,
+    }
+    with context.obj.open() as memory:
+        chosen = memory.space(space)
+        hits = chosen.recall(
+            query, k, now=now, ranking=ranking, metadata=_parsed(metadata), deep=deep, **filters
+        )
+        emit(hits, hit_lines(hits, chosen.timezone), as_json)
+
+
+@app.command()
+def consolidate(context: typer.Context, space: SpaceName = "default", as_json: AsJson = False) -> None:
+    """Distil skills, merge duplicates, note what was replaced, reflect, and let fade."""
+    with context.obj.open() as memory, progress_bar("Consolidating"):
+        done = memory.space(space).consolidate()
+    counts = f"Merged {done.merged:,}, superseded {done.superseded:,}, archived {done.archived:,}."
+    made = [f"Reflection: {each.text}" for each in done.reflections] + [
+        f"Skill: {s.text}" for s in done.skills
+    ]
+    emit(done, "\n".join((counts, *map(one_line, made))), as_json)
+    if done.errors:
+        raise ModelError(done.errors[0])
+
+
+@app.command()
+def ledger(
+    context: typer.Context,
+    space: SpaceName = "default",
+    status: Annotated[str | None, typer.Option(help="pending, admitted, rejected or inconclusive.")] = None,
+    limit: int = 50,
+    as_json: AsJson = False,
+) -> None:
+    """List candidates for admission and their verdicts, newest first."""
+    with context.obj.open() as memory:
+        verdicts = memory.space(space).ledger(limit, status=status)
+    emit(verdicts, verdict_lines(verdicts), as_json)
+
+
+@app.command()
+def stats(
+    context: typer.Context,
+    space: Annotated[str | None, typer.Option(help="Count this space alone.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what the store holds."""
+    with context.obj.open() as memory:
+        if space is None:
+            values = vars(memory.stats())
+        else:
+            total, alive = memory.space(space).count(deep=True), memory.space(space).count()
+            values = {"space": space, "memories": alive, "archived": total - alive}
+    emit(values, "\n".join(one_line(f"{k.replace('_', ' ')}: {v}") for k, v in values.items()), as_json)
+
+
+@app.command()
+def forget(
+    context: typer.Context,
+    id: str,
+    space: SpaceName = "default",
+    cascade: Annotated[bool, typer.Option("--cascade", help="Also the replies that it fed.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Delete one memory for good."""
+    with context.obj.open() as memory:
+        removed = memory.space(space).forget(id, cascade=cascade)
+    if not removed:
+        raise NotFoundError(f"There is no memory with the id {id!r} in the space {space!r}.")
+    emit({"removed": removed}, f"Removed {removed:,}.", as_json)
+
+
+@app.command()
+def erase(
+    context: typer.Context,
+    space: Annotated[str, typer.Option(help="The space to erase. There is no default.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask, even in a terminal.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Delete a whole space for good."""
+    with context.obj.open() as memory:
+        if not yes and sys.stdin.isatty():
+            count = memory.space(space).count(deep=True)
+            typer.confirm(f"Erase all {count:,} memories of {space!r}?", abort=True, err=True)
+        removed = memory.space(space).erase()
+    emit({"removed": removed}, f"Removed {removed:,}.", as_json)
+
+
+def _parsed(metadata: str | None) -> Any:
+    try:
+        return None if metadata is None else json.loads(metadata)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"--metadata is not JSON: {error}.") from error

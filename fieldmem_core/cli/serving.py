@@ -1,0 +1,36 @@
+"""Commands that keep running: the inspector and the MCP server."""
+
+from typing import Annotated
+
+import typer
+
+from fieldmem_core.cli.app import SpaceName, app
+
+
+@app.command()
+def ui(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8765,
+    space: Annotated[str | None, typer.Option(help="The space to open first.")] = None,
+) -> None:
+    """See and correct what is remembered, in a local web page."""
+    from fieldmem_core.ui import serve
+
+    with context.obj.open() as memory:
+        serve(memory, port, space)
+
+
+@app.command()
+def mcp(
+    context: typer.Context,
+    space: SpaceName = "default",
+    shared: Annotated[
+        list[str] | None, typer.Option(help="A further space to search. May be repeated.")
+    ] = None,
+    allow_delete: Annotated[bool, typer.Option("--allow-delete", help="The model forgets for good.")] = False,
+) -> None:
+    """Serve the agent tools for one space over standard input and output."""
+    from fieldmem_core.mcp import serve
+
+    with context.obj.open(create=True) as memory:
+        serve(memory, space, shared or (), allow_delete)

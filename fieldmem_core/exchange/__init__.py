@@ -1,0 +1,1 @@
+"""A whole space as JSON Lines: writing it, and restoring it."""

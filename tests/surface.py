@@ -1,0 +1,78 @@
+"""The public surface, a line for each name, argument, field, setting and flag. Run it to add what is new."""
+
+import dataclasses
+import inspect
+import typing
+from pathlib import Path
+
+import typer.main
+from pydantic import BaseModel
+
+import fieldmem_core
+import fieldmem_langchain
+import fieldmem_llamaindex
+from fieldmem_core.cli.main import app
+from fieldmem_core.config import Settings
+
+FILE = Path(__file__).with_name("surface.txt")
+
+
+def lines():
+    found, seen = {f"setting {name}" for name in Settings.model_fields}, set()
+    for package in (fieldmem_core, fieldmem_langchain, fieldmem_llamaindex):
+        for name in package.__all__:
+            whole = f"{package.__name__}.{name}"
+            found |= {whole, *_of(name if package is fieldmem_core else whole, getattr(package, name), seen)}
+    program = typer.main.get_command(app)
+    for name, command in {"": program, **program.commands}.items():
+        found |= {
+            f"fieldmem {name} {flag}".replace("  ", " ") for each in command.params for flag in each.opts
+        }
+        found.add(f"fieldmem {name}".strip())
+    return found
+
+
+def _of(name, thing, seen):
+    if inspect.isfunction(thing):
+        yield name
+        thing = inspect.unwrap(thing)
+        parameters = [each for each in inspect.signature(thing).parameters.values() if each.name != "self"]
+        for place, each in enumerate(parameters):
+            by_place = f" at {place}" * (each.kind is each.POSITIONAL_OR_KEYWORD)
+            yield from [f"{name}({each.name}{by_place})"] * (not each.name.startswith("_"))
+        yield from _returned(thing.__annotations__.get("return"), seen)
+    elif inspect.isclass(thing) and thing not in seen:
+        seen.add(thing)
+        for field in dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ():
+            if not field.name.startswith("_"):
+                yield from (f"{name}.{field.name}", *_returned(field.type, seen))
+        for owner in (each for each in thing.__mro__ if each.__module__.startswith("fieldmem")):
+            annotated = vars(owner).get("__annotations__", ()) if issubclass(owner, BaseModel) else ()
+            yield from (f"{name}.{field}" for field in annotated if field not in _SAVED and field[0] != "_")
+            for member, value in vars(owner).items():
+                made_by_users = member == "__init__" and not owner.__module__.endswith(_HANDED_OUT)
+                if (made_by_users or not member.startswith(("_", "model_"))) and _is_ours(value):
+                    yield from (
+                        f"{name}.{member}",
+                        *_of(f"{name}.{member}", getattr(value, "__func__", value), seen),
+                    )
+
+
+_SAVED = ("binding", "link")  # fields that only carry an adapter through its framework's copying
+_HANDED_OUT = (".records", ".base", ".thread", ".maps", ".mapping")
+
+
+def _is_ours(value):
+    return isinstance(value, property | classmethod) or inspect.isfunction(value)
+
+
+def _returned(annotation, seen):
+    for part in typing.get_args(annotation):
+        yield from _returned(part, seen)
+    if inspect.isclass(annotation) and annotation.__module__.startswith("fieldmem"):
+        yield from _of(annotation.__name__, annotation, seen)
+
+
+if __name__ == "__main__":
+    kept = FILE.read_text().splitlines() if FILE.exists() else []
+    FILE.write_text("".join(f"{line}\n" for line in sorted({*kept, *lines()})))
