@@ -1,36 +1,46 @@
-"""JSON Lines: an object on each line, with the keys of `add_many`."""
+"""JSON Lines: an object on each line."""
 
 import json
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fieldmem_core.errors import InputError
+from fieldmem_core.formats import source
 
 
-def read(lines: Iterable[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object with its line number. Blank lines, letter case in keys and empty values do not matter."""
-    for number, raw in enumerate(lines, 1):
-        try:
-            line = raw.decode("utf-8-sig").strip()
-            if not line:
-                continue
-            value = json.loads(line)
-        except UnicodeDecodeError as error:
-            raise InputError(f"Line {number} is not UTF-8. Save the file as UTF-8.") from error
-        except json.JSONDecodeError as error:
-            raise InputError(f"Line {number} is not JSON: {error.msg}, at column {error.colno}.") from error
-        except RecursionError as error:
-            raise InputError(f"Line {number} is nested too deeply.") from error
-        if not isinstance(value, dict):
-            raise InputError(f'Line {number} must be an object such as {{"text": "..."}}.')
-        yield number, _item(value, number)
+def read(parts: source.Lines) -> source.Objects:
+    for number, line in source.lines(parts):
+        if line.strip():
+            yield number, source.as_object(_value(line.strip(), number), number)
 
 
-def _item(value: dict[str, Any], number: int) -> dict[str, Any]:
-    item = {key.strip().lower(): each for key, each in value.items()}
-    if len(item) < len(value):
-        raise InputError(f"Line {number} has one key twice, in different spellings.")
-    for key in ("id", "thread"):
-        if type(item.get(key)) is int:
-            item[key] = str(item[key])
-    return {key: each for key, each in item.items() if key == "text" or each != ""}
+def _value(line: str, number: int) -> Any:
+    try:
+        value = json.loads(line, object_pairs_hook=_object)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"Line {number} is not JSON: {error.msg}, at column {error.colno}. "
+            "If the file is not JSON Lines, name its format with --format."
+        ) from error
+    except ValueError as error:
+        raise InputError(f"Line {number}: {error}") from error
+    except RecursionError as error:
+        raise source.too_deep(number) from error
+    level = [value]
+    for _ in range(source.MAX_NESTING):
+        inside = (each.values() if isinstance(each, dict) else each for each in level if _nests(each))
+        if not (level := [each for values in inside for each in values if _nests(each)]):
+            return value
+    raise source.too_deep(number)
+
+
+def _nests(value: object) -> bool:
+    return isinstance(value, dict | list)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    made: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in made:
+            raise InputError(f"the key {key!r} stands twice.")
+        made[key] = value
+    return made
