@@ -145,6 +145,8 @@ class Settings(BaseModel):
     def _folder(cls, value: object) -> object:
         if "://" in str(value):
             raise ValueError("it is a folder; a URL goes into the setting database")
+        if value is None:
+            raise ValueError("the folder is empty")
         return checks.text(value, "the folder") if isinstance(value, str) else value
 
     @field_validator("paper", mode="before")
@@ -213,8 +215,11 @@ def read_file(path: Path) -> dict[str, Any]:
         raise ConfigError(f"The config file {path} must end in one of {', '.join(CONFIG_SUFFIXES)}.")
     try:
         content = path.read_text(encoding="utf-8-sig")
-        values = tomllib.loads(content) if suffix == ".toml" else yaml.safe_load(content)
-    except (OSError, ValueError, yaml.YAMLError) as error:
+        values = tomllib.loads(content) if suffix == ".toml" else _yaml(content)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"Line {line} of the config file {path} is not UTF-8. Save it as UTF-8.") from None
+    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
         # YAML's own message quotes the line, which may hold a password.
         mark = getattr(error, "problem_mark", None)
         cause = f"{getattr(error, 'problem', '')} (at line {mark.line + 1})" if mark else error
@@ -227,6 +232,17 @@ def read_file(path: Path) -> dict[str, Any]:
     if isinstance(store, str) and store.strip() and "://" not in store:
         values["store"] = path.parent / Path(store).expanduser()
     return values
+
+
+def _yaml(content: str) -> Any:
+    """PyYAML lets the last of two equal keys win without a word."""
+    root, seen = yaml.compose(content, yaml.SafeLoader), set()
+    for key, _ in root.value if isinstance(root, yaml.MappingNode) else ():
+        if isinstance(key, yaml.ScalarNode):
+            if key.value in seen:
+                raise ValueError(f"{key.value} is set twice (at line {key.start_mark.line + 1})")
+            seen.add(key.value)
+    return yaml.safe_load(content)
 
 
 def _environment() -> dict[str, str]:

@@ -66,6 +66,20 @@ def test_a_bad_file_is_named(tmp_path, name, content):
         FieldMemory.from_config(tmp_path / name)
 
 
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"ranking: field\nranking: vector", "ranking is set twice.*line 2"),
+        (b"ranking: field\nstore: caf\xe9", "Line 2.*not UTF-8"),
+        (b"store:", "folder is empty"),
+    ],
+)
+def test_a_fault_in_a_file_is_named(tmp_path, content, cause):
+    (tmp_path / "f.yaml").write_bytes(content)
+    with pytest.raises(ConfigError, match=cause):
+        FieldMemory.from_config(tmp_path / "f.yaml")
+
+
 class LangChainLetters(Embeddings):
     def embed_documents(self, texts):
         return letters(texts)

@@ -64,6 +64,8 @@ def test_every_key_of_add_is_known():
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace("0.5", "5E-01"),
+        f"```csv\n{CLEAN}```\n",
         CLEAN.replace(",", " , "),
         CLEAN + CLEAN.splitlines()[0] + "\n,,,,",
         "Text\n\nsep=;\n" + CLEAN.replace(",", ";").replace("0.5", "0,5").replace("false", "FALSE"),
@@ -146,8 +148,8 @@ def test_claude_gives_the_live_branch_without_thinking():
 
 def test_messages_with_blocks_and_without_system_and_tools():
     messages = [
-        {"role": "system", "content": "Be brief."},
-        {"role": "User", "content": [{"type": "text", "text": "Hi"}, {"type": "image_url"}]},
+        {"role": "System.", "content": "Be brief."},
+        {"role": "User", "content": [{"type": "Text ", "text": "Hi"}, {"type": "image_url"}]},
         {"role": "assistant", "content": None, "tool_calls": [{"id": "1"}]},
         {"role": "tool", "content": "42"},
     ]

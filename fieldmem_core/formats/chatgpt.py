@@ -44,7 +44,7 @@ def _shown(messages: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     for message in messages:
         content, metadata = mapping(message, "content"), mapping(message, "metadata")
         if (
-            content.get("content_type", "text") in ("text", "multimodal_text")
+            chats.keyword(content.get("content_type") or "text") in ("text", "multimodal_text")
             and message.get("recipient") in (None, "all")  # else it is said to a tool
             and message.get("channel") != "analysis"
             and not metadata.get("is_visually_hidden_from_conversation")

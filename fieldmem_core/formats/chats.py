@@ -1,5 +1,6 @@
 """Messages with `role` and `content`, alone or as a conversation."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -18,7 +19,7 @@ def message(value: Mapping[str, Any]) -> list[Item]:
     """The memory of a message, or none if nobody said anything in it."""
     item = keys.item({("speaker" if _names_speaker(key, value) else key): value[key] for key in value})
     if isinstance(role := item.get("role"), str):
-        item["role"] = _ROLES.get(role.strip().lower(), role.strip().lower())
+        item["role"] = _ROLES.get(keyword(role), keyword(role))
     if item.get("role") in _UNSAID:
         return []
     if "text" not in item and "tool_calls" not in value:
@@ -52,12 +53,17 @@ def text_of(content: object) -> str:
     texts = []
     for block in content if isinstance(content, list) else [content]:
         if isinstance(block, dict):
-            is_text = block.get("type", block.get("content_type", "text")) in _TEXT_BLOCKS
+            is_text = keyword(block.get("type") or block.get("content_type") or "text") in _TEXT_BLOCKS
             block = block.get("text", block) if is_text else None
         if not isinstance(block, str | None):
             raise InputError("content must be a string, or a list of blocks with a type and a text.")
         texts.append(block)
     return storable("\n".join(filter(None, texts)))
+
+
+def keyword(value: object) -> str:
+    """A role or a type decides whether a text is kept, so its spelling must not."""
+    return unicodedata.normalize("NFKC", str(value)).strip().rstrip(".").lower()
 
 
 def mapping(value: Mapping[str, Any], key: str) -> dict[str, Any]:
