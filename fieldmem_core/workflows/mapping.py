@@ -153,10 +153,9 @@ def _embed_pending(engine: Engine, space: str) -> None:
 
 def _sample(index: SpaceIndex, slots: Ints, most: int) -> Ints:
     """Chosen by a hash of the key, so that a new memory changes the sample by one at most."""
-    if len(slots) <= most:
-        return slots
     mixed = index["key"][slots].astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    return np.sort(slots[np.argpartition(mixed, most)[:most]])
+    chosen = slots[np.argsort(mixed)[:most]]
+    return chosen[np.argsort(index["key"][chosen])]  # the order of slots differs between processes
 
 
 def _places(view: View, own: Ints, slots: Ints) -> list[Floats]:

@@ -1,6 +1,6 @@
 // Names for the regions of the map: words that are common in one place and rare elsewhere.
 
-const RADIUS = 0.11, MOST = 14;
+const RADIUS = 0.14, MOST = 14;
 const PLAIN = new Set(
   `about after again also been before could does every from going have here into just like more much only over
   should some still than that their them then there they this very want were what when where which will with
@@ -28,7 +28,7 @@ export function topics(points) {
     });
   const chosen = [];
   for (const each of candidates.sort((a, b) => b.score - a.score)) {
-    if (each.score >= 2 && chosen.length < MOST && !chosen.some((other) => near(each, other, 0.16))) chosen.push(each);
+    if (each.score >= 2 && chosen.length < MOST && !chosen.some((other) => near(each, other, 0.12))) chosen.push(each);
   }
   return chosen;
 }
