@@ -156,6 +156,13 @@ def test_messages_with_blocks_and_without_system_and_tools():
     assert said(json.dumps({"messages": messages}), "jsonl") == said(json.dumps(messages)) == [("user", "Hi")]
 
 
+def test_half_an_emoji_does_not_stop_an_export_wherever_a_piece_ends(monkeypatch):
+    export = json.dumps([{"role": "user", "content": "\ude00 😀 \\ud83d é \ud83d\n\ud83d"}])
+    for size in range(1, len(export) + 1):
+        monkeypatch.setattr(source, "_PIECE", size)
+        assert said(export) == [("user", "\ufffd 😀 \\ud83d é \ufffd\n\ufffd")]
+
+
 def test_other_keys_are_metadata():
     (item,) = read('{"text": "a", "player": 1, "title": "t", "metadata": {"own": 2}}', "jsonl")
     assert item["metadata"] == {"own": 2, "player": 1, "title": "t"}

@@ -1,5 +1,6 @@
 """JSON: a list of objects, of which one is held at a time, or objects that follow one another."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -9,11 +10,18 @@ import ijson
 from fieldmem_core.errors import InputError
 from fieldmem_core.formats import source
 
+_ESCAPE = re.compile(
+    r"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w"
+    r"|(?P<cut>(?:u\w{0,3}|ud[89ab]\w\w(?:\\(?:u\w{0,3})?)?)?\Z)"
+    r"|(?P<half>ud[89a-f][0-9a-f]{2}))",
+    re.IGNORECASE,
+)
+
 
 def read(parts: source.Lines) -> source.Objects:
     nest: list[Any] = []
     key, start, size, listed = "", 0, 0, False
-    for line, length, events in _events(parts):
+    for line, length, events in _events(_mended(parts)):
         for event, value in events:
             if event == "map_key":
                 if (key := value) in nest[-1]:
@@ -48,6 +56,24 @@ def _put(nest: list[Any], key: str, event: str, value: Any) -> None:
         nest[-1].append(value)
     if opens:
         nest.append(value)
+
+
+def _mended(parts: source.Lines) -> source.Lines:
+    """Chats hold halves of emoji, on which ijson fails. An escape that a piece cuts waits for the next."""
+    held = ""
+
+    def mend(escape: re.Match[str]) -> str:
+        nonlocal held
+        if escape.lastgroup == "cut":
+            held = escape[0]
+            return ""
+        return "\ufffd" if escape["half"] else escape[0]
+
+    line = 1
+    for line, piece in parts:
+        whole, held = held + piece, ""
+        yield line, _ESCAPE.sub(mend, whole)
+    yield line, held
 
 
 def _events(parts: source.Lines) -> Iterator[tuple[int, int, list[tuple[str, Any]]]]:
