@@ -113,7 +113,9 @@ def show(memory: FieldMemory, name: str, episodes: Sequence[Trajectory], unrelat
         f"given to {percent([bool(space.skills(text, 1)) for text in unrelated])}% of unrelated questions\n"
     )
     for skill in skills:
-        print(f"[{len(skill.episodes)} episodes, success {skill.success:.2f}] {skill.text}\n", flush=True)
+        print(
+            f"[{len(skill.episodes)} episodes, success {skill.success_rate:.2f}] {skill.text}\n", flush=True
+        )
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import KW_ONLY, asdict, dataclass, field
 from numbers import Real
 from typing import Any, Self
 
@@ -34,6 +34,7 @@ class Case:
 
     input: Any
     expected: Any = None
+    _: KW_ONLY
     output: Any = None
     tool_calls: Sequence[RecordedCall] = ()
     seed: int = 0

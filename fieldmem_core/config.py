@@ -115,7 +115,7 @@ class Settings(BaseModel):
     least_gain: float = Field(0.02, ge=0, description="The mean gain in reward that a lesson must exceed.")
     latency_cost: float = Field(0.01, ge=0, description="λ_L: the reward that one second of a run costs.")
     token_cost: float = Field(0.05, ge=0, description="λ_T: the reward that 1,000 tokens of a run cost.")
-    replay: Literal["threads", "ray"] = Field("threads", description="What runs replays.")
+    replay_backend: Literal["threads", "ray"] = Field("threads", description="What runs replays.")
     ray_address: str | None = Field(
         None, description="A Ray cluster's address. Unset, a local Ray is started."
     )
@@ -204,8 +204,8 @@ def resolve(arguments: Mapping[str, Any], file: Mapping[str, Any] | None = None)
         raise ConfigError(f"Bad setting {first['loc'][0]}{shown}: {reason}.") from None
     if settings.llm_verifies and settings.llm is None:
         raise ConfigError("llm_verifies needs the llm setting.")
-    if settings.ray_address and settings.replay != "ray":
-        raise ConfigError('ray_address needs replay="ray".')
+    if settings.ray_address and settings.replay_backend != "ray":
+        raise ConfigError('ray_address needs replay_backend="ray".')
     return settings
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import UTC
 from typing import Any
 
@@ -44,6 +44,7 @@ class Message:
     """system, user, assistant or tool."""
     content: str = ""
     """The text alone."""
+    _: KW_ONLY
     id: str | None = None
     name: str | None = None
     """The speaker."""

@@ -78,12 +78,12 @@ class Episode:
 
     id: str
     task: str
-    steps: tuple[str, ...]
+    steps: list[str]
     success: bool | None
     """None until it is reported."""
     outcome: str | None
     at: datetime
-    facts: tuple[str, ...]
+    facts: list[str]
     """The ids of the memories that were recalled for it."""
 
 
@@ -101,8 +101,8 @@ class Skill:
     episodes: list[str]
     """The ids of those that it was distilled from."""
     maturity: float
-    success: float | None
-    """Its rate on episodes that it was not made from; None where there were none."""
+    success_rate: float | None
+    """On episodes that it was not made from; None where there were none."""
     verified: bool
 
 

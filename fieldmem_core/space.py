@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any, TextIO, Unpack
 
 from fieldmem_core import checks
+from fieldmem_core.errors import InputError
 from fieldmem_core.exchange import exporting, restoring
 from fieldmem_core.exchange.reading import is_export
 from fieldmem_core.facets.admission import Admission
@@ -74,6 +75,8 @@ class Space(Learning, Admission, Lifetime):
     ) -> ImportReport:
         """Store the memories of a file. `progress` is told how many are done, and of how many."""
         if is_export(file := checks.path(path)):
+            if given := [name for name, value in options.items() if value is not None]:
+                raise InputError(f"{file} is an export of fieldmem, which takes no {given[0]}.")
             return restoring.restore(self._engine, self.name, file, progress)
         return importing.import_file(self._engine, self.name, checks.path(path), progress, options)
 

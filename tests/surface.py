@@ -11,8 +11,11 @@ from pydantic import BaseModel
 import fieldmem_core
 import fieldmem_langchain
 import fieldmem_llamaindex
+from fieldmem_core.adapting import memory_tools
 from fieldmem_core.cli.main import app
 from fieldmem_core.config import Settings
+from fieldmem_core.recall.request import Filters
+from fieldmem_core.workflows import importing
 
 FILE = Path(__file__).with_name("surface.txt")
 
@@ -23,6 +26,10 @@ def lines():
         for name in package.__all__:
             whole = f"{package.__name__}.{name}"
             found |= {whole, *_of(name if package is fieldmem_core else whole, getattr(package, name), seen)}
+    found |= {f"filter {name}" for name in Filters.__annotations__}
+    found |= {f"import option {name}" for name in importing.Options.__annotations__}
+    for tool in memory_tools(None):
+        found |= {f"tool {tool.name} {name}" for name in tool.arguments.model_fields}
     program = typer.main.get_command(app)
     for name, command in {"": program, **program.commands}.items():
         found |= {
@@ -51,13 +58,18 @@ def _of(name, thing, seen):
             yield from (f"{name}.{field}" for field in annotated if field not in _SAVED and field[0] != "_")
             for member, value in vars(owner).items():
                 made_by_users = member == "__init__" and not owner.__module__.endswith(_HANDED_OUT)
-                if (made_by_users or not member.startswith(("_", "model_"))) and _is_ours(value):
+                if (
+                    (made_by_users or not member.startswith(("_", "model_")))
+                    and _is_ours(value)
+                    and member not in _INTERNAL
+                ):
                     yield from (
                         f"{name}.{member}",
                         *_of(f"{name}.{member}", getattr(value, "__func__", value), seen),
                     )
 
 
+_INTERNAL = ("of", "alter", "as_step")  # for the adapters
 _SAVED = ("binding", "link")  # fields that only carry an adapter through its framework's copying
 _HANDED_OUT = (".records", ".base", ".thread", ".maps", ".mapping")
 

@@ -166,7 +166,9 @@ def test_an_interrupted_batch_goes_on_where_it_was(folder, again):
         memory.space("ada").propose(GOOD, CASES, run=first)
     with FieldMemory(folder) as memory:
         ada = memory.space("ada")
-        [verdict] = ada.resume(second) if again == "resume" else [ada.propose(GOOD, CASES, run=second)]
+        [verdict] = (
+            ada.resume_proposals(second) if again == "resume" else [ada.propose(GOOD, CASES, run=second)]
+        )
         assert verdict.admitted and len(second.seen) == 3 and ada.ledger() == [verdict]
 
 
@@ -302,7 +304,7 @@ def test_a_forgotten_case_leaves_the_queue_and_encoded_text_is_found(folder):
     with FieldMemory(folder) as memory:
         memory.space("ada").forget("z")
         assert b"Zanzibar" not in stored_bytes(folder)
-        assert [trial.case for trial in memory.space("ada").resume(run)[0].trials] == [CASES[0].id]
+        assert [trial.case for trial in memory.space("ada").resume_proposals(run)[0].trials] == [CASES[0].id]
 
 
 def test_a_lesson_that_breaks_most_runs_is_not_admitted(ada):

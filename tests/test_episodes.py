@@ -25,9 +25,9 @@ def episodes(space):
 def test_an_episode_is_grounded_in_what_was_recalled_for_its_task(ada):
     hits = fill(ada).recall("cook lentil soup", 2)
     episode = ada.add_episode("cook lentil soup", ["boil", "season"], id="e")
-    assert episode.facts == tuple(ids(hits[:1])) and episode.success is None
+    assert episode.facts == ids(hits[:1]) and episode.success is None
     assert ada.episode("e") == episode == ada.add_episode("cook lentil soup", ["boil", "season"], id="e")
-    assert ada.report("e", False, "Too salty").outcome == "Too salty"
+    assert ada.report_episode("e", False, "Too salty").outcome == "Too salty"
     assert "failed; Too salty" in ada.get("e").text and ada.episode("soup") is None
 
 
@@ -87,7 +87,7 @@ def test_a_turn_with_tools_is_one_episode_whose_outcome_comes_later(ada):
     chat.feedback(passed=True)
     [episode] = episodes(ada)
     assert (episode.task, episode.success) == (TURN[0].content, True)
-    assert episode.steps == ('book(place="Quokka", seats=2)',)
+    assert episode.steps == ['book(place="Quokka", seats=2)']
 
 
 def test_forgetting_the_request_takes_its_episode_and_its_feedback_for_good(ada, folder):
@@ -121,4 +121,4 @@ def test_a_skill_that_failed_every_replay_is_not_offered(ada):
     for thing in ("egg", "potato", "pie"):
         ada.add_episode(f"heat a {thing}", [s.replace("egg", thing) for s in STEPS], True)
         ada.consolidate(replay=(lambda *_: False) if thing == "potato" else None)
-    assert ada.skills("heat a mug") == [] and ada.skills()[0].success == 0
+    assert ada.skills("heat a mug") == [] and ada.skills()[0].success_rate == 0

@@ -66,6 +66,7 @@ def test_the_command_writes_to_standard_output_whatever_its_encoding(ada, folder
     ("part", "changed", "cause"),
     [
         ('{"type": "end"}\n', "", "cut short"),
+        ('{"type": "end"}\n', '{"type": "end"}\n{"type": "end"}', "Line 8: an export has one space"),
         ('"fieldmem_export": 1', '"fieldmem_export": 2', "newer"),
         ('"id": "tax"', '"id": "parrot"', "Line 4: the id 'parrot' stands twice"),
         ('"id": "tax"', '"id": "tax", "colour": 1', "Line 4: colour"),

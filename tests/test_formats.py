@@ -69,7 +69,7 @@ def check(memory):
     assert "parrot" in ids(memory.space("bob").recall("Biscuit", now=NOW))
     assert ada.skills("heat a mug") and ada.field(NOW)
     assert ada.thread("t").commit([{"role": "user", "content": "Forget that I said this"}]) == []
-    assert ada.resume(lambda case, memories: 0)[0].status != "pending"
+    assert ada.resume_proposals(lambda case, memories: 0)[0].status != "pending"
     assert ada.add("Written today") and not any(vars(memory.doctor()).values())
 
 

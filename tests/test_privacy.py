@@ -154,7 +154,7 @@ def test_redact_sees_every_text_before_it_is_written(folder, tmp_path):
         ada.update("a", SECRET + "!", metadata={"b": SECRET})
         ada.replace("b", SECRET)
         ada.set_block("user", SECRET)
-        ada.report(ada.add_episode(SECRET, [SECRET]).id, True, SECRET)
+        ada.report_episode(ada.add_episode(SECRET, [SECRET]).id, True, SECRET)
         ada.feedback(SECRET, text=SECRET)
         ada.add_case(case := Case(SECRET, tool_calls=[RecordedCall("file", {"a": SECRET}, SECRET)]))
         ada.propose(SECRET, [case], run=lambda *_: 1 / 0, metadata={"a": SECRET})

@@ -26,12 +26,12 @@ PROGRAM = """
             if name == "local":
                 import ray
                 assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
-                assert verdicts("second", replay="ray") and ray.is_initialized()
+                assert verdicts("second", replay_backend="ray") and ray.is_initialized()
         return [(each.status, each.gain, each.trials) for each in found]
 
     expected = verdicts("threads")
     assert [status for status, _, _ in expected[:2]] == ["admitted", "rejected"]
-    assert verdicts("local", replay="ray") == expected
+    assert verdicts("local", replay_backend="ray") == expected
     import ray
     assert (folder / "killed").exists() and not ray.is_initialized()
 
@@ -39,7 +39,7 @@ PROGRAM = """
 
     head = {"num_cpus": 2, "include_dashboard": False}
     cluster = Cluster(True, head_node_args=head)
-    there = {"replay": "ray", "ray_address": cluster.address}
+    there = {"replay_backend": "ray", "ray_address": cluster.address}
     try:
         assert verdicts("cluster", **there) == expected
         with FieldMemory(folder / "hung", replay_timeout=1, **there) as memory:

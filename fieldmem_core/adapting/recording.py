@@ -43,7 +43,13 @@ def case_of(history: Sequence[Message], setup: Setup) -> Case:
     turn = history[last_turn_start(history) :]
     if len(turn) < 2 or turn[0].role != "user" or not turn[0].content.strip():
         raise InputError("A case needs a question in words, and a reply.")
-    return Case(turn[0].content, None, turn[-1].content, _calls(turn), setup.seed, setup.config)
+    return Case(
+        turn[0].content,
+        output=turn[-1].content,
+        tool_calls=_calls(turn),
+        seed=setup.seed,
+        config=setup.config,
+    )
 
 
 def keep_case(thread: Thread, history: Sequence[Message], setup: Setup | None) -> None:

@@ -77,10 +77,14 @@ class MemoryTool:
 
     def run(self, space: Space, arguments: dict[str, Any]) -> str:
         """The reply for the model. Its own mistakes come back as text, so that it can try again."""
+        if arguments and arguments.keys().isdisjoint(known := self.arguments.model_fields):
+            return f"Error: the arguments are {', '.join(known)}."
         try:
             parsed = self.arguments.model_validate(arguments)
             return self._binding.guarded(lambda: self._act(space, parsed), "Memory is unavailable right now.")
-        except (InputError, ValidationError) as error:
+        except ValidationError as error:
+            return "Error: " + "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+        except InputError as error:
             return f"Error: {error}"
 
 
@@ -130,6 +134,8 @@ def _remember(space: Space, given: _Remember) -> str:
 
 
 def _correct(space: Space, given: _Correct) -> str:
+    if (record := space.get(given.id)) and record.archived:
+        raise InputError("That memory has been forgotten. Use remember instead.")
     space.update(given.id, given.text, verified=False)
     return "Corrected."
 

@@ -65,7 +65,8 @@ def export(
 ) -> None:
     """Write a whole space as JSON Lines, which import restores."""
     with context.obj.open() as memory:
-        memory.space(space).export(output or typer.get_text_stream("stdout", encoding="utf-8"))
+        to_file = output and str(output) != "-"
+        memory.space(space).export(output if to_file else typer.get_text_stream("stdout", encoding="utf-8"))
 
 
 @app.command()

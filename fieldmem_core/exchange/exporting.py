@@ -1,5 +1,6 @@
 """Writing a space, as it is at one moment."""
 
+import io
 import json
 import os
 import tempfile
@@ -32,6 +33,10 @@ from fieldmem_core.store.database import batches
 def to_file(engine: Engine, space: str, path: Path) -> int:
     """The file gets its name last, and is private to its user."""
     try:
+        if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
+            with path.open("w", encoding="utf-8") as out:
+                return to_stream(engine, space, out)
+        path = path.resolve()
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             part = Path(scratch) / "part"
             with os.fdopen(os.open(part, os.O_CREAT | os.O_WRONLY, 0o600), "w", encoding="utf-8") as out:
@@ -43,11 +48,14 @@ def to_file(engine: Engine, space: str, path: Path) -> int:
 
 
 def to_stream(engine: Engine, space: str, out: TextIO) -> int:
+    if isinstance(out, io.RawIOBase | io.BufferedIOBase):
+        raise InputError("export writes text. Open the file in text mode, or pass its path.")
     count = 0
     with engine.database.read() as db:
         if (row := spaces.find(db, space)) is None:
             raise NotFoundError(f"There is no space named {space!r}.")
-        for line in _Export(db, row).all_lines(space, str(engine.zone(row))):
+        default = None if engine.settings.timezone == "UTC" else engine.settings.timezone
+        for line in _Export(db, row).all_lines(space, row.timezone or default):
             values = {"type": line.type, **line.model_dump(mode="json", exclude_defaults=True)}
             out.write(json.dumps(values, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
             count += line.type == "memory"
@@ -64,7 +72,7 @@ class _Export:
         self._ids = records.ids_by_key(db, space.key)
         self._keys = sorted(self._ids)
 
-    def all_lines(self, name: str, zone: str) -> Iterator[lines.Line]:
+    def all_lines(self, name: str, zone: str | None) -> Iterator[lines.Line]:
         db, key = self._db, self._space.key
         stored = fields.read(db, key)
         yield lines.Header(

@@ -2,10 +2,12 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import AfterValidator, AwareDatetime, Base64Bytes, BaseModel, ConfigDict, Field, TypeAdapter
 
 from fieldmem_core import checks
+from fieldmem_core.cases import Case
 from fieldmem_core.records import Layer, Status
+from fieldmem_core.workflows.core_blocks import MAX_BLOCK
 
 VERSION = 1
 
@@ -24,11 +26,41 @@ class Header(_Line):
     type: Literal["space"] = "space"
     fieldmem_export: int
     name: Name
-    timezone: Name
+    timezone: Name | None = None
     capacity: Annotated[int, Field(gt=0, lt=2**31)] | None = None
     usual_reward: Amount = 0.5
     field_at: AwareDatetime | None = None
     reflected_until: Name | None = None
+
+
+class EpisodeDetail(_Line):
+    task: Text
+    steps: Annotated[list[Text], Field(min_length=1)]
+    success: bool | None
+    outcome: Text | None
+
+
+class SkillDetail(_Line):
+    task: Text
+    steps: list[str]
+    cautions: list[str]
+    episodes: list[Name]
+    maturity: float
+    success: float | None
+    replayed: bool
+    sources: str
+    wordings: Any
+    values: Any
+    centre: Base64Bytes
+    embedder: str
+
+
+class Plan(_Line):
+    cases: list[Annotated[str, AfterValidator(lambda text: Case.from_json(text).to_json())]]
+    risk: Annotated[float, Field(gt=0, le=0.5)]
+    budget: Count
+    item: Json
+    without: list[int]
 
 
 class Past(_Line):
@@ -78,7 +110,7 @@ class Use(_Line):
 class Block(_Line):
     type: Literal["block"] = "block"
     name: Name
-    text: Text
+    text: Annotated[Text, AfterValidator(lambda value: checks.text(value, "it", MAX_BLOCK))]
 
 
 class RepairLink(_Line):
@@ -125,7 +157,7 @@ class Candidate(_Line):
     calls: Count
     reason: Text
     trials: list[Json]
-    plan: dict[str, Any] | None = None
+    plan: Plan | None = None
     sources: list[Name] = []
 
 

@@ -1,9 +1,11 @@
 """Reading an export, and checking all of it before any of it is stored."""
 
 import json
-import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
+from stat import S_ISREG
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -11,25 +13,27 @@ from fieldmem_core import checks
 from fieldmem_core.cases import Case
 from fieldmem_core.errors import InputError
 from fieldmem_core.exchange import lines
+from fieldmem_core.workflows import distilling, episodes
 
-_OPENING = re.compile(rb'^(?:\xef\xbb\xbf)?\s*\{[^\n]*"fieldmem_export"\s*:\s*([0-9]{1,9})')
+_LONGEST_HEADER = 16_000  # bytes
 _LONGEST_LINE = 1 << 28  # characters; a memory's line holds all its versions
-_DETAILS = {
-    "episodic": {"task", "steps", "success", "outcome"},
-    "procedural": {"task", "steps", "cautions", "episodes", "maturity", "success", "replayed", "sources"}
-    | {"wordings", "values", "centre", "embedder"},
-}
 
 
 def is_export(path: Path) -> bool:
     try:
+        if not S_ISREG(path.stat().st_mode):
+            raise InputError(f"{path} is no plain file. It is read twice, so save it as one first.")
         with path.open("rb") as file:
-            found = _OPENING.match(file.read(16_000))
+            first = file.read(_LONGEST_HEADER).removeprefix(BOM_UTF8).lstrip().partition(b"\n")[0]
+        header = json.loads(first) if b'"fieldmem_export"' in first else None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if found and int(found[1]) > lines.VERSION:
+    except (ValueError, RecursionError):
+        return False  # it only mentions one
+    version = header.get("fieldmem_export") if isinstance(header, dict) else None
+    if isinstance(version, int) and version > lines.VERSION:
         raise InputError(f"{path} is an export of a newer fieldmem. Upgrade fieldmem.")
-    return bool(found)
+    return version is not None
 
 
 def read(path: Path) -> Iterator[tuple[int, lines.Line]]:
@@ -51,9 +55,11 @@ def check(path: Path) -> int:
     """Returns how many memories it has."""
     order: dict[str, int] = {}
     last: lines.Line | None = None
-    for number, last in read(path):
+    for number, line in read(path):
         try:
-            _check_line(last, order)
+            if isinstance(last, lines.End) or isinstance(line, lines.Header) != (last is None):
+                raise InputError("an export has one space, from its first line to its last")
+            _check_line(last := line, order)
         except InputError as error:
             raise fault(path, number, str(error)) from None
     if not isinstance(last, lines.End):
@@ -68,13 +74,13 @@ def fault(path: Path, number: int, cause: str) -> InputError:
 
 
 def _check_line(line: lines.Line, order: dict[str, int]) -> None:
-    if isinstance(line, lines.Header):
+    if isinstance(line, lines.Header) and line.timezone:
         checks.zone(line.timezone)
     elif isinstance(line, lines.Memory):
         if line.id in order:
             raise InputError(f"the id {line.id!r} stands twice")
-        if line.detail is not None and not line.detail.keys() >= _DETAILS.get(line.layer, {None}):
-            raise InputError("its detail is not that of an episode or a skill")
+        if line.detail is not None:
+            _check_detail(line, line.detail)
         order[line.id] = len(order)
     elif isinstance(line, lines.StoredCase):
         Case.from_json(json.dumps(line.case))
@@ -82,3 +88,15 @@ def _check_line(line: lines.Line, order: dict[str, int]) -> None:
         raise InputError("a candidate has a plan while it is pending, and only then")
     elif isinstance(line, lines.Link) and line.source == line.target:
         raise InputError("a link joins a memory to itself")
+
+
+def _check_detail(line: lines.Memory, detail: dict[str, Any]) -> None:
+    episodic = line.layer == "episodic"
+    try:
+        (lines.EpisodeDetail if episodic else lines.SkillDetail).model_validate(detail, strict=episodic)
+    except ValidationError as error:
+        raise InputError(
+            f"its detail is not that of an episode or a skill: see {error.errors()[0]['loc'][0]}"
+        ) from None
+    if line.layer == "semantic" or line.text != (episodes if episodic else distilling).text_of(detail):
+        raise InputError("its text and its detail disagree; change both, or remove the detail")

@@ -39,10 +39,10 @@ def restore(
     header = next(line for _, line in reading.read(path) if isinstance(line, lines.Header))
     with engine.importing(space):
         with engine.database.write(space) as db:
-            if not records.count(db, (row := spaces.advance(db, space)).key):
-                spaces.change(
-                    db, row.key, **header.model_dump(include={"timezone", "capacity", "usual_reward"})
-                )
+            row = spaces.advance(db, space)
+            if not records.count(db, row.key):
+                own = {name: getattr(row, name) or getattr(header, name) for name in ("timezone", "capacity")}
+                spaces.change(db, row.key, usual_reward=header.usual_reward, **own)
         for batch in _memories(engine, path):
             with engine.database.write(space) as db:
                 added += _add(engine, db, space, [line for _, line in batch])
@@ -173,11 +173,13 @@ class _Rest:
         if not ledger.select_rows(self._db, self._space.key, id=line.id):
             values = line.model_dump(exclude={"type", "sources"}) | {"at": _time(line.at)}
             if line.plan:
-                given = (Case.from_json(text) for text in line.plan["cases"])
-                line.plan["cases"] = [
-                    casebook.checked(self._engine, c, refusing=False).to_json() for c in given
-                ]
-            values |= {"trials": ledger.encoded(line.trials), "plan": line.plan and ledger.encoded(line.plan)}
+                given = (
+                    casebook.checked(self._engine, Case.from_json(text), refusing=False)
+                    for text in line.plan.cases
+                )
+                plan = line.plan.model_dump() | {"cases": [case.to_json() for case in given], "without": []}
+                values["plan"] = ledger.encoded(plan)
+            values["trials"] = ledger.encoded(line.trials)
             ledger.add(
                 self._db, self._space.key, values, [self._keys[id] for id in line.sources if id in self._keys]
             )

@@ -70,7 +70,7 @@ class Admission(Base):
         proposal = admitting.Proposal("", cases, risk=risk, budget=budget)
         return admitting.transfer(self._engine, self.name, id, target, proposal, run)
 
-    def resume(self, run: Run) -> list[Verdict]:
+    def resume_proposals(self, run: Run) -> list[Verdict]:
         """Decide the pending candidates, going on from the replays that they have had."""
         return admitting.resume(self._engine, self.name, run)
 

@@ -94,7 +94,7 @@ class Learning(Base):
     def episode(self, id: str) -> Episode | None:
         return episodes.get(self._engine, self.name, id)
 
-    def report(self, id: str, success: bool, outcome: str | None = None) -> Episode:
+    def report_episode(self, id: str, success: bool, outcome: str | None = None) -> Episode:
         """Say how an episode ended."""
         return episodes.report(self._engine, self.name, id, success, outcome)
 

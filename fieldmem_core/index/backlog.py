@@ -43,4 +43,4 @@ class Backlog:
             try:
                 job()
             except FieldMemError as error:
-                log.warning("A candidate stays pending until `resume`. %s", error)
+                log.warning("A candidate stays pending until `resume_proposals`. %s", error)

@@ -14,9 +14,7 @@ from fieldmem_core.messages import Message, storable
 
 WITHHELD = "[withheld]"
 
-_LITERAL = re.compile(
-    r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"|(?<=[\s:=\[,])\d+(?=[,)\]}])'
-)
+_LITERAL = re.compile(r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"|(?<=[\s:=\[,])\d+(?=[,)\]}])')
 
 
 class Redactor:

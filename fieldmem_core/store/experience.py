@@ -36,9 +36,9 @@ def to_episode(row: Row, facts: Sequence[str] = ()) -> Episode:
     return Episode(
         id=row.id,
         task=detail["task"],
-        steps=tuple(detail["steps"]),
+        steps=detail["steps"],
         success=detail["success"],
         outcome=detail["outcome"],
         at=to_datetime(row.at),
-        facts=tuple(facts),
+        facts=list(facts),
     )

@@ -94,7 +94,7 @@ def _tested(
 ) -> Verdict | None:
     """A new version is set against no skill, and not against the old one, which it may only equal."""
     sources, without = [row.key for row in plan.sources(rows)], [plan.old.key] if plan.old else []
-    proposal = admitting.Proposal(_text(plan.detail), kind="skill", sources=sources, without=without)
+    proposal = admitting.Proposal(text_of(plan.detail), kind="skill", sources=sources, without=without)
     return admitting.gate(engine, space, proposal, run)
 
 
@@ -195,7 +195,7 @@ def _parts(procedure: Procedure, runs: Sequence[Run]) -> dict[str, Any]:
     return {"task": procedure.task, "steps": list(procedure.steps), "episodes": [r.episode.id for r in runs]}
 
 
-def _text(detail: Mapping[str, Any]) -> str:
+def text_of(detail: Mapping[str, Any]) -> str:
     return Procedure(detail["task"], detail["steps"]).text(detail["cautions"])
 
 
@@ -231,7 +231,7 @@ def _store(
     engine: Engine, db: Connection, space: spaces.SpaceRow, plan: _Plan, rows: Mapping[str, Row], now: int
 ) -> Skill:
     """The one place where a skill is written."""
-    sources, old, text = plan.sources(rows), plan.old, checks.text(_text(plan.detail))
+    sources, old, text = plan.sources(rows), plan.old, checks.text(text_of(plan.detail))
     seen = {row.key for row in sources}
     columns = {
         "detail": json.dumps(plan.detail, ensure_ascii=False),

@@ -72,7 +72,7 @@ def _store(
     grounds: Sequence[records.Row],
 ) -> records.Row:
     grounds = list({row.key: row for row in grounds if row.space == space.key and not row.detail}.values())
-    fixed = {"text": _text(detail), "layer": "episodic", "importance": _IMPORTANCE}
+    fixed = {"text": text_of(detail), "layer": "episodic", "importance": _IMPORTANCE}
     draft = drafts.draft({**item, **fixed}, engine.now(space), engine.zone(space))
     draft["detail"] = json.dumps(detail, ensure_ascii=False)
     draft["private"] |= any(row.private for row in grounds)  # its steps may repeat them
@@ -110,7 +110,10 @@ def end(
         return
     if (detail := before | engine.redact(_ending(success, outcome))) != before:
         content = drafts.content(
-            records.as_mapping(old), checks.text(_text(detail)), json.loads(old.metadata), engine.zone(space)
+            records.as_mapping(old),
+            checks.text(text_of(detail)),
+            json.loads(old.metadata),
+            engine.zone(space),
         )
         content["detail"] = json.dumps(detail, ensure_ascii=False)
         records.revise(db, space, old, engine.now(space), **content)
@@ -151,7 +154,7 @@ def _ending(success: object, outcome: object) -> dict[str, Any]:
     }
 
 
-def _text(detail: Mapping[str, Any]) -> str:
+def text_of(detail: Mapping[str, Any]) -> str:
     """The outcome comes before the steps, so that a shortened episode still shows it."""
     word = {True: "succeeded", False: "failed", None: "not reported"}[detail["success"]]
     ending = f"Outcome: {word}" + (f"; {detail['outcome']}" if detail["outcome"] else "")

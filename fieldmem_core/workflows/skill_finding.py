@@ -29,8 +29,8 @@ def find(engine: Engine, space: str, task: str | None, k: int, now: int) -> list
 
 
 def to_skill(id: str, text: str, detail: Mapping[str, Any], verified: bool) -> Skill:
-    parts = {key: detail[key] for key in ("task", "steps", "cautions", "episodes", "maturity", "success")}
-    return Skill(id=id, text=text, verified=verified, **parts)
+    parts = {key: detail[key] for key in ("task", "steps", "cautions", "episodes", "maturity")}
+    return Skill(id=id, text=text, verified=verified, success_rate=detail["success"], **parts)
 
 
 def cue_detail(engine: Engine, cue: Cue) -> dict[str, Any]:

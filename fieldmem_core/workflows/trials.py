@@ -124,7 +124,7 @@ class Trials:
 
 def _replayer(engine: Engine) -> Threads:
     settings = engine.settings
-    if settings.replay == "threads":
+    if settings.replay_backend == "threads":
         return Threads(settings.replay_workers, settings.replay_timeout)
     from fieldmem_core.admission.on_ray import OnRay
 

@@ -14,7 +14,7 @@ def test_a_run_with_tools_is_an_episode_that_the_next_run_sees(memory, ada, mode
     say(agent, "What is the weather in Oslo?", config)
     middleware.feedback(passed=True, config=config)
     [record] = ada.records(layer="episodic")
-    assert ada.episode(record.id).steps == ('weather(city="Oslo")',) and ada.episode(record.id).success
+    assert ada.episode(record.id).steps == ['weather(city="Oslo")'] and ada.episode(record.id).success
     say(agent, "What is the weather in Bergen?", thread("t2", user="ada"))
     assert 'weather(city="Oslo")' in model.recalled and "succeeded" in model.recalled
 

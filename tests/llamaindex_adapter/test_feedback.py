@@ -24,7 +24,7 @@ async def test_a_run_with_tools_is_an_episode_that_the_next_run_sees(memory, ada
     await agent.run("What is the weather in Oslo?", memory=chat)
     block.feedback(passed=True, session_id="s") if as_block else chat.feedback(passed=True)
     [record] = ada.records(layer="episodic")
-    assert ada.episode(record.id).steps == ('weather(city="Oslo")',) and ada.episode(record.id).success
+    assert ada.episode(record.id).steps == ['weather(city="Oslo")'] and ada.episode(record.id).success
     await chat.areset()
     await agent.run("What is the weather in Bergen?", memory=chat)
     assert 'weather(city="Oslo")' in model.recalled

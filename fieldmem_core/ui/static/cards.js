@@ -56,7 +56,7 @@ export function skillCard(skill, space, open) {
       "span.meta",
       make(skill.verified ? "span.tag.good" : "span.tag", skill.verified ? "verified" : "unverified"),
       `from ${counted(skill.episodes.length, "episode", "episodes")} · maturity ${skill.maturity.toFixed(2)}`,
-      skill.success !== null && ` · works ${percent(skill.success)}`,
+      skill.success_rate !== null && ` · works ${percent(skill.success_rate)}`,
     ),
   );
 }
