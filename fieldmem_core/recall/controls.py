@@ -1,12 +1,13 @@
 """The rankings that the field is measured against. They see the same vectors, terms and filters."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from fieldmem_core.arrays import Floats, Mask
-from fieldmem_core.index.postings import K1, B, idf
+from fieldmem_core.index.postings import K1, B
 from fieldmem_core.recall.match import Match, Ranked
 from fieldmem_core.recall.scores import standardised, top
-from fieldmem_core.text.terms import KIND_BITS, WORD
 
 
 def vector(match: Match, k: int) -> list[Ranked]:
@@ -29,18 +30,18 @@ def hybrid(match: Match, k: int) -> list[Ranked]:
 def rank_bm25(match: Match) -> Floats:
     from rank_bm25 import BM25Okapi
 
-    slots = np.flatnonzero(match.visible)
-    corpus = [np.repeat(*match.index.postings.terms_of(slot)).tolist() for slot in slots.tolist()]
-    if not match.question.foreign:
-        corpus = [[term for term in held if term & KIND_BITS == WORD] for held in corpus]
-    scores = np.zeros(len(match.visible))
-    if match.keywords.bm25.any():
-        model = BM25Okapi(corpus, k1=K1, b=B)
+    found, weights, _ = match.keywords
+    lengths, scores = match.index.postings.lengths.values, np.zeros(len(match.visible))
+    # It is given only the question's words, as no others score: a whole large space would take many seconds.
+    corpus: dict[int, list[int]] = defaultdict(list)
+    for slot, term, times in zip(found.slot.tolist(), found.term.tolist(), found.times.tolist(), strict=True):
+        corpus[slot] += [term] * times
+    if corpus:
+        slots, model = list(corpus), BM25Okapi(corpus.values(), k1=K1, b=B)
+        model.doc_len, model.avgdl = lengths[slots], float(lengths[match.visible].mean()) or 1.0
         # Its own idf is zero or negative for a term in half of the corpus, which misranks small spaces.
-        asked = list(match.question.words)
-        holders = np.array([sum(term in counts for counts in model.doc_freqs) for term in asked])
-        model.idf = dict(zip(asked, idf(holders, len(corpus)), strict=True))
-        scores[slots] = model.get_scores(asked)
+        model.idf = dict(enumerate(weights))
+        scores[slots] = model.get_scores(list(model.idf))
     return scores
 
 
