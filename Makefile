@@ -6,7 +6,7 @@ demo: .venv/base
 	.venv/bin/fieldmem demo
 
 test: .venv/dev
-	.venv/bin/pytest -n auto --maxprocesses 4
+	.venv/bin/pytest -n 3 --dist worksteal
 
 lint: .venv/dev
 	.venv/bin/ruff check .

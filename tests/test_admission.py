@@ -320,6 +320,7 @@ def test_one_arm_cannot_change_the_case_of_the_other(ada):
     assert ada.propose(GOOD, [Case([n]) for n in range(8)], run=appending).gain == pytest.approx(1, abs=0.01)
 
 
+@pytest.mark.embedded_only
 def test_a_lesson_is_not_transferred_to_another_store(ada, tmp_path):
     with FieldMemory(tmp_path / "other") as other, pytest.raises(InputError, match="same store"):
         ada.transfer(ada.add(GOOD).id, other.space("bob"), CASES, run=run)

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,11 @@ class Embedder:
 
     def anchors(self) -> Anchors:
         if self._anchors is None:
-            self._anchors = measure(self.documents)
+            self._anchors = (
+                _default_anchors()
+                if isinstance(self._source, str) and self._source == "default"
+                else measure(self.documents)
+            )
         return self._anchors
 
     def documents(self, texts: Sequence[str]) -> Floats:
@@ -74,6 +79,11 @@ class Embedder:
             raise ModelError(f"The embedder {self.identity} returned NaN or infinity.")
         unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
         return unit
+
+
+@cache
+def _default_anchors() -> Anchors:
+    return measure(Embedder("default").documents)
 
 
 def _identity(source: Any) -> str:
