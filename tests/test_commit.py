@@ -73,7 +73,7 @@ def test_an_id_used_again_for_other_words_loses_nothing(ada):
 @pytest.mark.parametrize("with_ids", [True, False])
 @pytest.mark.parametrize("change", ["forget", "update", "erase"])
 def test_a_change_outlasts_a_resent_thread_and_a_restart(folder, change, with_ids):
-    history = chat_of("hello", "hi", "My PIN is 8812", "noted", "and now?", "nothing")
+    history = chat_of("hello", "hi", "My PIN is 88qx12", "noted", "and now?", "nothing")
     if with_ids:
         history = [message | {"id": str(i)} for i, message in enumerate(history)]
     with FieldMemory(folder) as memory:
@@ -86,7 +86,7 @@ def test_a_change_outlasts_a_resent_thread_and_a_restart(folder, change, with_id
         }[change](secret)
     with FieldMemory(folder) as memory:
         ada = memory.space("ada")
-        assert "8812" not in str(ada.thread().prepare(history[:5]).messages)
+        assert "88qx12" not in str(ada.thread().prepare(history[:5]).messages)
         ada.thread().commit(history)
         ada.thread().set(ada.thread().messages())
         middle = {
@@ -95,7 +95,7 @@ def test_a_change_outlasts_a_resent_thread_and_a_restart(folder, change, with_id
             "erase": [],
         }
         assert said(ada) == [*middle[change], "and now?", "nothing"]
-    assert (b"8812" in stored_bytes(folder)) == (change == "update")  # an update keeps its history
+    assert (b"88qx12" in stored_bytes(folder)) == (change == "update")  # an update keeps its history
 
 
 def test_a_forked_thread_shares_its_records_and_their_fate(ada):
@@ -152,13 +152,13 @@ def test_cascade_takes_the_replies_that_a_memory_fed(ada):
 
 
 def test_forgetting_reaches_a_tool_result_that_quotes_the_memory(memory, ada):
-    ada.add("My PIN is 8812", id="pin")
+    ada.add("My PIN is 88qx12", id="pin")
     call = {"role": "assistant", "tool_calls": [{"id": "c", "name": "search", "args": {}}]}
     ada.thread().commit(
-        [*chat_of("look"), call, {"role": "tool", "tool_call_id": "c", "content": "[x] My PIN is 8812"}]
+        [*chat_of("look"), call, {"role": "tool", "tool_call_id": "c", "content": "[x] My PIN is 88qx12"}]
     )
     ada.forget("pin")
-    assert b"8812" not in stored_bytes(memory.folder)
+    assert b"88qx12" not in stored_bytes(memory.folder)
 
 
 @pytest.mark.parametrize(
@@ -188,15 +188,15 @@ def search_round(result):
 
 @pytest.mark.parametrize("whole_space", [False, True])
 def test_a_tool_round_that_quoted_what_is_gone_does_not_return_with_a_resend(memory, ada, whole_space):
-    question, answer = chat_of("My PIN is 8812", "Done")
-    history = [question, *search_round("my PIN is 8812!"), answer, *chat_of("thanks", "welcome")]
+    question, answer = chat_of("My PIN is 88qx12", "Done")
+    history = [question, *search_round("my PIN is 88qx12!"), answer, *chat_of("thanks", "welcome")]
     secret = ada.thread().commit(history[:4])[0].id
     ada.erase() if whole_space else ada.forget(secret)
     assert [m["content"] for m in ada.thread().prepare(history[:5]).messages if m["role"] != "system"] == [
         "thanks"
     ]
     ada.thread().commit(history)
-    assert b"8812" not in stored_bytes(memory.folder)
+    assert b"88qx12" not in stored_bytes(memory.folder)
 
 
 def test_forgetting_a_short_word_spares_tool_rounds(ada):
@@ -206,7 +206,7 @@ def test_forgetting_a_short_word_spares_tool_rounds(ada):
 
 
 def test_a_reply_asked_for_anew_does_not_store_its_question_again(ada):
-    history = chat_of("hi", "hello", "My PIN is 8812", "noted")
+    history = chat_of("hi", "hello", "My PIN is 88qx12", "noted")
     ada.thread().commit(history[:2], fresh=2)
     ada.forget(ada.thread().commit(history, fresh=2)[0].id)
     ada.thread().commit([*history[:3], {"role": "assistant", "content": "got it"}], fresh=2)
