@@ -87,3 +87,17 @@ def test_a_misspelt_space_is_no_empty_export(ada, tmp_path):
     with pytest.raises(NotFoundError):
         ada.export(tmp_path / "ada.jsonl")
     assert not (tmp_path / "ada.jsonl").exists()
+
+
+def test_an_export_never_replaces_the_store(ada, folder):
+    with pytest.raises(InputError, match="store's own"):
+        fill(ada).export(folder / "fieldmem.sqlite3")
+    assert ada.count() == 5
+
+
+def test_a_mistyped_space_is_pointed_out(ada, folder):
+    fill(ada)
+    assert (
+        "'adaa' holds nothing" in run_python(CLI, "--store", folder, "erase", "--space", "adaa", "-y").stderr
+    )
+    assert run_python(CLI, "--store", folder, "spaces").stdout == "ada\n"

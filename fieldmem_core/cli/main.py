@@ -20,7 +20,10 @@ def main() -> None:
     except typer.Abort:
         sys.exit(1)
     except typer.TyperException as error:
-        typer.echo(f"error: {one_line(error.format_message())} See fieldmem --help.", err=True)
+        cause = one_line(error.format_message()).rstrip(".")
+        misplaced = cause.startswith(("No such option: --store", "No such option: --config"))
+        hint = "--store and --config go before the command." if misplaced else "See fieldmem --help."
+        typer.echo(f"error: {cause}. {hint}", err=True)
         sys.exit(2)
     except FieldMemError as error:
         typer.echo(f"error: {one_line(str(error))}", err=True)

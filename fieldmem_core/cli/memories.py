@@ -14,6 +14,9 @@ from fieldmem_core.cli.output import emit, hit_lines, one_line, progress_bar, ve
 if TYPE_CHECKING:
     pass
 
+if TYPE_CHECKING:
+    from fieldmem_core import FieldMemory
+
 
 @app.command()
 def demo() -> None:
@@ -99,6 +102,7 @@ def recall(
         "as_of": as_of,
     }
     with context.obj.open() as memory:
+        _warn_if_empty(memory, space)
         chosen = memory.space(space)
         hits = chosen.recall(
             query, k, now=now, ranking=ranking, metadata=_parsed(metadata), deep=deep, **filters
@@ -151,6 +155,14 @@ def stats(
 
 
 @app.command()
+def spaces(context: typer.Context, prefix: str = "", as_json: AsJson = False) -> None:
+    """List the spaces that hold anything."""
+    with context.obj.open() as memory:
+        names = memory.spaces(prefix)
+    emit(names, "\n".join(map(one_line, names)) or "No spaces.", as_json)
+
+
+@app.command()
 def forget(
     context: typer.Context,
     id: str,
@@ -178,8 +190,18 @@ def erase(
         if not yes and sys.stdin.isatty():
             count = memory.space(space).count(deep=True)
             typer.confirm(f"Erase all {count:,} memories of {space!r}?", abort=True, err=True)
+        _warn_if_empty(memory, space)
         removed = memory.space(space).erase()
     emit({"removed": removed}, f"Removed {removed:,}.", as_json)
+
+
+def _warn_if_empty(memory: "FieldMemory", name: str) -> None:
+    """A mistyped name would otherwise look like a space that knows nothing, or one that is now erased."""
+    if name not in memory.spaces(name) and not memory.space(name).couplings():
+        typer.echo(
+            one_line(f"warning: The space {name!r} holds nothing. `fieldmem spaces` lists those that do."),
+            err=True,
+        )
 
 
 def _parsed(metadata: str | None) -> Any:

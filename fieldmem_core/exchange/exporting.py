@@ -28,6 +28,7 @@ from fieldmem_core.store import (
     spaces,
 )
 from fieldmem_core.store.database import batches
+from fieldmem_core.store.sqlite import FILE
 
 
 def to_file(engine: Engine, space: str, path: Path) -> int:
@@ -37,6 +38,13 @@ def to_file(engine: Engine, space: str, path: Path) -> int:
             with path.open("w", encoding="utf-8") as out:
                 return to_stream(engine, space, out)
         path = path.resolve()
+        own = (
+            path.name.startswith(FILE)
+            or path.suffix == ".lock"
+            or path.is_relative_to(engine.folder / "chroma")
+        )
+        if own and path.is_relative_to(engine.folder):
+            raise InputError(f"{path} is one of the store's own files. Choose another name.")
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             part = Path(scratch) / "part"
             with os.fdopen(os.open(part, os.O_CREAT | os.O_WRONLY, 0o600), "w", encoding="utf-8") as out:
