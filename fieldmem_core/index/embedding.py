@@ -61,6 +61,14 @@ class Embedding:
             if progress:
                 progress(0)
 
+    def first_chunks(self, space: int, keys: Sequence[int]) -> dict[int, Floats]:
+        """The first vector of each of these records that is still there. What is pending is embedded."""
+        self.drain(space)
+        width = len(self._embedder.anchors().small_talk[0])
+        with self._database.read() as db:
+            parts = outbox.read_vectors(db, keys)
+            return {key: np.frombuffer(data, "<f4", width) for part in parts for key, data in part}
+
     def _embed_repairs(self) -> bool:
         """Their questions lose their vectors when the embedder changes. False if none is left."""
         with self._database.read() as db:

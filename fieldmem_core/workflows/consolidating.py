@@ -17,7 +17,7 @@ from fieldmem_core.lifecycle.reflection import Insight
 from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.search import search
 from fieldmem_core.records import Consolidation, Episode, Record, Skill, Verdict
-from fieldmem_core.store import outbox, records, spaces
+from fieldmem_core.store import records, spaces
 from fieldmem_core.store.records import Row
 from fieldmem_core.workflows import admitting, controlling, derived, distilling, drafts, upkeep
 from fieldmem_core.workflows.admitting import Proposal
@@ -118,14 +118,9 @@ def _insights(engine: Engine, space: str, key: int, rows: dict[str, Row], now: i
             return [hit for hit in hits if hit.verified and hit.role != "assistant" and not hit.superseded_by]
 
         return reflection.by_llm(engine.settings.llm, recent, recall)
-    engine.embedding.drain(key)
-    with engine.database.read() as db:
-        data = dict(
-            pair for part in outbox.read_vectors(db, [row.key for row in rows.values()]) for pair in part
-        )
-    width = len(engine.embedder.anchors().small_talk[0])
-    embedded = [record for record in recent if rows[record.id].key in data]
-    vectors = [np.frombuffer(data[rows[record.id].key], "<f4", width) for record in embedded]
+    found = engine.embedding.first_chunks(key, [row.key for row in rows.values()])
+    embedded = [record for record in recent if rows[record.id].key in found]
+    vectors = [found[rows[record.id].key] for record in embedded]
     return reflection.extractive(embedded, np.array(vectors)) if embedded else []
 
 

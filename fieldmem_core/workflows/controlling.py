@@ -11,7 +11,7 @@ from fieldmem_core.admission import relations
 from fieldmem_core.errors import NotFoundError
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.records import Adjustment
-from fieldmem_core.store import adjustments, outbox, records, spaces
+from fieldmem_core.store import adjustments, records, spaces
 from fieldmem_core.store.adjustments import AMPLIFY, ARCHIVE, CONFLICT, DEMOTE, MERGE
 from fieldmem_core.store.database import batches
 from fieldmem_core.store.records import Row
@@ -100,12 +100,9 @@ def _scale(db: Connection, space: SpaceRow, row: Row, factor: float, **values: o
 def _related(engine: Engine, space: int, rows: Sequence[Row]) -> Iterator[tuple[str, Row, Row]]:
     if len(rows) < 2:
         return
-    engine.embedding.drain(space)
-    anchors = engine.embedder.anchors()
-    with engine.database.read() as db:
-        data = dict(pair for part in outbox.read_vectors(db, [row.key for row in rows]) for pair in part)
-    rows = [row for row in rows if row.key in data]
-    vectors = np.array([np.frombuffer(data[row.key], "<f4", len(anchors.small_talk[0])) for row in rows])
+    found = engine.embedding.first_chunks(space, [row.key for row in rows])
+    rows, anchors = [row for row in rows if row.key in found], engine.embedder.anchors()
+    vectors = np.array([found[row.key] for row in rows])
     for part in batches(range(len(rows)), 512):
         for i, cosines in zip(part, vectors[part] @ vectors.T, strict=True):
             near = np.flatnonzero(cosines[:i] >= anchors.floor + relations.NEAR * (1 - anchors.floor))

@@ -14,7 +14,6 @@ import numpy as np
 from sqlalchemy import Connection
 
 from fieldmem_core import cases, checks
-from fieldmem_core.arrays import Floats
 from fieldmem_core.errors import InputError, ModelError
 from fieldmem_core.index.engine import Engine
 from fieldmem_core.records import Episode, Skill, Verdict
@@ -22,7 +21,7 @@ from fieldmem_core.skills import clusters, fitting, maturing
 from fieldmem_core.skills.cautions import cautions
 from fieldmem_core.skills.procedure import Procedure
 from fieldmem_core.skills.steps import Run
-from fieldmem_core.store import experience, outbox, records, spaces
+from fieldmem_core.store import experience, records, spaces
 from fieldmem_core.store.records import Row
 from fieldmem_core.workflows import admitting, callbacks, drafts, skill_finding
 
@@ -108,7 +107,8 @@ def _plans(engine: Engine, space: int, rows: Mapping[str, Row]) -> list[_Plan]:
     groups = [g for g in clusters.cluster([run for run in runs if run.episode.success]) if len(g) >= _LEAST]
     if not groups:
         return []
-    vectors = _vectors(engine, space, rows)
+    ids = {row.key: id for id, row in rows.items()}
+    vectors = {ids[key]: vector for key, vector in engine.embedding.first_chunks(space, list(ids)).items()}
     if len(vectors) < len(rows):
         return []  # some were forgotten or changed meanwhile
     plans = [_Plan(g, fitting.cue(g, np.array([vectors[run.episode.id] for run in g]))) for g in groups]
@@ -118,15 +118,6 @@ def _plans(engine: Engine, space: int, rows: Mapping[str, Row]) -> list[_Plan]:
         if run.episode.success is False and (fit := chooser.rank(run.episode.task, vectors[run.episode.id])):
             plans[fit[0]].failures.append(run)
     return plans
-
-
-def _vectors(engine: Engine, space: int, rows: Mapping[str, Row]) -> dict[str, Floats]:
-    engine.embedding.drain(space)
-    ids = {row.key: id for id, row in rows.items()}
-    width = len(engine.embedder.anchors().small_talk[0])
-    with engine.database.read() as db:
-        parts = outbox.read_vectors(db, list(ids))
-        return {ids[key]: np.frombuffer(data, "<f4", width) for part in parts for key, data in part}
 
 
 def _inherit(plans: Sequence[_Plan], skills: Sequence[Row]) -> list[Row]:
@@ -250,8 +241,7 @@ def _store(
     else:
         key = old.key
         # Its history keeps words of episodes that have since left it.
-        before = experience.linked(db, records.SEEN, [key])[key]
-        seen |= {row.key for row in records.by_id(db, space.key, before).values()}
+        seen.update(records.linked_to(db, [key], records.SEEN))
         for kind in (records.EVIDENCE, records.SEEN):
             records.unlink(db, kind, key)
         if text == old.text:

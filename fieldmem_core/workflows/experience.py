@@ -11,7 +11,7 @@ from fieldmem_core.index.engine import Engine
 from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.search import search
 from fieldmem_core.records import Hit
-from fieldmem_core.store import experience, records, spaces
+from fieldmem_core.store import records, spaces
 from fieldmem_core.window.cutting import shorten
 from fieldmem_core.workflows import skill_finding
 
@@ -53,9 +53,7 @@ def _of_space(engine: Engine, space: str, request: Request, now: int) -> tuple[l
         ]
         episodes = sorted(standing, key=lambda hit: success[hit._key] is not True)[:_EPISODES]
         worked = [hit._key for hit in episodes if success[hit._key] and hit.space == space]
-        ids = [id for each in experience.linked(db, records.FED, worked).values() for id in each]
-        row = spaces.find(db, space)
-        grounds = [each.key for each in records.by_id(db, row.key, ids).values()] if row else []
+        grounds = records.linked_to(db, worked, records.FED)
     facts = _among(engine, space, replace(wide, procedures=False, k=_GROUNDS), grounds)
     return (
         skills + [replace(hit, excerpt=shorten(hit.text, _EPISODE_CHARACTERS)) for hit in episodes],
