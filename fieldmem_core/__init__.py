@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fieldmem_core.cases import Case, Outcome, RecordedCall
 from fieldmem_core.errors import (
     BusyError,
     ConfigError,
@@ -14,13 +13,14 @@ from fieldmem_core.errors import (
     NotFoundError,
     StoreError,
 )
-from fieldmem_core.messages import Message, Prompt, ToolCall
-from fieldmem_core.records import Episode, Hit, MemoryContext, Record, Repair, Skill, Verdict
+from fieldmem_core.values.cases import Case, Outcome, RecordedCall
+from fieldmem_core.values.messages import Message, Prompt, ToolCall
+from fieldmem_core.values.records import Episode, Hit, MemoryContext, Record, Repair, Skill, Verdict
 
 if TYPE_CHECKING:
-    from fieldmem_core.memory import FieldMemory
-    from fieldmem_core.space import Space
-    from fieldmem_core.thread import Thread
+    from fieldmem_core.api.memory import FieldMemory
+    from fieldmem_core.api.space import Space
+    from fieldmem_core.api.thread import Thread
 
 __all__ = [
     "BusyError",
@@ -50,7 +50,7 @@ __all__ = [
 ]
 
 # These bring NumPy and SQLAlchemy with them, so they load on first use.
-_LAZY = {"FieldMemory": "memory", "Space": "space", "Thread": "thread"}
+_LAZY = {"FieldMemory": "api.memory", "Space": "api.space", "Thread": "api.thread"}
 
 
 def __getattr__(name: str) -> Any:

@@ -13,9 +13,9 @@ from urllib.parse import urlsplit
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, ValidationInfo, field_validator
 
-from fieldmem_core import checks
 from fieldmem_core.errors import ConfigError
-from fieldmem_core.records import Ranking
+from fieldmem_core.values import checks
+from fieldmem_core.values.records import Ranking
 
 CONFIG_SUFFIXES = (".toml", ".yaml", ".yml")
 _SCHEMES = {"database": ("postgresql", "postgres", "postgresql+psycopg"), "chroma": ("http", "https")}

@@ -14,8 +14,8 @@ import fieldmem_llamaindex
 from fieldmem_core.adapting import memory_tools
 from fieldmem_core.cli.main import app
 from fieldmem_core.config import Settings
+from fieldmem_core.exchange import import_file as importing
 from fieldmem_core.recall.request import Filters
-from fieldmem_core.workflows import importing
 
 FILE = Path(__file__).with_name("surface.txt")
 
@@ -71,7 +71,7 @@ def _of(name, thing, seen):
 
 _INTERNAL = ("of", "alter", "as_step")  # for the adapters
 _SAVED = ("binding", "link")  # fields that only carry an adapter through its framework's copying
-_HANDED_OUT = (".records", ".base", ".thread", ".maps", ".mapping")
+_HANDED_OUT = (".records", ".space_base", ".thread", ".field_map", ".map")
 
 
 def _is_ours(value):

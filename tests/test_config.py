@@ -4,7 +4,7 @@ from llama_index.core.embeddings import BaseEmbedding
 
 from fieldmem_core import ConfigError, FieldMemory
 from tests.helpers import FACTS, fill, ids
-from tests.test_store import letters
+from tests.runtime.test_open_store import letters
 
 FILES = {
     "f.toml": 'store = "kept"\nranking = "vector"\ncontext_tokens = 70\n',

@@ -7,7 +7,6 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 
-from benchmarks.corpus import Corpus
 from benchmarks.datasets import History, locomo
 from benchmarks.harness import percent, print_table
 from benchmarks.peers.measure import Result, at_size, conversations
@@ -17,7 +16,8 @@ from benchmarks.peers.with_fieldmem import Fieldmem
 from benchmarks.peers.with_langgraph import LangGraph
 from benchmarks.peers.with_llamaindex import LlamaIndex
 from benchmarks.peers.with_mem0 import Mem0Chroma, Mem0Qdrant
-from benchmarks.timing import figure, figures
+from benchmarks.performance.corpus import Corpus
+from benchmarks.performance.timing import figure, figures
 
 SYSTEMS: list[type[System]] = [Fieldmem, Mem0Qdrant, Mem0Chroma, LlamaIndex, LangGraph]
 PARTS = ["locomo", "subsample", "size"]

@@ -8,11 +8,11 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.corpus import Item, fingerprint, spoken
 from benchmarks.datasets import History, Question
 from benchmarks.harness import CACHE, share_found
 from benchmarks.peers.system import System
-from benchmarks.timing import HeldVectors, interleave, keep
+from benchmarks.performance.corpus import Item, fingerprint, spoken
+from benchmarks.performance.timing import HeldVectors, interleave, keep
 
 _TIMED_ADDS = 20
 _WARM_UP = "What did we talk about with Ada in Paris?"

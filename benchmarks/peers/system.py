@@ -6,8 +6,8 @@ from pathlib import Path
 
 from langchain_core.embeddings import Embeddings
 
-from benchmarks.corpus import Item
-from benchmarks.timing import HeldVectors
+from benchmarks.performance.corpus import Item
+from benchmarks.performance.timing import HeldVectors
 
 K = 10
 DIMENSIONS = 384

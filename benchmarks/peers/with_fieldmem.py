@@ -3,9 +3,9 @@
 from datetime import datetime
 from pathlib import Path
 
-from benchmarks.corpus import Item
 from benchmarks.peers.system import K, System
-from benchmarks.timing import HeldVectors
+from benchmarks.performance.corpus import Item
+from benchmarks.performance.timing import HeldVectors
 from fieldmem_core import FieldMemory
 
 

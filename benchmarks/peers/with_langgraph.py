@@ -5,9 +5,9 @@ from pathlib import Path
 
 from langgraph.store.memory import InMemoryStore
 
-from benchmarks.corpus import Item, spoken
 from benchmarks.peers.system import DIMENSIONS, K, LangChainVectors, System
-from benchmarks.timing import HeldVectors
+from benchmarks.performance.corpus import Item, spoken
+from benchmarks.performance.timing import HeldVectors
 
 _NAMESPACE = ("benchmark",)
 

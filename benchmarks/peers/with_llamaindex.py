@@ -15,9 +15,9 @@ from llama_index.core.llms import ChatMessage
 from llama_index.core.memory import VectorMemoryBlock
 from llama_index.vector_stores.chroma import ChromaVectorStore
 
-from benchmarks.corpus import Item, spoken
 from benchmarks.peers.system import K, System
-from benchmarks.timing import HeldVectors
+from benchmarks.performance.corpus import Item, spoken
+from benchmarks.performance.timing import HeldVectors
 
 _MESSAGE = re.compile(r"<message role='user'>(.*?)</message>", re.DOTALL)
 

@@ -13,9 +13,9 @@ from mem0 import Memory
 from mem0.utils import spacy_models
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from benchmarks.corpus import Item, spoken
 from benchmarks.peers.system import DIMENSIONS, K, LangChainVectors, System
-from benchmarks.timing import HeldVectors
+from benchmarks.performance.corpus import Item, spoken
+from benchmarks.performance.timing import HeldVectors
 
 _USER = "benchmark"
 _BATCH = 1000

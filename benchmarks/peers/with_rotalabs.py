@@ -7,9 +7,9 @@ from pathlib import Path
 import jax.numpy as jnp
 from rotalabs_fieldmem.agents.ftcs_agent import AgentConfig, FTCSAgent
 
-from benchmarks.corpus import Item, spoken
 from benchmarks.peers.system import DIMENSIONS, K, System
-from benchmarks.timing import HeldVectors
+from benchmarks.performance.corpus import Item, spoken
+from benchmarks.performance.timing import HeldVectors
 
 
 class Rotalabs(System):

@@ -6,8 +6,8 @@ from fieldmem_core.adapting.recording import Setup
 from fieldmem_core.adapting.replay import Replay
 from fieldmem_core.adapting.tape import Tape
 from fieldmem_core.adapting.tools import MemoryTool, memory_tools
-from fieldmem_core.checks import MAX_K
-from fieldmem_core.window.markup import is_memory_text
+from fieldmem_core.text.markup import is_memory_text
+from fieldmem_core.values.checks import MAX_K
 
 __all__ = [
     "MAX_K",

@@ -10,15 +10,15 @@ from functools import partial
 from typing import Any, Literal, Self, TypeVar
 from weakref import WeakValueDictionary
 
-from fieldmem_core import checks
 from fieldmem_core.adapting import registry
 from fieldmem_core.adapting.recording import Setup, keep_case
+from fieldmem_core.api.aio import twin
+from fieldmem_core.api.space import Space
+from fieldmem_core.api.thread import Thread
 from fieldmem_core.errors import BusyError, ConfigError, InputError, ModelError, StoreError
-from fieldmem_core.messages import Message
-from fieldmem_core.records import Record, Repair
-from fieldmem_core.space import Space
-from fieldmem_core.thread import Thread
-from fieldmem_core.twins import twin
+from fieldmem_core.values import checks
+from fieldmem_core.values.messages import Message
+from fieldmem_core.values.records import Record, Repair
 
 log = logging.getLogger("fieldmem")
 

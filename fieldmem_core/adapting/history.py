@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fieldmem_core.messages import Message, steps_of
-from fieldmem_core.window.turns import last_turn_start
+from fieldmem_core.conversation.trim import last_turn_start
+from fieldmem_core.values.messages import Message, steps_of
 
 
 def finished_turn(history: Sequence[Message], *, with_tools: bool) -> tuple[list[Message], int]:

@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic import SecretStr
 
+from fieldmem_core.api.memory import FieldMemory
 from fieldmem_core.config import CONFIG_SUFFIXES
 from fieldmem_core.errors import ConfigError
-from fieldmem_core.memory import FieldMemory
 
 MemorySource = FieldMemory | str | os.PathLike[str] | Mapping[str, Any]
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from fieldmem_core import checks
 from fieldmem_core.adapting.recording import Setup, case_of
 from fieldmem_core.adapting.tape import Tape
-from fieldmem_core.cases import Case, Outcome
+from fieldmem_core.api.aio import twin
 from fieldmem_core.errors import ConfigError
-from fieldmem_core.messages import Message
-from fieldmem_core.twins import twin
-from fieldmem_core.window import markup
+from fieldmem_core.text import markup
+from fieldmem_core.values import checks
+from fieldmem_core.values.cases import Case, Outcome
+from fieldmem_core.values.messages import Message
 
 
 class Replay(ABC):

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fieldmem_core.cases import RecordedCall
+from fieldmem_core.values.cases import RecordedCall
 
 _NO_RESULT = "There is no recorded result for this call."
 

@@ -14,7 +14,7 @@ def ui(
     space: Annotated[str | None, typer.Option(help="The space to open first.")] = None,
 ) -> None:
     """See and correct what is remembered, in a local web page."""
-    from fieldmem_core.ui import serve
+    from fieldmem_core.server.inspector import serve
 
     with context.obj.open() as memory:
         serve(memory, port, space)
@@ -30,7 +30,7 @@ def mcp(
     allow_delete: Annotated[bool, typer.Option("--allow-delete", help="The model forgets for good.")] = False,
 ) -> None:
     """Serve the agent tools for one space over standard input and output."""
-    from fieldmem_core.mcp import serve
+    from fieldmem_core.server.mcp import serve
 
     with context.obj.open(create=True) as memory:
         serve(memory, space, shared or (), allow_delete)

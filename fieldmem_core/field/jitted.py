@@ -3,9 +3,9 @@
 import jax
 import numpy as np
 
-from fieldmem_core.arrays import Floats, Ints
 from fieldmem_core.field import operator
 from fieldmem_core.field.operator import Array, Dynamics, Edges
+from fieldmem_core.values.arrays import Floats, Ints
 
 _steady_state = jax.jit(operator.steady_state)
 _evolve = jax.jit(operator.evolve)

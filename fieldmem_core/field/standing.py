@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats, Ints
 from fieldmem_core.field import operator
 from fieldmem_core.field.operator import Dynamics
+from fieldmem_core.values.arrays import Floats, Ints
 
 FLOOR = 1e-5  # below this a node is not active, and counts as 0
 

@@ -11,8 +11,8 @@ from sqlalchemy import Connection
 
 from fieldmem_core.config import Settings
 from fieldmem_core.index.space_index import SpaceIndex
-from fieldmem_core.store import couplings, identity, records, spaces
-from fieldmem_core.store.database import Database
+from fieldmem_core.store.sql.database import Database
+from fieldmem_core.store.tables import couplings, identity, records, spaces
 
 _FILL = 0.85  # the rest of the bound is for gaps in the heap, and the small caches of words and questions
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats, Ints, Mask
-from fieldmem_core.index.growing import Growing
+from fieldmem_core.index.buffers import Growing
 from fieldmem_core.text import terms as text_terms
 from fieldmem_core.text.analysis import POSTING
+from fieldmem_core.values.arrays import Floats, Ints, Mask
 
 K1, B = 1.2, 0.5
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats, Ints
-from fieldmem_core.index.growing import Growing
+from fieldmem_core.index.buffers import Growing
+from fieldmem_core.values.arrays import Floats, Ints
 
 _BATCH = 8192
 

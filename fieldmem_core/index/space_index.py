@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldmem_core.arrays import Floats, Ints, Mask
-from fieldmem_core.graph import sequence
-from fieldmem_core.graph.sequence import NONE
-from fieldmem_core.index.growing import Codes, Growing
+from fieldmem_core.index import sittings as sequence
+from fieldmem_core.index.buffers import Codes, Growing
 from fieldmem_core.index.postings import Postings
-from fieldmem_core.index.repair_index import RepairIndex
+from fieldmem_core.index.repairs import RepairIndex
+from fieldmem_core.index.sittings import NONE
 from fieldmem_core.index.vectors import Vectors
-from fieldmem_core.store.couplings import Source
-from fieldmem_core.store.records import MERGED
+from fieldmem_core.store.tables.couplings import Source
+from fieldmem_core.store.tables.records import MERGED
 from fieldmem_core.text.terms import words
 from fieldmem_core.text.traits import TRAITS
+from fieldmem_core.values.arrays import Floats, Ints, Mask
 
 NEVER = np.iinfo(np.int64).max
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats, Ints
-from fieldmem_core.index.growing import Growing
+from fieldmem_core.index.buffers import Growing
 from fieldmem_core.index.sketch import Sketch
+from fieldmem_core.values.arrays import Floats, Ints
 
 
 class Vectors:

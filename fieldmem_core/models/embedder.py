@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats
 from fieldmem_core.errors import ConfigError, FieldMemError, MissingExtraError, ModelError
-from fieldmem_core.models.anchors import Anchors, measure
+from fieldmem_core.models.calibration import Anchors, measure
+from fieldmem_core.values.arrays import Floats
 
 DEFAULT_IDENTITY = "Xenova/all-MiniLM-L6-v2 (ONNX, float32)"
 _ENGLISH_ONLY = re.compile(r"\ball-(?:MiniLM|mpnet|distilroberta)|multi-qa-|\be5-\w+-v2|-en\b")

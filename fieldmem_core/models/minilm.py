@@ -8,8 +8,8 @@ import numpy as np
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tokenizers import Tokenizer
 
-from fieldmem_core.arrays import Floats
 from fieldmem_core.errors import ModelError
+from fieldmem_core.values.arrays import Floats
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 # Pinned, because stored vectors are only comparable with those of the same weights.

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats
 from fieldmem_core.errors import ConfigError, FieldMemError, ModelError
 from fieldmem_core.models.embedder import sentence_transformers
+from fieldmem_core.values.arrays import Floats
 
 
 class Reranker:

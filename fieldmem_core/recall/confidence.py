@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats, logistic
-from fieldmem_core.models.anchors import Anchors
+from fieldmem_core.models.calibration import Anchors
+from fieldmem_core.models.weights import weights
 from fieldmem_core.recall.match import Match
 from fieldmem_core.text import terms
-from fieldmem_core.weights import weights
+from fieldmem_core.values.arrays import Floats, logistic
 
 CLUES = (
     "constant", "nearest", "size", "covered", "well_covered", "rare_words",

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats, Ints, Mask
 from fieldmem_core.index.postings import Keywords
 from fieldmem_core.index.space_index import SpaceIndex
-from fieldmem_core.recall.meaning import Meaning
-from fieldmem_core.recall.question import Question
-from fieldmem_core.store.repairs import Link
+from fieldmem_core.recall.dense import Meaning
+from fieldmem_core.recall.query.question import Question
+from fieldmem_core.store.tables.repairs import Link
+from fieldmem_core.values.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)

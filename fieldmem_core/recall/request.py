@@ -7,13 +7,13 @@ from typing import Any, TypedDict, get_args
 
 import numpy as np
 
-from fieldmem_core import checks
-from fieldmem_core.arrays import Mask
 from fieldmem_core.errors import InputError
 from fieldmem_core.index.space_index import SpaceIndex
-from fieldmem_core.messages import Message
-from fieldmem_core.records import Layer, Ranking
 from fieldmem_core.text.terms import tag_terms
+from fieldmem_core.values import checks
+from fieldmem_core.values.arrays import Mask
+from fieldmem_core.values.messages import Message
+from fieldmem_core.values.records import Layer, Ranking
 
 _TRICKLE = 0.001  # a shadow with less trust than this has not flowed in yet
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fieldmem_core.arrays import Floats, Ints, Mask
+from fieldmem_core.values.arrays import Floats, Ints, Mask
 
 
 def top(scores: Floats | Ints, mask: Mask, count: int) -> Ints:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import regex
 
-from fieldmem_core.records import Episode
 from fieldmem_core.text.terms import STOP_WORDS, word_term, words
+from fieldmem_core.values.records import Episode
 
 _CALL = regex.compile(r"([\w.:/-]+)\((|[\w-]+=.*)\)", regex.DOTALL)
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'

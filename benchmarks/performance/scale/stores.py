@@ -1,0 +1,90 @@
+"""The large stores: a seed written through the public API, then multiplied in SQL. They have no Chroma."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.harness import CACHE
+from benchmarks.performance.scale import synthetic
+from benchmarks.performance.scale.processes import apart
+from benchmarks.performance.timing import keep
+from fieldmem_core import FieldMemory
+from fieldmem_core.store.sql.sqlite import FILE
+
+FOLDER = CACHE / "scale"
+SMALL_SPACE = 100
+SEED = 10_000  # memories
+
+_MINUTE = 60_000_000
+
+
+def many(memories: int) -> Path:
+    """Spaces of 100 memories."""
+    return keep(FOLDER / f"many-{memories}", lambda folder: _build(folder, memories, SMALL_SPACE))
+
+
+def huge(memories: int) -> Path:
+    """One space."""
+    return keep(FOLDER / f"huge-{memories}", lambda folder: _build(folder, memories, SEED))
+
+
+def name(number: int) -> str:
+    return f"space-{number + 1}"
+
+
+def opened(folder: Path, **settings: Any) -> FieldMemory:
+    return FieldMemory(folder, embedder=synthetic.embed, **settings)
+
+
+def _build(folder: Path, memories: int, space_size: int) -> None:
+    apart(_seed, folder, space_size)
+    with closing(sqlite3.connect(folder / FILE, isolation_level=None)) as db:
+        db.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-500000; BEGIN")
+        for copy in range(1, memories // SEED):
+            _copy_records(db, copy, SEED // space_size)
+            _copy_vectors(db, copy)
+        db.execute("DELETE FROM outbox")
+        db.execute("DELETE FROM meta WHERE name LIKE 'chroma%'")
+        db.commit()
+        db.execute("PRAGMA journal_mode=WAL")
+    shutil.rmtree(folder / "chroma", ignore_errors=True)
+
+
+def _seed(folder: Path, space_size: int) -> None:
+    memory = opened(folder)
+    for number in range(SEED // space_size):
+        space = memory.space(name(number))
+        space.add_many(synthetic.messages(space_size, number))
+        while memory.stats().unembedded:
+            space.recall("anything")  # embeds what is pending
+
+
+def _copy_records(db: sqlite3.Connection, copy: int, spaces: int) -> None:
+    """Into further spaces or, if the seed has only one, as its later conversations."""
+    changes = {"key": f"key + {copy * SEED}"}
+    if spaces > 1:
+        shift = copy * spaces
+        _copy(db, "spaces", spaces, key=f"key + {shift}", name=f"'space-' || (key + {shift})")
+        changes["space"] = f"space + {shift}"
+    else:
+        changes |= {column: f"{column} || '/{copy}'" for column in ("id", "thread")}
+        changes["at"] = f"at + {copy * SEED * _MINUTE}"
+    _copy(db, "records", SEED, **changes)
+
+
+def _copy(db: sqlite3.Connection, table: str, rows: int, **changes: str) -> None:
+    columns = [changes.get(row[1], f'"{row[1]}"') for row in db.execute(f"PRAGMA table_info({table})")]
+    db.execute(f"INSERT INTO {table} SELECT {', '.join(columns)} FROM {table} WHERE key <= ?", (rows,))
+
+
+def _copy_vectors(db: sqlite3.Connection, copy: int) -> None:
+    """With noise, so that no two are the same."""
+    rows = db.execute("SELECT data FROM vectors WHERE record <= ? ORDER BY record", (SEED,))
+    vectors = np.frombuffer(b"".join(data for (data,) in rows), "<f4").reshape(SEED, synthetic.DIMENSIONS)
+    vectors = vectors + (np.random.default_rng(copy).random(vectors.shape, np.float32) - 0.5) / 10
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    db.executemany("INSERT INTO vectors VALUES (?, ?)", enumerate(map(bytes, vectors), copy * SEED + 1))

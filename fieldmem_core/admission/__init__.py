@@ -1,1 +1,0 @@
-"""Testing a lesson by replay, and keeping lessons in order afterwards."""

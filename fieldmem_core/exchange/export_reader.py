@@ -1,0 +1,103 @@
+"""Reading an export, and checking all of it before any of it is stored."""
+
+import json
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from pathlib import Path
+from stat import S_ISREG
+from typing import Any
+
+from pydantic import ValidationError
+
+from fieldmem_core.consolidation import distil as distilling
+from fieldmem_core.errors import InputError
+from fieldmem_core.exchange import export_schema as lines
+from fieldmem_core.skills import episodes
+from fieldmem_core.values import checks
+from fieldmem_core.values.cases import Case
+
+_LONGEST_HEADER = 16_000  # bytes
+_LONGEST_LINE = 1 << 28  # characters; a memory's line holds all its versions
+
+
+def is_export(path: Path) -> bool:
+    try:
+        if not S_ISREG(path.stat().st_mode):
+            raise InputError(f"{path} is no plain file. It is read twice, so save it as one first.")
+        with path.open("rb") as file:
+            first = file.read(_LONGEST_HEADER).removeprefix(BOM_UTF8).lstrip().partition(b"\n")[0]
+        header = json.loads(first) if b'"fieldmem_export"' in first else None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError):
+        return False  # it only mentions one
+    version = header.get("fieldmem_export") if isinstance(header, dict) else None
+    if isinstance(version, int) and version > lines.VERSION:
+        raise InputError(f"{path} is an export of a newer fieldmem. Upgrade fieldmem.")
+    return version is not None
+
+
+def read(path: Path) -> Iterator[tuple[int, lines.Line]]:
+    number = 0
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, text in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
+                if text.strip():
+                    yield number, lines.LINE.validate_json(text)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"][1:]))
+        raise fault(path, number, f"{where}: {first['msg']}".removeprefix(": ")) from None
+    except (OSError, UnicodeError) as error:
+        raise fault(path, number + 1, f"it cannot be read as UTF-8 from about here: {error}") from error
+
+
+def check(path: Path) -> int:
+    """Returns how many memories it has."""
+    order: dict[str, int] = {}
+    last: lines.Line | None = None
+    for number, line in read(path):
+        try:
+            if isinstance(last, lines.End) or isinstance(line, lines.Header) != (last is None):
+                raise InputError("an export has one space, from its first line to its last")
+            _check_line(last := line, order)
+        except InputError as error:
+            raise fault(path, number, str(error)) from None
+    if not isinstance(last, lines.End):
+        raise InputError(
+            f"{path} is an export that was cut short: its last line is missing. Nothing was added."
+        )
+    return len(order)
+
+
+def fault(path: Path, number: int, cause: str) -> InputError:
+    return InputError(f"{path}: Line {number}: {cause.rstrip('.')}. Nothing was added.")
+
+
+def _check_line(line: lines.Line, order: dict[str, int]) -> None:
+    if isinstance(line, lines.Header) and line.timezone:
+        checks.zone(line.timezone)
+    elif isinstance(line, lines.Memory):
+        if line.id in order:
+            raise InputError(f"the id {line.id!r} stands twice")
+        if line.detail is not None:
+            _check_detail(line, line.detail)
+        order[line.id] = len(order)
+    elif isinstance(line, lines.StoredCase):
+        Case.from_json(json.dumps(line.case))
+    elif isinstance(line, lines.Candidate) and (line.status == "pending") != bool(line.plan):
+        raise InputError("a candidate has a plan while it is pending, and only then")
+    elif isinstance(line, lines.Link) and line.source == line.target:
+        raise InputError("a link joins a memory to itself")
+
+
+def _check_detail(line: lines.Memory, detail: dict[str, Any]) -> None:
+    episodic = line.layer == "episodic"
+    try:
+        (lines.EpisodeDetail if episodic else lines.SkillDetail).model_validate(detail, strict=episodic)
+    except ValidationError as error:
+        raise InputError(
+            f"its detail is not that of an episode or a skill: see {error.errors()[0]['loc'][0]}"
+        ) from None
+    if line.layer == "semantic" or line.text != (episodes if episodic else distilling).text_of(detail):
+        raise InputError("its text and its detail disagree; change both, or remove the detail")

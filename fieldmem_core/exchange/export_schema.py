@@ -1,0 +1,179 @@
+"""The lines of an export. A field may be added, with a default; none may go or change its meaning."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, AwareDatetime, Base64Bytes, BaseModel, ConfigDict, Field, TypeAdapter
+
+from fieldmem_core.profile.blocks import MAX_BLOCK
+from fieldmem_core.values import checks
+from fieldmem_core.values.cases import Case
+from fieldmem_core.values.records import Layer, Status
+
+VERSION = 1
+
+Name = Annotated[str, AfterValidator(lambda value: checks.name(value, "it"))]
+Text = Annotated[str, AfterValidator(lambda value: checks.text(value, "it"))]
+Json = Annotated[dict[str, Any], AfterValidator(checks.metadata)]
+Amount = Annotated[float, Field(ge=0, le=1e9)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class _Line(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, hide_input_in_errors=True)
+
+
+class Header(_Line):
+    type: Literal["space"] = "space"
+    fieldmem_export: int
+    name: Name
+    timezone: Name | None = None
+    capacity: Annotated[int, Field(gt=0, lt=2**31)] | None = None
+    usual_reward: Amount = 0.5
+    field_at: AwareDatetime | None = None
+    reflected_until: Name | None = None
+
+
+class EpisodeDetail(_Line):
+    task: Text
+    steps: Annotated[list[Text], Field(min_length=1)]
+    success: bool | None
+    outcome: Text | None
+
+
+class SkillDetail(_Line):
+    task: Text
+    steps: list[str]
+    cautions: list[str]
+    episodes: list[Name]
+    maturity: float
+    success: float | None
+    replayed: bool
+    sources: str
+    wordings: Any
+    values: Any
+    centre: Base64Bytes
+    embedder: str
+
+
+class Plan(_Line):
+    cases: list[Annotated[str, AfterValidator(lambda text: Case.from_json(text).to_json())]]
+    risk: Annotated[float, Field(gt=0, le=0.5)]
+    budget: Count
+    item: Json
+    without: list[int]
+
+
+class Past(_Line):
+    text: Text
+    metadata: Json = {}
+    replaced: AwareDatetime
+
+
+class Memory(_Line):
+    type: Literal["memory"] = "memory"
+    id: Name
+    text: Text
+    role: Name | None = None
+    speaker: Name | None = None
+    thread: Name | None = None
+    at: AwareDatetime
+    metadata: Json = {}
+    layer: Layer = "semantic"
+    verified: bool = True
+    private: bool = False
+    pinned: bool = False
+    archived: Literal["asked", "faded", "merged", "harmful"] | None = None
+    expires: AwareDatetime | None = None
+    importance: Annotated[float, Field(ge=0, le=1)]
+    weight: Annotated[float, Field(gt=0, le=4)] | None = None
+    use: Amount = 0
+    used_at: AwareDatetime | None = None
+    field: tuple[Amount, Amount] | None = None
+    turn: bool = False
+    detail: Json | None = None
+    history: list[Past] = []
+
+
+class Link(_Line):
+    type: Literal["link"] = "link"
+    kind: Literal["fed", "evidence", "seen", "copy", "superseded_by", "merged_into"]
+    source: Name
+    target: Name
+
+
+class Use(_Line):
+    type: Literal["use"] = "use"
+    memory: Name
+    at: AwareDatetime
+
+
+class Block(_Line):
+    type: Literal["block"] = "block"
+    name: Name
+    text: Annotated[Text, AfterValidator(lambda value: checks.text(value, "it", MAX_BLOCK))]
+
+
+class RepairLink(_Line):
+    memory: Name
+    revision: Count
+    action: Literal["expand", "prune", "split", "join", "failed"]
+    weight: Amount = 0
+    start: Count = 0
+    stop: Count = 0
+
+
+class Repair(_Line):
+    type: Literal["repair"] = "repair"
+    at: AwareDatetime
+    question: Text
+    topic: Text
+    wording: tuple[int, list[int], list[int], str]
+    note: Text | None = None
+    passed: bool | None = None
+    guess: bool = False
+    undone: bool = False
+    origin: Name | None = None
+    horizon: Name | None = None
+    links: list[RepairLink] = []
+
+
+class StoredCase(_Line):
+    type: Literal["case"] = "case"
+    case: dict[str, Any]
+    asked: Name | None = None
+    reply: Name | None = None
+
+
+class Candidate(_Line):
+    type: Literal["candidate"] = "candidate"
+    id: Name
+    text: Text
+    at: AwareDatetime
+    kind: Literal["lesson", "transfer", "skill", "reflection"]
+    status: Status
+    weight: Amount
+    gain: float
+    chance: Amount
+    calls: Count
+    reason: Text
+    trials: list[Json]
+    plan: Plan | None = None
+    sources: list[Name] = []
+
+
+class Adjustment(_Line):
+    type: Literal["adjustment"] = "adjustment"
+    at: AwareDatetime
+    memory: Name
+    other: Name | None = None
+    action: Literal["amplify", "demote", "conflict", "merge", "archive"]
+    factor: Annotated[float, Field(gt=0)]
+    undone: bool = False
+
+
+class End(_Line):
+    type: Literal["end"] = "end"
+
+
+Line = Header | Memory | Link | Use | Block | Repair | StoredCase | Candidate | Adjustment | End
+LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="type")])

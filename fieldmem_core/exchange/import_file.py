@@ -1,0 +1,191 @@
+"""Import a file: check all of it, then store it in batches. Run again, it stores nothing twice."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+from pathlib import Path
+from typing import TypedDict, get_args
+
+from fieldmem_core.errors import InputError
+from fieldmem_core.exchange.formats import dispatch as reading
+from fieldmem_core.exchange.formats import times
+from fieldmem_core.memories import draft as drafts
+from fieldmem_core.memories import write as writing
+from fieldmem_core.memories.draft import Draft
+from fieldmem_core.runtime.open_store import Engine
+from fieldmem_core.store.tables import records, spaces
+from fieldmem_core.values import checks
+from fieldmem_core.values.records import ImportReport
+
+_BATCH = 256
+_BATCH_CHARACTERS = 1_000_000
+
+Progress = Callable[[int, int], object]
+
+
+class Options(TypedDict, total=False):
+    format: reading.Format | None
+    encoding: str | None
+    date_order: times.DateOrder | None
+
+
+@dataclass(frozen=True)
+class _File:
+    path: Path
+    format: reading.Format
+    encoding: str | None
+    order: times.Order | None
+
+    def entries(self) -> Iterator[reading.Entry]:
+        with self.path.open("rb") as stream:
+            if not stream.seekable():
+                raise InputError("A pipe cannot be checked first and stored then. Save it as a file.")
+            yield from reading.entries(stream, self.format, self.encoding)
+
+
+class _Seen:
+    """What a pass over the file has met, as digests. On disk, so that memory does not grow with the file."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")  # a temporary file, which goes with the connection
+        self._db.executescript(
+            "PRAGMA journal_mode = OFF;"
+            "CREATE TABLE repeats (mark BLOB PRIMARY KEY, times INTEGER) WITHOUT ROWID;"
+            "CREATE TABLE ids (id BLOB PRIMARY KEY, text BLOB, at INTEGER) WITHOUT ROWID;"
+        )
+
+    def next_id(self, said: object) -> str:
+        """An id that the next run finds again; the count keeps what really stands twice."""
+        mark = _digest(json.dumps(said))
+        before = self._db.execute("SELECT times FROM repeats WHERE mark = ?", [mark]).fetchone()
+        count = before[0] + 1 if before else 1
+        self._db.execute("REPLACE INTO repeats VALUES (?, ?)", [mark, count])
+        return _digest(f"{mark.hex()} {count}")[:8].hex()
+
+    def note(self, draft: Draft) -> None:
+        row = [_digest(draft["id"]), _digest(draft["text"]), draft["at"]]
+        self._db.execute("INSERT INTO ids VALUES (?, ?, ?)", row)
+
+    def find(self, id: str) -> tuple[bytes, int] | None:
+        """The digest of its text, and its time."""
+        row = self._db.execute("SELECT text, at FROM ids WHERE id = ?", [_digest(id)]).fetchone()
+        return (row[0], row[1]) if row else None
+
+    def close(self) -> None:
+        self._db.close()
+
+
+def import_file(
+    engine: Engine, space: str, path: Path, progress: Progress | None, options: Options
+) -> ImportReport:
+    file = _described(path, options)
+    with _naming(path, " Nothing was added."):
+        if file.order is None:
+            dates = ((entry.line, item.get("at")) for entry in file.entries() for item in entry.items)
+            file = replace(file, order=times.settle(dates))
+        total, added = _check(engine, space, file)
+    engine.embedder.load()  # without a model, fail before anything is written
+    done = 0
+    with engine.importing(space):
+        for batch in _again(engine, space, file):
+            writing.add_drafts(engine, space, [draft for _, draft in batch])
+            engine.embedding.drain()
+            done += len(batch)
+            if progress:
+                progress(done, total)
+    return ImportReport(added=added, skipped=total - added)
+
+
+def _described(path: Path, options: Options) -> _File:
+    for key in options:
+        if key not in Options.__annotations__:
+            raise InputError(checks.unknown(key, "option", list(Options.__annotations__)))
+    format, order = options.get("format"), None
+    if format is None:
+        format = reading.SUFFIXES.get(path.suffix.lower(), "jsonl")
+    if (name := options.get("date_order")) is not None:
+        order = times.Order(checks.choice(name, "date_order", get_args(times.DateOrder)), "the option")
+    encoding = checks.optional_name(options.get("encoding"), "encoding")
+    return _File(path, checks.choice(format, "format", get_args(reading.Format)), encoding, order)
+
+
+@contextmanager
+def _naming(path: Path, outcome: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except sqlite3.Error as error:
+        raise InputError(f"Cannot keep track of {path} in the temporary folder: {error}.") from error
+    except InputError as error:
+        cause = str(error).removesuffix(" Nothing was added.").removesuffix(" Nothing was written.")
+        raise InputError(f"{path}: {cause}{outcome}") from None
+
+
+def _check(engine: Engine, space: str, file: _File) -> tuple[int, int]:
+    """How many memories the file has, and how many of them are new."""
+    total = added = 0
+    with closing(_Seen()) as seen:
+        for batch in _batches(engine, space, file, seen):
+            ids = [id for _, draft in batch for id in (draft["id"], *draft["supersedes"])]
+            with engine.database.read() as db:
+                row = spaces.find(db, space)
+                found = records.by_id(db, row.key, ids) if row else {}
+            stored = {id: (_digest(each.text), each.at) for id, each in found.items()}
+            for line, draft in batch:
+                if known := stored.get(draft["id"]) or seen.find(draft["id"]):
+                    if known[0] != _digest(draft["text"]):
+                        raise InputError(f"Line {line}: {writing.id_taken(draft['id'])}")
+                    continue
+                for id in draft["supersedes"]:
+                    if not (old := stored.get(id) or seen.find(id)) or old[1] > draft["at"]:
+                        raise InputError(f"Line {line}: it supersedes {id!r}, which is no earlier memory.")
+                seen.note(draft)
+                added += 1
+            total += len(batch)
+    return total, added
+
+
+def _again(engine: Engine, space: str, file: _File) -> Iterator[list[tuple[int, Draft]]]:
+    with _naming(file.path, " The import stopped part way; run it again."), closing(_Seen()) as seen:
+        yield from _batches(engine, space, file, seen)
+
+
+def _batches(engine: Engine, space: str, file: _File, seen: _Seen) -> Iterator[list[tuple[int, Draft]]]:
+    batch, size = [], 0
+    for line, draft in _drafts(engine, space, file, seen):
+        batch.append((line, draft))
+        size += len(draft["text"]) + len(draft["metadata"])
+        if len(batch) == _BATCH or size > _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _drafts(engine: Engine, space: str, file: _File, seen: _Seen) -> Iterator[tuple[int, Draft]]:
+    now, zone = engine.clock_of(space)
+    for line, items, is_conversation in file.entries():
+        try:
+            if is_conversation and not all("thread" in item for item in items):
+                said = [engine.redact(item["text"]) for item in items]
+                thread = f"chat-{seen.next_id({'conversation': said})}"
+                items = [{"thread": thread, **item} for item in items]
+            for item in items:
+                dated = {**item, "at": times.read(item.get("at"), file.order)}
+                draft = drafts.draft(engine.redact.item(dated), now, zone)
+                if "id" not in item:
+                    # A conversation that was renamed between two exports is still the same.
+                    metadata = "{}" if is_conversation else draft["metadata"]
+                    said = [draft[key] for key in ("text", "role", "speaker", "thread")]
+                    draft["id"] = seen.next_id([*said, metadata, draft["at"] if "at" in item else None])
+                yield line, draft
+        except InputError as error:
+            raise InputError(f"Line {line}: {error}") from None
+
+
+def _digest(text: str) -> bytes:
+    return blake2b(text.encode(), digest_size=12).digest()

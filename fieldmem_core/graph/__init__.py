@@ -1,1 +1,0 @@
-"""Edges between memories: pure computation on arrays."""

@@ -1,1 +1,0 @@
-"""Memory over time: importance, fading, duplicates and reflection."""

@@ -1,1 +1,0 @@
-"""Deciding how to repair a recall that went wrong."""

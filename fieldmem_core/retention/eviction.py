@@ -1,0 +1,47 @@
+"""Which memories leave for the archive."""
+
+import numpy as np
+
+from fieldmem_core.index.space_index import SpaceIndex
+from fieldmem_core.retention.importance import salience
+from fieldmem_core.values.arrays import Floats, Ints, Mask
+
+_ALIVE, _ON_TOPIC = 0.3, 0.3
+_FULL_HEAT = 3  # memories in use; one alone makes no topic
+_OUTDATED = 0.3  # of its worth is left to a memory that has been superseded
+
+
+def fading(
+    index: SpaceIndex, slots: Ints, field: Floats, now: int, capacity: int | None, fade_below: float
+) -> Ints:
+    """`field` is the standing field at `slots`. Pinned memories never leave, but take up room."""
+    held = index.visible(now, deep=False) & index.own
+    amplitude = index["importance"].astype(float)  # what is dated in the future has not begun to fade
+    amplitude[slots] = field
+    may_leave = held & ~index["pinned"]
+    faded = may_leave & (amplitude < fade_below) & (index["at"] <= now)
+    excess = 0 if capacity is None else np.count_nonzero(held & ~faded) - capacity
+    if capacity and excess > 0:
+        # Salience is what a memory is worth for good; the field adds for what is fresh or in use.
+        alive = np.tanh(amplitude)
+        worth = (salience(index) + _ALIVE * alive) * np.exp(_ON_TOPIC * _on_topic(index, alive, held))
+        worth[index["successor"] > 0] *= _OUTDATED
+        candidates = np.flatnonzero(may_leave & ~faded)
+        # A large space makes room for a while, so that not every write has to choose again.
+        slack = capacity // 100 if capacity >= 1000 else 0
+        faded[candidates[np.lexsort((index["key"][candidates], worth[candidates]))][: excess + slack]] = True
+    return np.flatnonzero(faded)
+
+
+def _on_topic(index: SpaceIndex, alive: Floats, held: Mask) -> Floats:
+    """The field of the memories in use, spread by meaning: in standard deviations, and less as it fades."""
+    known = held & index["embedded"]
+    used = np.flatnonzero(known & (index["use"] > 0))
+    if index.vectors is None or not len(used) or not (heat := float(alive[used].sum())):
+        return np.zeros(len(index))
+    vectors = index.vectors.first_chunks(np.arange(len(index)))
+    direction = np.average(vectors[used], 0, alive[used]) - vectors[known].mean(axis=0)
+    nearness = np.vecdot(vectors, direction.astype(np.float32))
+    spread = np.clip((nearness - nearness[known].mean()) / (nearness[known].std() + 1e-6), -3, 3)
+    felt: Floats = spread * known * min(1.0, heat / _FULL_HEAT)
+    return felt

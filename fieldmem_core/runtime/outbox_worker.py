@@ -1,0 +1,98 @@
+"""The thread that works off the outbox while the agent goes on."""
+
+import atexit
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from fieldmem_core.errors import FieldMemError
+from fieldmem_core.runtime.embed_queue import Embedding
+from fieldmem_core.store.chroma.base import Chroma
+
+log = logging.getLogger("fieldmem")
+
+_GATHER_SECONDS = 0.25  # lets a burst of writes become one batch
+_QUIET_SECONDS = 3.0  # Chroma is written in a pause between writes,
+_LONGEST_WAIT = 300.0  # or after this long without one
+
+
+class _Stopped(Exception):
+    """Ends a long drain between two batches."""
+
+
+class Worker:
+    """Runs only while there is work, so an idle memory holds no thread."""
+
+    def __init__(self, embedding: Embedding, chroma: Chroma) -> None:
+        self._embedding = embedding
+        self._chroma = chroma
+        self._lock = threading.Lock()
+        self._stopping = threading.Event()
+        self._thread: threading.Thread | None = None
+        self._last_write = 0.0
+        self._jobs: dict[str, Callable[[], object]] = {}
+
+    def notify(self) -> None:
+        with self._lock:
+            self._last_write = time.monotonic()
+            if not self._stopping.is_set() and (self._thread is None or not self._thread.is_alive()):
+                self._thread = threading.Thread(target=self._run, name="fieldmem-outbox", daemon=True)
+                self._thread.start()
+                # Python would otherwise end the thread in the middle of a write to Chroma.
+                atexit.register(self.stop)
+
+    def later(self, name: str, job: Callable[[], object]) -> None:
+        """Run a job in the next pause. It replaces one of the same name, and is dropped at the end."""
+        self._jobs[name] = job
+        self.notify()
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopping.set()
+            thread = self._thread
+        if thread:
+            thread.join()
+
+    def disown(self) -> None:
+        """In a forked child, where its thread does not exist and its lock may be held for ever."""
+        atexit.unregister(self.stop)
+
+    def _run(self) -> None:
+        try:
+            self._work()
+        except _Stopped:
+            log.debug("The outbox was stopped; what is left in it stays for later.")
+        except FieldMemError as error:
+            log.warning("Indexing is put off until the next write or flush: %s", error)
+        finally:
+            with self._lock:
+                if self._thread is threading.current_thread():
+                    self._retire()
+
+    def _work(self) -> None:
+        embedded_until, sent = 0.0, time.monotonic()
+        while not self._stopping.wait(_GATHER_SECONDS):
+            if (written := self._last_write) > embedded_until:
+                self._embedding.drain(progress=self._check)
+                embedded_until = written
+            now = time.monotonic()
+            if now - self._last_write > _QUIET_SECONDS or now - sent > _LONGEST_WAIT:
+                while self._chroma.send_batch():
+                    self._check()
+                while self._jobs:
+                    self._jobs.popitem()[1]()
+                    self._check()
+                sent = now
+                with self._lock:
+                    if self._last_write == embedded_until:
+                        return self._retire()
+        return None
+
+    def _retire(self) -> None:
+        self._thread = None
+        atexit.unregister(self.stop)
+
+    def _check(self, _done: int = 0) -> None:
+        if self._stopping.is_set():
+            raise _Stopped

@@ -1,0 +1,24 @@
+"""Copying a whole store, as it was at one moment, into an empty one."""
+
+from sqlalchemy import delete, insert, select
+
+from fieldmem_core.errors import InputError
+from fieldmem_core.store.schema import meta, tables, turns
+from fieldmem_core.store.sql.database import Database, write_meta
+from fieldmem_core.store.sql.precompiled import Quick
+from fieldmem_core.store.tables import spaces
+
+_ROWS = 1000
+
+
+def copy(source: Database, target: Database) -> None:
+    """One transaction, so that the target is whole or still empty."""
+    with target.write() as to, source.read() as db:
+        if spaces.any_exist(to) or to.execute(select(turns.c.key).limit(1)).first():
+            raise InputError(f"There is already a store with memories at {target.location}.")
+        to.execute(delete(meta))
+        for table in tables.sorted_tables:
+            for rows in Quick(select(table)).stream(db, _ROWS):
+                to.execute(insert(table), [dict(zip(table.c.keys(), row, strict=True)) for row in rows])
+        target.set_counters(to, source.counters(db))
+        write_meta(to, chroma=None, chroma_before=None)  # it fills a Chroma of its own

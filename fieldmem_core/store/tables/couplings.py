@@ -1,0 +1,42 @@
+"""Rows of couplings."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, insert, select
+
+from fieldmem_core.store.schema import couplings, spaces
+from fieldmem_core.store.sql.precompiled import Quick
+
+
+class Source(NamedTuple):
+    key: int
+    name: str
+    trust: float
+    delay: int
+    since: int
+
+
+_c = couplings.c
+_SOURCES = Quick(
+    select(spaces.c.key, spaces.c.name, _c.trust, _c.delay, _c.since, spaces.c.version)
+    .join(spaces, spaces.c.key == _c.source)
+    .where(_c.target == bindparam("target"))
+    .order_by(_c.source)
+)
+
+
+def sources(db: Connection, target: int) -> dict[Source, int]:
+    """Each with its space's version."""
+    return {Source(*row[:-1]): row.version for row in _SOURCES.rows(db, target=target)}
+
+
+def targets(db: Connection, source: int) -> list[int]:
+    return list(db.scalars(select(_c.target).where(_c.source == source)))
+
+
+def add(db: Connection, source: int, target: int, trust: float, delay: int, since: int) -> None:
+    db.execute(insert(couplings).values(source=source, target=target, trust=trust, delay=delay, since=since))
+
+
+def remove(db: Connection, source: int, target: int) -> bool:
+    return db.execute(delete(couplings).where(_c.source == source, _c.target == target)).rowcount > 0

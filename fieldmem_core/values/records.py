@@ -1,0 +1,241 @@
+"""The values that the public calls return."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from fieldmem_core.values.cases import Outcome
+
+Layer = Literal["semantic", "episodic", "procedural"]
+Status = Literal["pending", "admitted", "rejected", "inconclusive"]
+Ranking = Literal["field", "hybrid", "vector", "paper"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """One memory."""
+
+    id: str
+    space: str
+    text: str
+    role: str | None
+    speaker: str | None
+    thread: str | None
+    at: datetime
+    """When it was said, in UTC."""
+    metadata: dict[str, Any]
+    layer: Layer
+    verified: bool
+    """False for what a model wrote down of its own accord."""
+    archived: bool
+    """Archived memories are kept, but only a deep recall finds them."""
+    expires: datetime | None
+    """When its time to live ends. From then on it counts as archived."""
+    importance: float
+    """From 0 to 1."""
+    private: bool
+    """It never flows to a coupled space."""
+    pinned: bool
+    """It never fades or expires."""
+    superseded_by: str | None
+    """The id of the memory that replaces it."""
+    weight: float
+    """Its utility, which multiplies its relevance. It is 1 until admission or an outcome moves it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Record):
+    """A memory that a recall found."""
+
+    score: float
+    """Orders the hits of one recall. For `ranking="vector"` it is the cosine."""
+    confidence: float
+    """From 0 to 1, comparable between recalls: how likely this memory bears on the question."""
+    why: str
+    """What put it here: its own match, or the neighbour that lit it."""
+    via: str | None
+    """The id of that neighbour."""
+    excerpt: str
+    """The passage that matched best; all of `text` unless that is long."""
+    _key: int = field(
+        default=0, repr=False, compare=False
+    )  # the record's row, which also orders ties in time
+    _share: float = field(default=0, repr=False, compare=False)  # of the ranking's belief
+
+
+@dataclass(frozen=True)
+class MemoryContext:
+    """Recalled memories, packed for a prompt."""
+
+    text: str
+    hits: list[Hit]
+    tokens: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Episode:
+    """One attempt at a task."""
+
+    id: str
+    task: str
+    steps: list[str]
+    success: bool | None
+    """None until it is reported."""
+    outcome: str | None
+    at: datetime
+    facts: list[str]
+    """The ids of the memories that were recalled for it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Skill:
+    """A procedure that successful episodes share."""
+
+    id: str
+    text: str
+    task: str
+    """The task's pattern, with slots."""
+    steps: list[str]
+    cautions: list[str]
+    """From attempts that failed."""
+    episodes: list[str]
+    """The ids of those that it was distilled from."""
+    maturity: float
+    success_rate: float | None
+    """On episodes that it was not made from; None where there were none."""
+    verified: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repair:
+    """What one piece of feedback changed, by the ids of the memories."""
+
+    id: str
+    at: datetime
+    question: str
+    passed: bool | None
+    text: str | None
+    expanded: list[str]
+    pruned: list[str]
+    split: list[str]
+    joined: list[str]
+    undone: bool
+
+
+@dataclass(frozen=True)
+class Solution:
+    """How the repair loop ended."""
+
+    answer: Any
+    """What the last attempt returned."""
+    passed: bool
+    rounds: int
+    context: MemoryContext
+    """What that attempt was given."""
+    repairs: list[Repair]
+    """Those that were kept: none, unless it passed."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One case, replayed without the candidate and with it."""
+
+    case: str
+    control: Outcome | None
+    treated: Outcome | None
+    error: str | None
+    """Why a replay raised or did not end. The case then counts for neither arm."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """An entry of the ledger."""
+
+    id: str
+    """An admitted lesson is stored under it."""
+    text: str
+    kind: Literal["lesson", "transfer", "skill", "reflection"]
+    at: datetime
+    status: Status
+    admitted: bool
+    weight: float
+    """The utility that it was admitted with, or 0."""
+    gain: float
+    """The mean gain in reward, less the cost of time and tokens."""
+    chance: float
+    """That a useless lesson would do this well."""
+    calls: int
+    reason: str
+    trials: list[Trial]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adjustment:
+    """One thing that the controller did."""
+
+    id: str
+    at: datetime
+    action: Literal["amplify", "demote", "conflict", "merge", "archive"]
+    memory: str
+    other: str | None
+    """The id of the memory that it lost to, or was merged into."""
+    factor: float
+    """What its weight was multiplied by."""
+    undone: bool
+
+
+@dataclass(frozen=True)
+class Revision:
+    """One version of a memory."""
+
+    text: str
+    metadata: dict[str, Any]
+    replaced: datetime | None
+    """When an update or a successor replaced it; None for the current version."""
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    added: int
+    skipped: int
+    """Already there."""
+
+
+@dataclass(frozen=True)
+class Stats:
+    format: int
+    embedder: str | None
+    """None until the first memory is embedded."""
+    spaces: int
+    memories: int
+    unembedded: int
+    owed_to_chroma: int
+
+
+@dataclass(frozen=True)
+class Checkup:
+    repaired: list[str]
+    faults: list[str]
+    """Damage to the database itself, which needs a backup."""
+
+
+@dataclass(frozen=True)
+class Activation:
+    """The standing field at one memory."""
+
+    amplitude: float
+    mask: float
+    """Slows the amplitude's decay and diffusion."""
+
+
+@dataclass(frozen=True)
+class Consolidation:
+    merged: int
+    superseded: int
+    reflections: list[Record]
+    archived: int
+    errors: list[str]
+    """Why the LLM or the embedder failed, if one did."""
+    skills: list[Skill]
+    """Those that are new or changed."""
+    adjustments: list[Adjustment]

@@ -1,1 +1,0 @@
-"""Fitting memories and turns into a token budget."""

@@ -1,1 +1,0 @@
-"""Jobs that span several steps."""

@@ -1,0 +1,88 @@
+"""Stores of released formats open whole. The fixtures are never made anew."""
+
+import json
+import sqlite3
+from contextlib import closing
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+
+import pytest
+
+from fieldmem_core import FieldMemory
+from tests.helpers import ids
+
+FIXTURE = Path(__file__).parent.with_name("format1")
+NOW = "2030-01-01"
+
+
+def contents(memory):
+    found = {}
+    for name in memory.spaces():
+        space = memory.space(name)
+        records = space.records(None, deep=True)
+        found[name] = {
+            "records": records,
+            "history": [space.history(record.id) for record in records],
+            "sources": [ids(space.sources(record.id)) for record in records],
+            "episodes": [space.episode(record.id) for record in records],
+            "messages": space.thread("t").messages(),
+            "timezone": str(space.timezone),
+            **{part: getattr(space, part)() for part in ("blocks", "couplings", "skills", "repairs")},
+            **{part: getattr(space, part)() for part in ("cases", "ledger", "adjustments")},
+        }
+    return json.loads(
+        json.dumps(found, default=lambda value: asdict(value) if is_dataclass(value) else str(value))
+    )
+
+
+def within(old, new):
+    """Later versions may add fields."""
+    if isinstance(old, dict):
+        return all(within(value, new[key]) for key, value in old.items())
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(within, old, new))
+    return old == new
+
+
+def layout(folder):
+    with closing(sqlite3.connect(folder / "fieldmem.sqlite3")) as db:
+        names = [name for (name,) in db.execute("SELECT name FROM sqlite_master")]
+        return {
+            name: sorted(row[1:3] for row in db.execute(f"PRAGMA table_info('{name}')")) for name in names
+        }
+
+
+@pytest.fixture
+def old(tmp_path):
+    (tmp_path / "old").mkdir()
+    with closing(sqlite3.connect(tmp_path / "old" / "fieldmem.sqlite3")) as db:
+        db.executescript((FIXTURE / "store.sql").read_text(encoding="utf-8"))
+    return tmp_path / "old"
+
+
+def check(memory):
+    assert within(json.loads((FIXTURE / "contents.json").read_bytes()), contents(memory))
+    ada = memory.space("ada")
+    assert ids(ada.recall("Do I have pets?", 1, now=NOW)) == ["parrot"]
+    assert ids(ada.recall("What is for dinner?", 1, now=NOW)) == ["bike"]  # by a repair
+    assert "tax" in ids(ada.recall("April", 1, now=NOW, metadata={"year": 2025}))
+    assert "parrot" in ids(memory.space("bob").recall("Biscuit", now=NOW))
+    assert ada.skills("heat a mug") and ada.field(NOW)
+    assert ada.thread("t").commit([{"role": "user", "content": "Forget that I said this"}]) == []
+    assert ada.resume_proposals(lambda case, memories: 0)[0].status != "pending"
+    assert ada.add("Written today") and not any(vars(memory.doctor()).values())
+
+
+def test_format_1_opens_whole_and_has_todays_tables(old, tmp_path):
+    with FieldMemory(old) as memory:
+        check(memory)
+    FieldMemory(tmp_path / "new").close()
+    assert layout(old) == layout(tmp_path / "new")
+
+
+def test_format_1_moves_to_the_servers_whole(old, postgres, chroma_server):
+    postgres.empty()
+    with FieldMemory(old) as memory:
+        memory.copy_to(postgres.url)
+    with FieldMemory(database=postgres.url, chroma=chroma_server.url) as memory:
+        check(memory)

@@ -1,0 +1,149 @@
+"""Benchmark questions as the ranking sees them. Labels are laid beside them only afterwards."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.datasets import CUTOFF, LOADERS, History, Question, hotpotqa
+from benchmarks.harness import scratch_memory
+from fieldmem_core import Space
+from fieldmem_core.index.cache import View
+from fieldmem_core.recall import confidence
+from fieldmem_core.recall.candidates import matched
+from fieldmem_core.recall.match import Match
+from fieldmem_core.recall.rankers import field as query_field
+from fieldmem_core.recall.request import Request
+from fieldmem_core.retention import importance
+from fieldmem_core.store.tables import records
+from training import everyday
+from training.field_fit import Example
+
+FOLDS = 5
+NEVER_FITTED, NEVER_REPORTED = -1, -2
+
+
+@dataclass(frozen=True)
+class Asking:
+    """A question put to a space that may or may not know the answer."""
+
+    group: str
+    fold: int
+    answerable: bool
+    clues: Any
+
+
+@dataclass(frozen=True)
+class Asked:
+    """Which of a history's messages some question needs, and the clues to that."""
+
+    dataset: str
+    fold: int
+    needed: Any
+    text_clues: Any
+    place_clues: Any
+
+
+@dataclass
+class Collected:
+    examples: list[Example] = field(default_factory=list)
+    askings: list[Asking] = field(default_factory=list)
+    asked: list[Asked] = field(default_factory=list)
+
+
+def collect(data: Path) -> Collected:
+    found, chance = Collected(), random.Random(0)
+    sets = {name: list(load(data / name)) for name, load in LOADERS.items()}
+    sets["hotpotqa"] += hotpotqa(data / "hotpotqa", start=300)
+    with scratch_memory() as memory:
+        for name, histories in sets.items():
+            for number, history in enumerate(histories):
+                fold, space = _fold(name, number), memory.space(history.name)
+                space.add_many(history.items)
+                for question in history.questions:
+                    found.examples.append(_example(space, name, fold, question))
+                    found.askings.append(_asking(space, question.text, question.now, name, fold, True))
+                now, group = history.questions[0].now, f"{name}, wrong history"
+                if name != "hotpotqa":  # there every pool is about the world at large
+                    found.asked.append(asked_about(space, name, fold, history))
+                    wrong = _strangers(name, number, sets)
+                    for question in chance.sample(wrong, 3 if name == "longmemeval" else 100):
+                        found.askings.append(_asking(space, question.text, now, group, fold, False))
+                    found.askings += _small_talk(
+                        space, now, number, 3 if name == "longmemeval" else 12, chance
+                    )
+                space.erase()
+        found.askings += _everyday(memory.space("everyday"), chance)
+    return found
+
+
+def _fold(name: str, number: int) -> int:
+    """REALTALK's chats share their people, so they share a fold. HotpotQA has a pool of its own to fit on."""
+    return {"realtalk": 0, "hotpotqa": (NEVER_FITTED, NEVER_REPORTED)[number > 0]}.get(name, number % FOLDS)
+
+
+def _strangers(name: str, number: int, sets: dict[str, list[History]]) -> list[Question]:
+    """Questions about other people, from the same fold where the set allows it."""
+    if name == "longmemeval":
+        others = [h for i, h in enumerate(sets[name]) if i != number and i % FOLDS == number % FOLDS]
+    else:
+        others = [h for h in sets["locomo"] if h is not sets[name][number]]
+    return [question for history in others for question in history.questions]
+
+
+def _small_talk(space: Space, now: datetime, number: int, count: int, chance: random.Random) -> list[Asking]:
+    fold = number % FOLDS
+    lines = chance.choices(everyday.SMALL_TALK[fold::FOLDS], k=count)
+    return [_asking(space, line, now, "small talk", fold, False) for line in lines]
+
+
+def _everyday(space: Space, chance: random.Random) -> Iterator[Asking]:
+    """A new user's space: from one fact to a few dozen."""
+    facts, now = list(everyday.FACTS), space.now()
+    for number, size in enumerate([1, 2, 3, 5, 8, 12, 20] * 5):
+        held = chance.sample(facts, size)
+        space.add_many([{"text": fact, "role": "user", "thread": fact} for fact in held])
+        for fact in [*held[:6], *chance.sample([fact for fact in facts if fact not in held], 3)]:
+            group = "everyday facts" if fact in held else "everyday, not told"
+            yield _asking(space, everyday.FACTS[fact], now, group, facts.index(fact) % FOLDS, fact in held)
+        yield from _small_talk(space, now, number, 3, chance)
+        space.erase()
+
+
+@contextmanager
+def _matched(space: Space, text: str, now: datetime) -> Iterator[tuple[View, Match]]:
+    with matched(space._engine, space.name, Request(text, 10, "field", now), [], space.name) as result:
+        assert result is not None
+        yield result
+
+
+def _example(space: Space, dataset: str, fold: int, question: Question) -> Example:
+    with _matched(space, question.text, question.now) as (view, match):
+        problem = query_field.pose(match, CUTOFF[dataset])
+        evidence = [
+            row.key for row in records.by_id(view.db, view.space.key, list(question.evidence)).values()
+        ]
+        worth = np.isin(match.index["key"][problem.graph.nodes], evidence) / len(evidence)
+    return Example(dataset, question.category, fold, CUTOFF[dataset], problem, worth)
+
+
+def asked_about(space: Space, dataset: str, fold: int, history: History) -> Asked:
+    evidence = list({id for question in history.questions for id in question.evidence})
+    with space._engine.cache.view(space.name) as view:
+        assert view is not None
+        index = view.arrays
+        needed = np.isin(
+            index["key"], [row.key for row in records.by_id(view.db, index.key, evidence).values()]
+        )
+        text = importance.text_clues(index.traits.values, index["assistant"])
+        return Asked(dataset, fold, needed, text.T, importance.place_clues(index, index["importance"]).T)
+
+
+def _asking(space: Space, text: str, now: datetime, group: str, fold: int, answerable: bool) -> Asking:
+    with _matched(space, text, now) as (_, match):
+        return Asking(group, fold, answerable, confidence.clues(match, space._engine.embedder.anchors()))

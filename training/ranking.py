@@ -1,0 +1,192 @@
+"""Fit every weight of the ranking and of its confidence, and report on histories left out of the fit."""
+
+import argparse
+import json
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+
+import fieldmem_core
+from benchmarks.harness import percent, print_table
+from fieldmem_core.config import Settings
+from fieldmem_core.recall.confidence import CLUES, HIT_CLUES
+from fieldmem_core.recall.rankers.features import GAINS, SOURCES
+from fieldmem_core.recall.rankers.neighbourhood import EDGES
+from fieldmem_core.retention.importance import PLACE_CLUES, TEXT_CLUES
+from fieldmem_core.values.arrays import logistic
+from training.examples import FOLDS, NEVER_FITTED, NEVER_REPORTED, Asked, Asking, Collected, collect
+from training.field_fit import NAMES, Examples
+
+WEIGHTS = Path(fieldmem_core.__file__).parent / "models" / "weights.json"
+FITS_IMPORTANCE = 2  # LoCoMo conversations
+SHARES = {"locomo": 0.5, "realtalk": 0.2, "longmemeval": 0.15, "hotpotqa": 0.15}
+ABLATIONS = {
+    "all edges": tuple(EDGES),
+    "edges along the conversation": ("next_turn", "answer", "previous_turn"),
+    "names": ("shared_name", "subject", "subject_named"),
+    "words of nearby turns": ("words_before", "words_around"),
+    "the conversation around a turn": (
+        *("next_turn", "answer", "previous_turn"),
+        *("words_before", "words_around", "sitting_keywords", "sitting_meaning"),
+    ),
+    "the sitting": ("sitting_keywords", "sitting_meaning"),
+    "dates": ("said_then", "said_near_then", "speaks_of_then", "tells_when"),
+    "who spoke": ("speaker_named", "speaker_named_first", "assistant", "assistant_asked"),
+    "salience": ("first_person", "opens_sitting", "has_name", "has_number", "asking"),
+}
+
+
+class Ranking:
+    def __init__(self, examples: Examples) -> None:
+        self.examples = examples
+        self.dataset = np.array([example.dataset for example in examples.examples])
+        self.fold = np.array([example.fold for example in examples.examples])
+        category = np.array([example.category for example in examples.examples])
+        self.columns = {name: (self.dataset == name) & (self.fold != NEVER_REPORTED) for name in SHARES}
+        self.columns["locomo multi-hop"] = self.columns["locomo"] & (category == "multi-hop")
+
+    def fit(self, left_out: int | None = None, **options: Any) -> Any:
+        used = (self.fold != NEVER_FITTED) & (self.fold != left_out)
+        sizes = Counter(self.dataset[used])
+        importance = [
+            SHARES[name] / sizes[name] if use else 0 for name, use in zip(self.dataset, used, strict=True)
+        ]
+        return self.examples.fit(np.array(importance, np.float32), **options)
+
+    def held_out(self) -> tuple[Any, list[Any]]:
+        """Each question's recall and its nodes' shares, under weights fitted without its history."""
+        found, shares = np.zeros(len(self.fold)), [None] * len(self.fold)
+        for fold in range(FOLDS):
+            values = self.fit(fold)
+            mine = (self.fold == fold) | ((self.fold < 0) & (fold == 0))
+            found[mine] = self.examples.recall(values)[mine]
+            shares = [
+                new if use else old
+                for old, new, use in zip(shares, self.examples.log_shares(values), mine, strict=True)
+            ]
+        return found, shares
+
+    def row(self, label: str, found: Any, *, interval: bool = False) -> list[str]:
+        return [label, *(percent(found[mask], interval=interval) for mask in self.columns.values())]
+
+
+def logistic_fit(clues: Any, truth: Any, importance: Any) -> Any:
+    def loss(values: Any) -> float:
+        odds = clues @ values
+        return float(
+            importance @ (np.logaddexp(0, odds) - truth * odds) / importance.sum() + 1e-4 * values @ values
+        )
+
+    return minimize(loss, np.zeros(clues.shape[1])).x
+
+
+def fit_answerable(askings: Sequence[Asking], found: Any) -> Any:
+    """Every group counts alike, and so do the two outcomes. `found` is the recall of the real questions."""
+    clues, group = np.array([a.clues for a in askings]), np.array([a.group for a in askings])
+    truth, fold = np.array([a.answerable for a in askings]), np.array([a.fold for a in askings])
+    sizes = Counter(group)
+    importance = np.array([1 / sizes[name] for name in group])
+    chance = np.zeros(len(askings))
+    for left_out in range(FOLDS):
+        used = (fold != left_out) & (fold != NEVER_FITTED)
+        mine = (fold == left_out) | ((fold < 0) & (left_out == 0))
+        chance[mine] = logistic(clues[mine] @ logistic_fit(clues[used], truth[used], importance[used]))
+    empty = chance < Settings().abstain_below
+    lost = np.zeros(len(askings))
+    lost[np.isin(group, list(SHARES))] = found
+    rows = []
+    for name in sorted(sizes):
+        mine = (group == name) & (fold != NEVER_REPORTED)
+        cost = percent((lost * empty)[mine]) if name in SHARES else ""
+        rows.append([name, np.count_nonzero(mine), percent(empty[mine]), cost])
+    print_table(["held out", "questions", "context empty, %", "recall lost, points"], rows)
+    return logistic_fit(
+        clues[fold != NEVER_FITTED], truth[fold != NEVER_FITTED], importance[fold != NEVER_FITTED]
+    )
+
+
+def fit_hits(ranking: Ranking, shares: list[Any]) -> Any:
+    best = [np.argsort(-each)[:20] for each in shares]
+    log_share = np.concatenate([each[top] for each, top in zip(shares, best, strict=True)])
+    truth = np.concatenate([e.worth[top] > 0 for e, top in zip(ranking.examples.examples, best, strict=True)])
+    clues = np.stack((np.ones(len(truth)), log_share), axis=1)
+    values = logistic_fit(clues, truth, np.ones(len(truth)))
+    chance = logistic(clues @ values)
+    bins = [(chance >= low) & (chance < high) for low, high in pairwise((0, 0.03, 0.1, 0.3, 0.6, 1))]
+    rows = [[percent(chance[mask]), percent(truth[mask]), np.count_nonzero(mask)] for mask in bins]
+    print_table(["confidence, %", "labelled as evidence, %", "hits"], rows)
+    return values
+
+
+def fit_importance(asked: Sequence[Asked]) -> dict[str, dict[str, float]]:
+    """What makes a message evidence for some question: first its text, then its place."""
+    truth, sizes = np.concatenate([each.needed for each in asked]), Counter[tuple[str, bool]]()
+    for each in asked:
+        sizes[each.dataset, True] += each.needed.sum()
+        sizes[each.dataset, False] += (~each.needed).sum()
+    # Sets differ in how much of them is asked about, so each is weighted to three in ten.
+    weight = np.concatenate(
+        [
+            np.where(a.needed, 0.3 / sizes[a.dataset, True], 0.7 / sizes[a.dataset, False])
+            * SHARES[a.dataset]
+            for a in asked
+        ]
+    )
+    text, place = (
+        np.vstack([each.text_clues for each in asked]),
+        np.vstack([each.place_clues for each in asked]),
+    )
+    of_text = logistic_fit(text, truth, weight)
+    place[:, PLACE_CLUES.index("importance")] = text @ of_text
+    of_place = logistic_fit(place, truth, weight)
+    return {
+        "importance": dict(zip(TEXT_CLUES, of_text, strict=True)),
+        "salience": dict(zip(PLACE_CLUES, of_place, strict=True)),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help=f"a folder with the folders {', '.join(SHARES)}")
+    parser.add_argument("--ablate", action="store_true", help="also fit without each group of signals")
+    parser.add_argument("--write", action="store_true", help="replace the package's weights")
+    arguments = parser.parse_args()
+    report(collect(arguments.data), ablate=arguments.ablate, write=arguments.write)
+
+
+def report(collected: Collected, *, ablate: bool, write: bool) -> None:
+    ranking = Ranking(Examples(collected.examples))
+    values, (found, shares) = ranking.fit(), ranking.held_out()
+    rows = [
+        ranking.row("held out", found, interval=True),
+        ranking.row("fitted on all", ranking.examples.recall(values)),
+    ]
+    for label, names in ABLATIONS.items() if ablate else ():
+        without = ranking.fit(start=values, without=names, steps=30)
+        rows.append(ranking.row(f"refitted without {label}", ranking.examples.recall(without)))
+    print_table(["recall", *ranking.columns], rows)
+    named = dict(zip(NAMES, values, strict=True))
+    groups = {"sources": SOURCES, "gains": GAINS, "edges": EDGES}
+    fitted = {group: {name: named[name] for name in names} for group, names in groups.items()}
+    fitted["answerable"] = dict(zip(CLUES, fit_answerable(collected.askings, found), strict=True))
+    fitted["hit"] = dict(zip(HIT_CLUES, fit_hits(ranking, shares), strict=True))
+    # The benchmark of capacity reports on the LoCoMo conversations that are left out here.
+    fitted |= fit_importance(
+        [a for a in collected.asked if a.dataset != "locomo" or a.fold < FITS_IMPORTANCE]
+    )
+    rounded = {
+        group: {name: round(float(value), 2) for name, value in each.items()}
+        for group, each in fitted.items()
+    }
+    if write:
+        WEIGHTS.write_text(json.dumps(json.loads(WEIGHTS.read_bytes()) | rounded, indent=2) + "\n")
+    print(json.dumps(rounded))
+
+
+if __name__ == "__main__":
+    main()
