@@ -15,42 +15,84 @@ from fieldmem_core.errors import (
 )
 from fieldmem_core.values.cases import Case, Outcome, RecordedCall
 from fieldmem_core.values.messages import Message, Prompt, ToolCall
-from fieldmem_core.values.records import Episode, Hit, MemoryContext, Record, Repair, Skill, Verdict
+from fieldmem_core.values.receipt import Receipt
+from fieldmem_core.values.records import (
+    Activation,
+    Adjustment,
+    Checkup,
+    Consolidation,
+    Episode,
+    Hit,
+    ImportReport,
+    Link,
+    MemoryContext,
+    Point,
+    Record,
+    Repair,
+    Revision,
+    Skill,
+    Solution,
+    Stats,
+    Trial,
+    Verdict,
+)
 
 if TYPE_CHECKING:
+    from fieldmem_core.api.field_map import FieldMap
     from fieldmem_core.api.memory import FieldMemory
     from fieldmem_core.api.space import Space
     from fieldmem_core.api.thread import Thread
+    from fieldmem_core.config import Settings
 
 __all__ = [
+    "Activation",
+    "Adjustment",
     "BusyError",
     "Case",
+    "Checkup",
     "ConfigError",
+    "Consolidation",
     "Episode",
+    "FieldMap",
     "FieldMemError",
     "FieldMemory",
     "Hit",
+    "ImportReport",
     "InputError",
+    "Link",
     "MemoryContext",
     "Message",
     "MissingExtraError",
     "ModelError",
     "NotFoundError",
     "Outcome",
+    "Point",
     "Prompt",
+    "Receipt",
     "Record",
     "RecordedCall",
     "Repair",
+    "Revision",
+    "Settings",
     "Skill",
+    "Solution",
     "Space",
+    "Stats",
     "StoreError",
     "Thread",
     "ToolCall",
+    "Trial",
     "Verdict",
 ]
 
-# These bring NumPy and SQLAlchemy with them, so they load on first use.
-_LAZY = {"FieldMemory": "api.memory", "Space": "api.space", "Thread": "api.thread"}
+# These bring NumPy, pydantic or SQLAlchemy with them, so they load on first use.
+_LAZY = {
+    "FieldMap": "api.field_map",
+    "Settings": "config",
+    "FieldMemory": "api.memory",
+    "Space": "api.space",
+    "Thread": "api.thread",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -13,7 +13,7 @@ from fieldmem_core.adapting import Binding, MemorySource
 from fieldmem_llamaindex import arguments
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
 from fieldmem_llamaindex.injection import inject
-from fieldmem_llamaindex.link import Link
+from fieldmem_llamaindex.link import SharedState
 from fieldmem_llamaindex.messages import from_core, is_reply, to_core, unfolded
 
 
@@ -31,10 +31,10 @@ class FieldChatMemory(BaseMemory):
     warn: bool = False
     record_cases: bool = False
 
-    _link: Link = PrivateAttr()
+    _link: SharedState = PrivateAttr()
 
     def model_post_init(self, context: object, /) -> None:
-        self._link = Link.named(self.link)
+        self._link = SharedState.named(self.link)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"__dict__": dict(self.__dict__)}  # BaseComponent unpickles by calling __init__ with these

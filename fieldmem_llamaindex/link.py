@@ -9,10 +9,10 @@ from fieldmem_core.adapting import Binding
 from fieldmem_llamaindex.open_turns import OpenTurns
 
 _lock = threading.Lock()
-_links: "WeakValueDictionary[str, Link]" = WeakValueDictionary()
+_links: "WeakValueDictionary[str, SharedState]" = WeakValueDictionary()
 
 
-class Link:
+class SharedState:
     """A copy takes this over from its original, which keeps a `space_from` function alive."""
 
     def __init__(self) -> None:
@@ -20,9 +20,9 @@ class Link:
         self.open_turns = OpenTurns()
 
     @staticmethod
-    def named(key: str) -> "Link":
+    def named(key: str) -> "SharedState":
         with _lock:
-            return _links.setdefault(key, Link())
+            return _links.setdefault(key, SharedState())
 
     def binding(self, saved: Mapping[str, Any]) -> Binding:
         # On first use, not when restored: opening a store would block the event loop.

@@ -15,7 +15,7 @@ from fieldmem_core.adapting import memory_tools
 from fieldmem_core.cli.main import app
 from fieldmem_core.config import Settings
 from fieldmem_core.exchange import import_file as importing
-from fieldmem_core.recall.request import Filters
+from fieldmem_core.values.arguments import Filters
 
 FILE = Path(__file__).with_name("surface.txt")
 

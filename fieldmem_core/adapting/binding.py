@@ -12,7 +12,6 @@ from weakref import WeakValueDictionary
 
 from fieldmem_core.adapting import registry
 from fieldmem_core.adapting.recording import Setup, keep_case
-from fieldmem_core.api.aio import twin
 from fieldmem_core.api.space import Space
 from fieldmem_core.api.thread import Thread
 from fieldmem_core.errors import BusyError, ConfigError, InputError, ModelError, StoreError
@@ -92,8 +91,6 @@ class Binding:
                 raise
             log.warning("Going on without memory. %s", error)
             return fallback
-
-    aguarded = twin(guarded)
 
     def feedback(
         self,

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fieldmem_core.conversation.trim import last_turn_start
-from fieldmem_core.values.messages import Message, steps_of
+from fieldmem_core.values.messages import Message, last_turn_start, steps_of
 
 
 def finished_turn(history: Sequence[Message], *, with_tools: bool) -> tuple[list[Message], int]:

@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from fieldmem_core.api.thread import Thread
-from fieldmem_core.conversation.trim import last_turn_start
 from fieldmem_core.errors import InputError
 from fieldmem_core.text.markup import is_memory_text
 from fieldmem_core.values.cases import Case, RecordedCall
-from fieldmem_core.values.messages import Message, ToolCall, steps_of
+from fieldmem_core.values.messages import Message, ToolCall, last_turn_start, steps_of
 
 log = logging.getLogger("fieldmem")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from fieldmem_core.adapting.recording import Setup, case_of
 from fieldmem_core.adapting.tape import Tape
-from fieldmem_core.api.aio import twin
+from fieldmem_core.api.aio import in_thread
 from fieldmem_core.errors import ConfigError
 from fieldmem_core.text import markup
 from fieldmem_core.values import checks
@@ -38,7 +38,7 @@ class Replay(ABC):
         messages, setup, _ = self._run(input, "", None)
         return replace(case_of([Message("user", input), *messages], setup), expected=expected, id="")
 
-    arecord = twin(record)
+    arecord = in_thread(record)
 
     @abstractmethod
     def _run(self, question: str, memory: str, tape: Tape | None) -> tuple[list[Message], Setup, int]:

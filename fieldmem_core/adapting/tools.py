@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field, ValidationError
 from fieldmem_core.adapting.binding import Binding
 from fieldmem_core.api.space import Space
 from fieldmem_core.errors import InputError
-from fieldmem_core.recall.request import Filters
 from fieldmem_core.text import markup
 from fieldmem_core.text import truncate as cutting
+from fieldmem_core.values.arguments import Filters
 from fieldmem_core.values.records import Hit, Record
 
 _PAGE = 5

@@ -9,9 +9,9 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-def twin(method: Callable[Arguments, Result]) -> Callable[Arguments, Coroutine[Any, Any, Result]]:
+def in_thread(method: Callable[Arguments, Result]) -> Callable[Arguments, Coroutine[Any, Any, Result]]:
     @wraps(method)
-    async def in_thread(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+    async def awaitable(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return await asyncio.to_thread(method, *args, **kwargs)
 
-    return in_thread
+    return awaitable

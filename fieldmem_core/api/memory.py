@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from fieldmem_core import config
-from fieldmem_core.api.aio import twin
+from fieldmem_core.api.aio import in_thread
 from fieldmem_core.api.space import Space
 from fieldmem_core.errors import ConfigError
 from fieldmem_core.maintenance import doctor as maintaining
@@ -114,8 +114,8 @@ class FieldMemory:
         """Flush what was written, and let go of the store."""
         self._engine.close()
 
-    aflush = twin(flush)
-    aclose = twin(close)
+    aflush = in_thread(flush)
+    aclose = in_thread(close)
 
     def __enter__(self) -> Self:
         return self

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import timedelta
 from typing import Any, TextIO, Unpack
 
-from fieldmem_core.api.aio import twin
+from fieldmem_core.api.aio import in_thread
 from fieldmem_core.api.field_map import FieldMap
 from fieldmem_core.api.space_feedback import Learning
 from fieldmem_core.api.space_lessons import Admission
@@ -18,13 +18,21 @@ from fieldmem_core.exchange import import_file as importing
 from fieldmem_core.exchange import restore as restoring
 from fieldmem_core.exchange.export_reader import is_export
 from fieldmem_core.inspection import map as mapping
-from fieldmem_core.inspection.map import Link
 from fieldmem_core.memories import erase as forgetting
 from fieldmem_core.memories import write as writing
 from fieldmem_core.profile import blocks as core_blocks
-from fieldmem_core.recall.request import Filters
 from fieldmem_core.values import checks
-from fieldmem_core.values.records import Hit, ImportReport, Layer, MemoryContext, Ranking, Record, Revision
+from fieldmem_core.values.arguments import Filters
+from fieldmem_core.values.records import (
+    Hit,
+    ImportReport,
+    Layer,
+    Link,
+    MemoryContext,
+    Ranking,
+    Record,
+    Revision,
+)
 
 
 class Space(Learning, Admission, Lifetime):
@@ -183,11 +191,11 @@ class Space(Learning, Admission, Lifetime):
         """Delete the whole space for good. Returns how many memories it had."""
         return forgetting.erase(self._engine, self.name)
 
-    aadd = twin(add)
-    aadd_many = twin(add_many)
-    aget = twin(get)
-    aupdate = twin(update)
-    arecall = twin(recall)
-    acontext = twin(context)
-    aforget = twin(forget)
-    aerase = twin(erase)
+    aadd = in_thread(add)
+    aadd_many = in_thread(add_many)
+    aget = in_thread(get)
+    aupdate = in_thread(update)
+    arecall = in_thread(recall)
+    acontext = in_thread(context)
+    aforget = in_thread(forget)
+    aerase = in_thread(erase)

@@ -4,9 +4,10 @@ from collections.abc import Collection
 from datetime import datetime, tzinfo
 from typing import get_args
 
-from fieldmem_core.recall.request import Filters, Request
+from fieldmem_core.recall.request import Request
 from fieldmem_core.runtime.open_store import Engine
 from fieldmem_core.values import checks
+from fieldmem_core.values.arguments import Filters
 from fieldmem_core.values.records import Ranking
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fieldmem_core.api.aio import twin
+from fieldmem_core.api.aio import in_thread
 from fieldmem_core.api.space_base import Base
 from fieldmem_core.feedback import repairs as repairing
 from fieldmem_core.feedback import solve as solving
@@ -96,7 +96,7 @@ class Learning(Base):
         most = checks.MAX_K if k is None else checks.whole(k, "k", 1, checks.MAX_K)
         return skill_finding.find(self._engine, self.name, task, most, self._engine.clock_of(self.name)[0])
 
-    afeedback = twin(feedback)
-    asolve = twin(solve)
-    aadd_episode = twin(add_episode)
-    askills = twin(skills)
+    afeedback = in_thread(feedback)
+    asolve = in_thread(solve)
+    aadd_episode = in_thread(add_episode)
+    askills = in_thread(skills)

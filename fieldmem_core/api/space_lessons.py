@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, get_args
 
-from fieldmem_core.api.aio import twin
+from fieldmem_core.api.aio import in_thread
 from fieldmem_core.api.space_base import Base
 from fieldmem_core.errors import InputError
 from fieldmem_core.feedback import repairs as repairing
@@ -91,5 +91,5 @@ class Admission(Base):
         """The controller's log, newest first."""
         return controlling.listing(self._engine, self.name, checks.limit(limit))
 
-    apropose = twin(propose)
-    aobserve = twin(observe)
+    apropose = in_thread(propose)
+    aobserve = in_thread(observe)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from fieldmem_core.api.aio import twin
+from fieldmem_core.api.aio import in_thread
 from fieldmem_core.api.space_base import Base
 from fieldmem_core.consolidation import run as consolidating
 from fieldmem_core.context import build as reading
@@ -59,5 +59,5 @@ class Lifetime(Base):
     def restore(self, id: str) -> None:
         writing.set_archived(self._engine, self.name, id, False)
 
-    areinforce = twin(reinforce)
-    aconsolidate = twin(consolidate)
+    areinforce = in_thread(reinforce)
+    aconsolidate = in_thread(consolidate)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from fieldmem_core.api.aio import twin
+from fieldmem_core.api.aio import in_thread
 from fieldmem_core.conversation import commit as committing
 from fieldmem_core.conversation import last_turn
 from fieldmem_core.conversation import prepare as preparing
@@ -95,13 +95,13 @@ class Thread:
         """Store the case of the last turn, once. It is forgotten with that turn."""
         casebook.add_to_turn(self._log, case)
 
-    afeedback = twin(feedback)
-    aprepare = twin(prepare)
-    acommit = twin(commit)
-    aput = twin(put)
-    aset = twin(set)
-    areset = twin(reset)
-    amessages = twin(messages)
+    afeedback = in_thread(feedback)
+    aprepare = in_thread(prepare)
+    acommit = in_thread(commit)
+    aput = in_thread(put)
+    aset = in_thread(set)
+    areset = in_thread(reset)
+    amessages = in_thread(messages)
 
     def _read(self, messages: Iterable[MessageLike]) -> list[Message]:
         return [self._log.engine.redact.message(message) for message in read_messages(messages)]

@@ -4,13 +4,12 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
-from datetime import datetime, tzinfo
-from typing import Any
+from datetime import tzinfo
 
 import typer
 
 from fieldmem_core import Hit, Verdict
+from fieldmem_core.values.plain import to_plain
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -20,7 +19,7 @@ def one_line(text: str) -> str:
 
 
 def emit(value: object, text: str, as_json: bool) -> None:
-    typer.echo(json.dumps(value, default=_plain, indent=2) if as_json else text)
+    typer.echo(json.dumps(value, default=to_plain, indent=2) if as_json else text)
 
 
 def hit_lines(hits: Sequence[Hit], zone: tzinfo) -> str:
@@ -52,11 +51,3 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    return {
-        field.name: getattr(value, field.name) for field in fields(value) if not field.name.startswith("_")
-    }

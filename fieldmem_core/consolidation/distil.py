@@ -24,7 +24,7 @@ from fieldmem_core.skills import refine as maturing
 from fieldmem_core.skills import task_match as fitting
 from fieldmem_core.skills.cautions import cautions
 from fieldmem_core.skills.procedure import Procedure
-from fieldmem_core.skills.steps import Run
+from fieldmem_core.skills.steps import ParsedEpisode
 from fieldmem_core.store.tables import experience, records, spaces
 from fieldmem_core.store.tables.records import Row
 from fieldmem_core.values import cases, checks
@@ -41,9 +41,9 @@ _IMPORTANCE = 0.8
 class _Plan:
     """A skill in the making."""
 
-    successes: list[Run]
+    successes: list[ParsedEpisode]
     cue: fitting.Cue
-    failures: list[Run] = field(default_factory=list)
+    failures: list[ParsedEpisode] = field(default_factory=list)
     old: Row | None = None
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     detail: dict[str, Any] = field(default_factory=dict)
@@ -108,7 +108,7 @@ def _counts(row: Row, now: int) -> bool:
 
 
 def _plans(engine: Engine, space: int, rows: Mapping[str, Row]) -> list[_Plan]:
-    runs = [Run(experience.to_episode(row)) for row in rows.values()]
+    runs = [ParsedEpisode(experience.to_episode(row)) for row in rows.values()]
     groups = [g for g in clusters.cluster([run for run in runs if run.episode.success]) if len(g) >= _LEAST]
     if not groups:
         return []
@@ -187,7 +187,7 @@ def _detail(
     }
 
 
-def _parts(procedure: Procedure, runs: Sequence[Run]) -> dict[str, Any]:
+def _parts(procedure: Procedure, runs: Sequence[ParsedEpisode]) -> dict[str, Any]:
     return {"task": procedure.task, "steps": list(procedure.steps), "episodes": [r.episode.id for r in runs]}
 
 
@@ -196,7 +196,11 @@ def text_of(detail: Mapping[str, Any]) -> str:
 
 
 def _replayed(
-    replay: Replay, id: str, procedure: Procedure, made_from: Sequence[Run], held_out: Sequence[Run]
+    replay: Replay,
+    id: str,
+    procedure: Procedure,
+    made_from: Sequence[ParsedEpisode],
+    held_out: Sequence[ParsedEpisode],
 ) -> list[float]:
     untested: dict[str, Any] = {
         **_parts(procedure, made_from),

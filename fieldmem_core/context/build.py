@@ -11,10 +11,11 @@ from fieldmem_core.context.pack import pack
 from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.memories.write import require
 from fieldmem_core.recall.pipeline import distinct, search
-from fieldmem_core.recall.request import Filters, Request, allowed
+from fieldmem_core.recall.request import Request, allowed
 from fieldmem_core.runtime.open_store import Engine
 from fieldmem_core.store.tables import records, spaces
 from fieldmem_core.values import checks
+from fieldmem_core.values.arguments import Filters
 from fieldmem_core.values.records import Hit, MemoryContext, Record, Revision
 
 _LEADING_FACTS = 3  # these get room before skills and episodes do

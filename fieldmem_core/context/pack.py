@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from datetime import datetime, tzinfo
 
-from fieldmem_core.models.tokenizer import Counter
 from fieldmem_core.text import markup
 from fieldmem_core.text import truncate as cutting
+from fieldmem_core.text.estimate import CountTokens
 from fieldmem_core.values.records import Hit, MemoryContext
 
 _MISSES = 3  # hits that may fail to fit before the block counts as full
 
 
 def pack(
-    hits: Sequence[Hit], budget: int, count: Counter, *, home: str, now: datetime, zone: tzinfo
+    hits: Sequence[Hit], budget: int, count: CountTokens, *, home: str, now: datetime, zone: tzinfo
 ) -> MemoryContext:
     """The best hits that fit, in the order of time. `hits` of the result stay best first."""
     today = markup.day(now, zone)
@@ -38,7 +38,7 @@ def pack(
     return MemoryContext("", [], 0)
 
 
-def _cut_line(hit: Hit, room: int, count: Counter, home: str, zone: tzinfo) -> str:
+def _cut_line(hit: Hit, room: int, count: CountTokens, home: str, zone: tzinfo) -> str:
     def render(size: int) -> str:
         return markup.memory_line(hit, cutting.shorten(hit.excerpt, size), zone, home)
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from fieldmem_core.conversation import summary
 from fieldmem_core.conversation import trim as turns
-from fieldmem_core.models.tokenizer import Counter
 from fieldmem_core.text import markup
 from fieldmem_core.text import truncate as cutting
-from fieldmem_core.values.messages import Message
+from fieldmem_core.text.estimate import CountTokens
+from fieldmem_core.values.messages import Message, last_turn_start
 
 _SECTION_TOKENS = 2  # the blank line between two sections
 _WARN_AT = 0.7
@@ -26,7 +26,7 @@ class Layout:
     """which has this much."""
 
 
-def beside_history(blocks: Mapping[str, str], budget: int, count: Counter) -> Layout:
+def beside_history(blocks: Mapping[str, str], budget: int, count: CountTokens) -> Layout:
     """For a caller that keeps its own history: the budget is for our text alone."""
     pinned = _pinned(blocks, budget, count)
     return Layout([], [pinned], budget - _section_cost(pinned, count))
@@ -40,11 +40,11 @@ def whole_window(
     budget: int,
     recall_tokens: int,
     warn: bool,
-    count: Counter,
+    count: CountTokens,
 ) -> Layout:
     """In order of claim: the current turn and the instructions, core blocks, recall, then earlier turns."""
     history = turns.valid([message for message in messages if message.role != "system"])
-    split = turns.last_turn_start(history)
+    split = last_turn_start(history)
     earlier, current = history[:split], history[split:]
     assured = min(turns.cost(current, count), budget // 2)
 
@@ -80,23 +80,23 @@ def whole_window(
     )
 
 
-def summary_room(tokens: int, count: Counter) -> int:
+def summary_room(tokens: int, count: CountTokens) -> int:
     return tokens - _section_cost(markup.summary(""), count)
 
 
-def _recap(old: str, evicted: Sequence[Message], budget: int, count: Counter) -> str:
+def _recap(old: str, evicted: Sequence[Message], budget: int, count: CountTokens) -> str:
     text = summary.extractive(old, evicted, summary_room(budget, count), count) if evicted else old
     return cutting.fit(
         lambda size: markup.summary(cutting.shorten(text, size)), len(text), budget - _SECTION_TOKENS, count
     )
 
 
-def _pinned(blocks: Mapping[str, str], budget: int, count: Counter) -> str:
+def _pinned(blocks: Mapping[str, str], budget: int, count: CountTokens) -> str:
     def render(size: int) -> str:
         return markup.core_blocks({name: cutting.shorten(text, size) for name, text in blocks.items()})
 
     return cutting.fit(render, max(map(len, blocks.values()), default=0), budget, count)
 
 
-def _section_cost(text: str, count: Counter) -> int:
+def _section_cost(text: str, count: CountTokens) -> int:
     return count(text) + _SECTION_TOKENS if text else 0

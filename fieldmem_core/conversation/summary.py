@@ -4,10 +4,10 @@ import heapq
 from collections.abc import Sequence
 
 from fieldmem_core.models.llm import Llm, ask
-from fieldmem_core.models.tokenizer import Counter
 from fieldmem_core.text import markup, terms
 from fieldmem_core.text import truncate as cutting
 from fieldmem_core.text.chunks import sentences
+from fieldmem_core.text.estimate import CountTokens
 from fieldmem_core.values.messages import Message
 
 _LINE_CHARACTERS = 240
@@ -23,7 +23,7 @@ summary alone.
 </turns>"""
 
 
-def extractive(summary: str, evicted: Sequence[Message], budget: int, count: Counter) -> str:
+def extractive(summary: str, evicted: Sequence[Message], budget: int, count: CountTokens) -> str:
     """The old lines and new sentences that cover the most distinct words for their length, in order."""
     lines = [*summary.splitlines(), *_lines(evicted)]
     words = [set(terms.keywords(line.partition(": ")[2] or line)) for line in lines]
@@ -53,7 +53,7 @@ def extractive(summary: str, evicted: Sequence[Message], budget: int, count: Cou
     return "\n".join(lines[i] for i in sorted(chosen))
 
 
-def by_llm(llm: Llm, summary: str, evicted: Sequence[Message], budget: int, count: Counter) -> str:
+def by_llm(llm: Llm, summary: str, evicted: Sequence[Message], budget: int, count: CountTokens) -> str:
     turns = "\n".join(_lines(evicted))
     if count(turns) > 8 * budget:  # a whole old thread at once, which the model may not hold
         turns = extractive("", evicted, 8 * budget, count)

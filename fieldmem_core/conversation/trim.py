@@ -4,16 +4,17 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fieldmem_core.models.tokenizer import Counter
 from fieldmem_core.text import truncate as cutting
+from fieldmem_core.text.estimate import CountTokens
 from fieldmem_core.values.messages import Message, ToolCall
+from fieldmem_core.values.messages import last_turn_start as last_turn_start
 
 MESSAGE_TOKENS = 4  # what a provider wraps around each message
 _CALL_TOKENS = 8
 _READABLE = 40  # characters; rather than cut every text shorter than this, the last tool round goes too
 
 
-def cost(messages: Sequence[Message], count: Counter) -> int:
+def cost(messages: Sequence[Message], count: CountTokens) -> int:
     total = 0
     for message in messages:
         total += MESSAGE_TOKENS + count(message.content)
@@ -22,10 +23,6 @@ def cost(messages: Sequence[Message], count: Counter) -> int:
         for call in message.tool_calls:
             total += _CALL_TOKENS + count(call.id) + count(call.name) + count(call.arguments)
     return total
-
-
-def last_turn_start(messages: Sequence[Message]) -> int:
-    return next((i for i in reversed(range(len(messages))) if messages[i].role == "user"), 0)
 
 
 def rounds(messages: Sequence[Message]) -> list[list[Message]]:
@@ -57,7 +54,7 @@ def valid(messages: Sequence[Message]) -> list[Message]:
     return [message for group in rounds(messages[start:]) for message in group]
 
 
-def first_that_fits(messages: Sequence[Message], budget: int, count: Counter) -> int:
+def first_that_fits(messages: Sequence[Message], budget: int, count: CountTokens) -> int:
     """Where the longest run of whole, latest turns within the budget starts."""
     start = len(messages)
     for i in reversed(range(len(messages))):
@@ -69,7 +66,7 @@ def first_that_fits(messages: Sequence[Message], budget: int, count: Counter) ->
     return start
 
 
-def squeeze(messages: Sequence[Message], budget: int, count: Counter) -> list[Message]:
+def squeeze(messages: Sequence[Message], budget: int, count: CountTokens) -> list[Message]:
     """Fit one turn. Its first message and its latest tool rounds matter most, so the rounds between them go
     first, and only then are the longest texts cut."""
     groups = rounds(messages)
@@ -86,7 +83,7 @@ def squeeze(messages: Sequence[Message], budget: int, count: Counter) -> list[Me
     return both or _cut_to_fit(first, budget, count, 1)
 
 
-def _cut_to_fit(messages: list[Message], budget: int, count: Counter, least: int) -> list[Message]:
+def _cut_to_fit(messages: list[Message], budget: int, count: CountTokens, least: int) -> list[Message]:
     def cut(size: int) -> list[Message]:
         return [_cut(message, size) for message in messages]
 

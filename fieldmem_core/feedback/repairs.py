@@ -11,7 +11,7 @@ from fieldmem_core.errors import BusyError, InputError, ModelError, NotFoundErro
 from fieldmem_core.feedback import excerpts as reshaping
 from fieldmem_core.feedback import links as repair_links
 from fieldmem_core.feedback.links import link
-from fieldmem_core.index.repairs import Wording
+from fieldmem_core.index.repairs import QuestionKey
 from fieldmem_core.lessons import utility as controlling
 from fieldmem_core.memories.write import require
 from fieldmem_core.recall.candidates import matched
@@ -51,7 +51,7 @@ class Feedback:
 class _Asked(NamedTuple):
     topic: str
     vector: Floats
-    wording: Wording
+    wording: QuestionKey
     failed: list[set[int]]
     """The sets of records that were not enough for this question before."""
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-_OBJECT_BYTES = 400  # a Growing and its two array headers
+_OBJECT_BYTES = 400  # a GrowableArray and its two array headers
 _NAME_BYTES = 250  # a string of usual length, and its entries here and among the last turns
 
 
@@ -14,7 +14,7 @@ def _with_room(size: int) -> int:
     return size + size // 8 + 4 if size else 0
 
 
-class Growing:
+class GrowableArray:
     def __init__(self, dtype: DTypeLike, *row_shape: int, expected: int = 0) -> None:
         self._buffer: NDArray[Any] = np.zeros((_with_room(expected), *row_shape), dtype)
         self.values = self._buffer[:0]

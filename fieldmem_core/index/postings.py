@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldmem_core.index.buffers import Growing
+from fieldmem_core.index.buffers import GrowableArray
 from fieldmem_core.text import terms as text_terms
 from fieldmem_core.text.analysis import POSTING
 from fieldmem_core.values.arrays import Floats, Ints, Mask
@@ -34,11 +34,11 @@ class Postings:
     """Entries are kept in slot order. Most are also sorted by term; the newest few are scanned."""
 
     def __init__(self) -> None:
-        self._terms = Growing(np.int64)
-        self._counts = Growing(np.uint16)
-        self._slots = Growing(np.int32)
-        self._ends = Growing(np.int64)
-        self.lengths = Growing(np.float32)
+        self._terms = GrowableArray(np.int64)
+        self._counts = GrowableArray(np.uint16)
+        self._slots = GrowableArray(np.int32)
+        self._ends = GrowableArray(np.int64)
+        self.lengths = GrowableArray(np.float32)
         self._order: Ints = np.zeros(0, np.int32)
         self._sorted_terms: Ints = np.zeros(0, np.int64)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fieldmem_core.index.buffers import Growing
+from fieldmem_core.index.buffers import GrowableArray
 from fieldmem_core.values.arrays import Floats, Ints
 
 _BATCH = 8192
@@ -13,7 +13,7 @@ _BATCH = 8192
 class Sketch:
     def __init__(self, matrix: Floats, centre: Floats) -> None:
         self._centre = centre  # what all vectors have in common would set the same bits in each
-        self._words = [Growing(np.uint64) for _ in range(-(-len(centre) // 64))]
+        self._words = [GrowableArray(np.uint64) for _ in range(-(-len(centre) // 64))]
         for start in range(0, len(matrix), _BATCH):
             part = matrix[start : start + _BATCH]
             self.put(range(start, start + len(part)), part)

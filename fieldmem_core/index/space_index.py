@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldmem_core.index import sittings as sequence
-from fieldmem_core.index.buffers import Codes, Growing
+from fieldmem_core.index.buffers import Codes, GrowableArray
 from fieldmem_core.index.postings import Postings
 from fieldmem_core.index.repairs import RepairIndex
 from fieldmem_core.index.sittings import NONE
@@ -48,14 +48,14 @@ class SpaceIndex:
         self.speakers_by_word: dict[str, set[int]] = {}
         self.postings = Postings()
         self.repairs = RepairIndex()
-        self.traits = Growing(TRAITS)
+        self.traits = GrowableArray(TRAITS)
         self.vectors: Vectors | None = None
         """None while there are none, and once there are too many to hold."""
         self.dimensions = 0
         self._hold_limit = hold_limit
         self.holds_vectors = expected <= hold_limit
         self._expected = expected  # so that loading need not copy the vectors as they grow
-        self._columns = {name: Growing(dtype) for name, dtype in _COLUMNS.items()}
+        self._columns = {name: GrowableArray(dtype) for name, dtype in _COLUMNS.items()}
         self._last_turn: dict[int, int] = {}  # by conversation
         self._linked = 0  # slots before this one have their neighbours
         self._disturbed = False

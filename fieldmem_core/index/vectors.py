@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fieldmem_core.index.buffers import Growing
+from fieldmem_core.index.buffers import GrowableArray
 from fieldmem_core.index.sketch import Sketch
 from fieldmem_core.values.arrays import Floats, Ints
 
@@ -18,10 +18,10 @@ class Vectors:
 
     def __init__(self, dimensions: int, expected: int = 0) -> None:
         self.dimensions = dimensions
-        self._first = Growing(np.float32, dimensions, expected=expected)
-        self._further = Growing(np.float32, dimensions)
-        self._owners = Growing(np.int32)
-        self._spans = Growing(np.int32, 2)  # by slot: where its further chunks start, and how many they are
+        self._first = GrowableArray(np.float32, dimensions, expected=expected)
+        self._further = GrowableArray(np.float32, dimensions)
+        self._owners = GrowableArray(np.int32)
+        self._spans = GrowableArray(np.int32, 2)  # by slot: the first and the count of its further chunks
         self._sketches: tuple[Sketch, Sketch] | None = None
 
     def __len__(self) -> int:

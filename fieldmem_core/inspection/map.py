@@ -1,8 +1,7 @@
 """A space as a map, and the links of one memory. Neither changes what is remembered."""
 
 import logging
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -23,7 +22,7 @@ from fieldmem_core.store.tables import map_rows as mapping
 from fieldmem_core.store.tables import records, spaces
 from fieldmem_core.values import checks
 from fieldmem_core.values.arrays import Floats, Ints
-from fieldmem_core.values.records import Hit, Record
+from fieldmem_core.values.records import Hit, Link, Point
 
 log = logging.getLogger("fieldmem")
 
@@ -40,31 +39,6 @@ _RELATIONS = {
     records.SEEN: ("read for", "written from"),
     records.COPY: ("duplicate", "merged into"),
 }
-
-
-@dataclass(frozen=True)
-class Link:
-    relation: str
-    """What `record` is to the memory that was asked about, such as "before" or "replaced by"."""
-    record: Record
-
-
-@dataclass(frozen=True, kw_only=True)
-class Point:
-    """One memory on the map."""
-
-    id: str
-    space: str
-    text: str
-    """Its opening."""
-    at: datetime
-    x: float
-    y: float
-    """Both from 0 to 1. Only nearness has a meaning."""
-    amplitude: float
-    """The standing field."""
-    light: float
-    """How strongly the question lights it, from 0 to 1."""
 
 
 class Contents(NamedTuple):

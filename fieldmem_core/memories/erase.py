@@ -33,7 +33,7 @@ def forget(engine: Engine, space: str, id: str, cascade: bool) -> int:
     with engine.database.write() as db:
         row = spaces.find(db, space)
         if found := records.find(db, row, id):
-            removed = _remove(db, spaces.advance(db, space), records.kept_twin(db, found).key, cascade)
+            removed = _remove(db, spaces.advance(db, space), records.merge_target(db, found).key, cascade)
         elif row:
             removed = _remove_other(db, row, id)
     return _finish(engine, removed)

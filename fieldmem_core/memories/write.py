@@ -82,7 +82,7 @@ def insert(
     keys = records.add(db, space, new)
     for draft in new:
         for id in draft["supersedes"]:
-            old, key = records.kept_twin(db, require(db, space, id)), keys[draft["id"]]
+            old, key = records.merge_target(db, require(db, space, id)), keys[draft["id"]]
             if (old.at, old.key) >= (draft["at"], key):
                 raise InputError(
                     f"A memory can only supersede an earlier one, which {id!r} is not. Nothing was added."

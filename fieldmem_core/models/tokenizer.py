@@ -1,18 +1,15 @@
 """Token counters."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from fieldmem_core.errors import ConfigError, ModelError
-from fieldmem_core.text.estimate import estimate_tokens
-
-Counter = Callable[[str], int]
+from fieldmem_core.text.estimate import CountTokens, estimate_tokens
 
 _KEPT = 50_000
 
 
-def counter(tokenizer: Any) -> Counter:
+def counter(tokenizer: Any) -> CountTokens:
     """A window's turns are counted anew in every turn, so counts are kept: by hash, which holds no text."""
     count, known = _counter(tokenizer), dict[int, int]()
 
@@ -26,7 +23,7 @@ def counter(tokenizer: Any) -> Counter:
     return remembering
 
 
-def _counter(tokenizer: Any) -> Counter:
+def _counter(tokenizer: Any) -> CountTokens:
     if tokenizer is None:
         return estimate_tokens
     if callable(tokenizer):

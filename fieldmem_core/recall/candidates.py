@@ -9,7 +9,7 @@ import numpy as np
 from fieldmem_core.errors import ModelError, StoreError
 from fieldmem_core.index.cache import View
 from fieldmem_core.index.space_index import SpaceIndex
-from fieldmem_core.recall.dense import Meaning
+from fieldmem_core.recall.dense import DenseScores
 from fieldmem_core.recall.match import Match
 from fieldmem_core.recall.query import question
 from fieldmem_core.recall.query.question import Question
@@ -92,7 +92,9 @@ def _compare(
     near = None
     if vector is not None and (embedded := visible & index["embedded"]).any():
         identity.check_dimensions(engine.embedder.identity, index.dimensions, len(vector))
-        near = Meaning(view, vector, engine.embedder.anchors().floor, embedded, engine.settings.exact_limit)
+        near = DenseScores(
+            view, vector, engine.embedder.anchors().floor, embedded, engine.settings.exact_limit
+        )
         near.find_candidates(engine.chroma, mask, keywords.bm25, request.k)
     if near is None and not (mask := mask & (keywords.bm25 > 0)).any():
         return None

@@ -20,7 +20,7 @@ _BY_SKETCH, _BY_CHROMA, _BY_WORDS, _SAMPLE = 400, 100, 150, 256
 _USUAL_SPREAD, _USUAL_WEIGHT = 0.1, 8  # a prior worth eight memories, as one or two have no spread
 
 
-class Meaning:
+class DenseScores:
     def __init__(self, view: View, query: Floats, floor: float, embedded: Mask, exact_limit: int) -> None:
         """`floor` is the embedder's cosine for unrelated texts."""
         self.query, self.floor = query, floor

@@ -7,7 +7,7 @@ import numpy as np
 
 from fieldmem_core.index.postings import Keywords
 from fieldmem_core.index.space_index import SpaceIndex
-from fieldmem_core.recall.dense import Meaning
+from fieldmem_core.recall.dense import DenseScores
 from fieldmem_core.recall.query.question import Question
 from fieldmem_core.store.tables.repairs import Link
 from fieldmem_core.values.arrays import Floats, Ints, Mask
@@ -20,7 +20,7 @@ class Match:
     visible: Mask
     allowed: Mask
     keywords: Keywords
-    meaning: Meaning | None
+    meaning: DenseScores | None
     """None when there are no vectors to compare."""
     understood: bool
     """The embedder knows the question's language."""

@@ -20,7 +20,7 @@ from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.stages import corrections as rivals
 from fieldmem_core.recall.stages import cross_encoder as reranking
 from fieldmem_core.recall.stages import same_question as likeness
-from fieldmem_core.recall.stages.feedback import Learned
+from fieldmem_core.recall.stages.feedback import FeedbackStage
 from fieldmem_core.runtime.open_store import Engine
 from fieldmem_core.text import terms
 from fieldmem_core.values.records import Hit
@@ -67,7 +67,7 @@ def _search_space(
         chance = confidence.answerable(match, engine.embedder.anchors() if match.meaning else None)
         # The other rankings are controls, unless the store is set to one of them.
         learns = request.ranking in ("field", engine.settings.ranking) or request.procedures
-        learned = Learned(match, likeness.like_repairs(match) if learns else [])
+        learned = FeedbackStage(match, likeness.like_repairs(match) if learns else [])
         if (chance := max(chance, learned.answerable)) < request.abstain_below:
             return []
         depth = max(request.k, reranking.DEPTH if engine.reranker else rivals.DEPTH) + learned.pruned

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
-from typing import Any, TypedDict, get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -11,30 +11,12 @@ from fieldmem_core.errors import InputError
 from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.text.terms import tag_terms
 from fieldmem_core.values import checks
+from fieldmem_core.values.arguments import Filters
 from fieldmem_core.values.arrays import Mask
 from fieldmem_core.values.messages import Message
 from fieldmem_core.values.records import Layer, Ranking
 
 _TRICKLE = 0.001  # a shadow with less trust than this has not flowed in yet
-
-
-class Filters(TypedDict, total=False):
-    """Each name may be one value or a list of them."""
-
-    role: str | Collection[str] | None
-    speaker: str | Collection[str] | None
-    thread: str | Collection[str] | None
-    layer: Layer | Collection[Layer] | None
-    since: checks.When | None
-    """From this time on."""
-    until: checks.When | None
-    """Before this time."""
-    metadata: Mapping[str, Any] | None
-    """Each of these keys has exactly this value."""
-    as_of: checks.When | None
-    """Only what had been said by then, so that what was superseded later still stands."""
-    deep: bool
-    """Take archived and expired memories too."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 
 from fieldmem_core.errors import ModelError
 from fieldmem_core.models.embedder import Embedder
-from fieldmem_core.runtime.lru import Recent
+from fieldmem_core.runtime.lru import BoundedMap
 from fieldmem_core.store.sql.database import Database
 from fieldmem_core.store.tables import identity, outbox, records, repairs, spaces
 from fieldmem_core.text.analysis import passages
@@ -31,7 +31,7 @@ class Embedding:
         self._locks = [threading.Lock() for _ in range(32)]
         self._claimed = False
         self._failures = Counter[int]()  # by outbox key
-        self._questions = Recent[bytes, Floats](256)
+        self._questions = BoundedMap[bytes, Floats](256)
 
     def question(self, space: str, text: str) -> Floats:
         """Recent questions are kept: an agent asks again after each tool round, and then stores it."""

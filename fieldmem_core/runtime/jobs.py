@@ -10,7 +10,7 @@ from fieldmem_core.errors import FieldMemError
 log = logging.getLogger("fieldmem")
 
 
-class Backlog:
+class JobQueue:
     def __init__(self) -> None:
         self.stopping = threading.Event()
         """Jobs look at this, and end early."""

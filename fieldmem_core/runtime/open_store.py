@@ -16,8 +16,8 @@ from fieldmem_core.models.reranker import Reranker
 from fieldmem_core.models.tokenizer import counter
 from fieldmem_core.runtime import fork as forking
 from fieldmem_core.runtime.embed_queue import Embedding, Progress
-from fieldmem_core.runtime.jobs import Backlog
-from fieldmem_core.runtime.lru import Recent
+from fieldmem_core.runtime.jobs import JobQueue
+from fieldmem_core.runtime.lru import BoundedMap
 from fieldmem_core.runtime.outbox_worker import Worker
 from fieldmem_core.runtime.redact import Redactor
 from fieldmem_core.store import connect as opening
@@ -68,10 +68,10 @@ class Engine:
         self._worker = Worker(self.embedding, self.chroma)
         self.later = self._worker.later
         self._has_written = False
-        self.prompts = Recent[bytes, LastPrompt](10_000)  # by thread
-        self._shown = Recent[bytes, dict[int, float]](2_000)  # by question
-        self.backlog = Backlog()
-        self.controls = Recent[tuple[int, str], tuple[Run, Outcome]](10_000)  # replays without a candidate
+        self.prompts = BoundedMap[bytes, LastPrompt](10_000)  # by thread
+        self._shown = BoundedMap[bytes, dict[int, float]](2_000)  # by question
+        self.backlog = JobQueue()
+        self.controls = BoundedMap[tuple[int, str], tuple[Run, Outcome]](10_000)
         self.lent: dict[str, Any] = {}
         """Parts that a workflow opens on first need, and that are closed with the engine."""
 

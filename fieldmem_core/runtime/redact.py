@@ -8,7 +8,7 @@ from hashlib import blake2b
 from typing import Any
 
 from fieldmem_core.errors import InputError
-from fieldmem_core.runtime.lru import Recent
+from fieldmem_core.runtime.lru import BoundedMap
 from fieldmem_core.values import checks
 from fieldmem_core.values.messages import Message, storable
 
@@ -20,7 +20,7 @@ _LITERAL = re.compile(r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"|
 class Redactor:
     def __init__(self, hook: Callable[[str], str | None] | None) -> None:
         self._hook = hook
-        self._known = Recent[bytes, str](10_000)  # frameworks resend whole threads
+        self._known = BoundedMap[bytes, str](10_000)  # frameworks resend whole threads
 
     def __bool__(self) -> bool:
         return self._hook is not None

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from fieldmem_core.skills.procedure import Procedure
-from fieldmem_core.skills.steps import LONGEST_VALUE, SLOT, Run, Step, bare, stems, tokens
+from fieldmem_core.skills.steps import LONGEST_VALUE, SLOT, ParsedEpisode, Step, bare, stems, tokens
 
 _SAME_SLOT = 0.7  # share of the runs in which two gaps hold the same
 # A few runs may be retries for one customer, so what looks like an id or an amount needs many to be fixed.
@@ -17,7 +17,7 @@ _MANY = 12
 
 
 class _Gap(NamedTuple):
-    values: dict[Run, frozenset[str]]
+    values: dict[ParsedEpisode, frozenset[str]]
     key: str = ""
     """The name of the tool's argument."""
     before: str = ""
@@ -50,7 +50,7 @@ def pairs(one: Sequence[str], other: Sequence[str]) -> dict[int, int]:
     return found
 
 
-def align(runs: Sequence[Run], agreement: float) -> Procedure:
+def align(runs: Sequence[ParsedEpisode], agreement: float) -> Procedure:
     """The most typical run, less the steps that under `agreement` of the runs take."""
     actions = {run: [step.action for step in run.steps] for run in runs}
     model = runs[_typical(list(actions.values()))]
@@ -113,7 +113,7 @@ def _value(text: str) -> frozenset[str]:
     return frozenset(stems(text) or filter(str.isdigit, map(bare, tokens(text))))
 
 
-def _step(steps: Mapping[Run, Step], agreement: float) -> _Line:
+def _step(steps: Mapping[ParsedEpisode, Step], agreement: float) -> _Line:
     first = next(iter(steps.values()))
     if first.tokens:
         return _text({run: step.tokens for run, step in steps.items()}, agreement)
@@ -129,7 +129,7 @@ def _step(steps: Mapping[Run, Step], agreement: float) -> _Line:
     return [*line, ")"]
 
 
-def _text(texts: Mapping[Run, Sequence[str]], agreement: float) -> _Line:
+def _text(texts: Mapping[ParsedEpisode, Sequence[str]], agreement: float) -> _Line:
     plain = {run: [bare(token) for token in text] for run, text in texts.items()}
     model = list(plain)[_typical(list(plain.values()))]
     # Any number matches any other here, or one that agrees by chance would displace a word.
@@ -185,7 +185,7 @@ def _free(key: str, taken: set[str]) -> str:
     return next(name for name in options if name not in taken)
 
 
-def _task(runs: Sequence[Run], slots: Sequence[_Gap]) -> str:
+def _task(runs: Sequence[ParsedEpisode], slots: Sequence[_Gap]) -> str:
     """The most typical task, with slots where it names what fills them."""
     model = runs[_typical([run.wording for run in runs])]
     ranked = sorted(slots, key=lambda s: -sum(not v.isdisjoint(run.task) for run, v in s.values.items()))

@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fieldmem_core.skills.procedure import Procedure
-from fieldmem_core.skills.steps import Run, Step, stems
+from fieldmem_core.skills.steps import ParsedEpisode, Step, stems
 
 _COMMON = 0.25  # share of the failures that a caution must speak for
 _RARE = 0.1  # share of the successes that may take an action which is warned of
 _CHARACTERS = 160
 
 
-def cautions(procedure: Procedure, successes: Sequence[Run], failures: Sequence[Run]) -> list[str]:
+def cautions(
+    procedure: Procedure, successes: Sequence[ParsedEpisode], failures: Sequence[ParsedEpisode]
+) -> list[str]:
     """At most three: the step most often missed, the action that marks failures, and the usual outcome."""
     found = []
     reached = (procedure.reached(run) for run in failures)

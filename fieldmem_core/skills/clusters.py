@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from fieldmem_core.skills.steps import Run, stems
+from fieldmem_core.skills.steps import ParsedEpisode, stems
 
 _ALIKE = 0.62  # overlap at which two groups did the same
 _ALIKE_IF_ASKED_ALIKE = 0.3  # the same, for tasks that differ only in their values
@@ -21,7 +21,7 @@ Feature = tuple[str, int]
 
 @dataclass(eq=False)
 class _Group:
-    runs: list[Run]
+    runs: list[ParsedEpisode]
     total: dict[Feature, float]
     _profile: dict[Feature, float] = field(default_factory=dict)
 
@@ -40,7 +40,7 @@ class _Group:
         return self._profile
 
 
-def cluster(runs: Sequence[Run]) -> list[list[Run]]:
+def cluster(runs: Sequence[ParsedEpisode]) -> list[list[ParsedEpisode]]:
     """Groups of runs, each in the order given.
 
     Runs asked for in the same words are pooled first: their mean shows the procedure without the detours.
@@ -58,7 +58,7 @@ def cluster(runs: Sequence[Run]) -> list[list[Run]]:
     return [sorted(group.runs, key=order.__getitem__) for group in groups]
 
 
-def _weights(runs: Sequence[Run]) -> dict[str, float]:
+def _weights(runs: Sequence[ParsedEpisode]) -> dict[str, float]:
     """An action that is done over and over is a search; one that tasks ask for by name is the point."""
     times = Counter(step.action for run in runs for step in run.steps)
     names = {action: {action, *stems(action)[:1]} for action in times}
@@ -70,7 +70,7 @@ def _weights(runs: Sequence[Run]) -> dict[str, float]:
     return {action: (n / times[action]) ** 2 * (1 + named[action] / n) for action, n in done.items()}
 
 
-def _features(run: Run, weights: dict[str, float], spread: Counter[str]) -> dict[Feature, float]:
+def _features(run: ParsedEpisode, weights: dict[str, float], spread: Counter[str]) -> dict[Feature, float]:
     found: dict[Feature, float] = {}
     times = Counter[str]()
     for step in run.steps:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fieldmem_core.skills.steps import SLOT, Run, Step, bare, parse
+from fieldmem_core.skills.steps import SLOT, ParsedEpisode, Step, bare, parse
 
 
 class Procedure(NamedTuple):
@@ -13,7 +13,7 @@ class Procedure(NamedTuple):
     def text(self, cautions: Sequence[str] = ()) -> str:
         return "\n".join((f"{self.task.rstrip('.?!')}:", *self.steps, *(f"Caution: {c}" for c in cautions)))
 
-    def reached(self, run: Run, *, exact: bool = True) -> int:
+    def reached(self, run: ParsedEpisode, *, exact: bool = True) -> int:
         """How many of the steps, from the first on, the run takes in order; unless `exact`, by action."""
         rest = iter(run.steps)
         for number, pattern in enumerate(map(parse, self.steps)):

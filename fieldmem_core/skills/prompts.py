@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fieldmem_core.errors import ModelError
 from fieldmem_core.models.llm import Llm, ask, numbered
 from fieldmem_core.skills.procedure import Procedure
-from fieldmem_core.skills.steps import Run
+from fieldmem_core.skills.steps import ParsedEpisode
 
 _EPISODES = 6
 _STEPS = 30
@@ -32,7 +32,7 @@ repeat it if you cannot.
 """
 
 
-def write(llm: Llm, runs: Sequence[Run], earlier: str = "") -> Procedure:
+def write(llm: Llm, runs: Sequence[ParsedEpisode], earlier: str = "") -> Procedure:
     blocks = (numbered([run.episode.task, *run.episode.steps[-_STEPS:]]) for run in runs[-_EPISODES:])
     reply = ask(llm, _WRITE.format(episodes="\n".join(blocks), earlier=earlier))
     task, steps = _TASK.search(reply), _STEP.findall(reply)
@@ -41,7 +41,7 @@ def write(llm: Llm, runs: Sequence[Run], earlier: str = "") -> Procedure:
     return Procedure(_line(task[1]), tuple(map(_line, steps[:_STEPS])))
 
 
-def rewrite(llm: Llm, runs: Sequence[Run], procedure: Procedure, success: float) -> Procedure:
+def rewrite(llm: Llm, runs: Sequence[ParsedEpisode], procedure: Procedure, success: float) -> Procedure:
     shown = numbered([procedure.task, *procedure.steps])
     return write(llm, runs, _EARLIER.format(success=success, procedure=shown))
 

@@ -8,7 +8,7 @@ from fieldmem_core.models.llm import Llm
 from fieldmem_core.skills import prompts as prompting
 from fieldmem_core.skills.alignment import align
 from fieldmem_core.skills.procedure import Procedure
-from fieldmem_core.skills.steps import Run
+from fieldmem_core.skills.steps import ParsedEpisode
 from fieldmem_core.values.arrays import Floats
 
 AGREEMENTS = (0.0, 0.5, 0.7, 0.85, 0.95)
@@ -20,7 +20,7 @@ _WORKS = 0.8  # success; under it, a round without a gain is no sign of maturity
 _FOLDS = 3
 _SAMPLE = 60  # the latest episodes of a skill, which bounds its cost
 
-Test = Callable[[Procedure, Sequence[Run], Sequence[Run]], list[float]]
+Test = Callable[[Procedure, Sequence[ParsedEpisode], Sequence[ParsedEpisode]], list[float]]
 """How a procedure, made from the first runs, does on the second."""
 
 
@@ -30,7 +30,9 @@ class Version(NamedTuple):
     maturity: float = 0.0
 
 
-def follows(procedure: Procedure, made_from: Sequence[Run], held_out: Sequence[Run]) -> list[float]:
+def follows(
+    procedure: Procedure, made_from: Sequence[ParsedEpisode], held_out: Sequence[ParsedEpisode]
+) -> list[float]:
     exact = len(made_from) > 1  # one run cannot show which words vary
     return [float(procedure.reached(run, exact=exact) == len(procedure.steps)) for run in held_out]
 
@@ -58,7 +60,7 @@ def best(versions: Iterator[Version], embed: Callable[[str], Floats]) -> Version
     return max(reversed(scored), key=lambda version: version.maturity)
 
 
-def aligned(runs: Sequence[Run], test: Test) -> Iterator[Version]:
+def aligned(runs: Sequence[ParsedEpisode], test: Test) -> Iterator[Version]:
     """Ever stricter alignments. Each is made from all the runs, and its success is cross-validated."""
     runs = runs[-_SAMPLE:]
     folds = [_split(runs, n) for n in range(min(_FOLDS, len(runs)))]
@@ -77,7 +79,7 @@ def aligned(runs: Sequence[Run], test: Test) -> Iterator[Version]:
         last = version
 
 
-def written(runs: Sequence[Run], test: Test, llm: Llm) -> Iterator[Version]:
+def written(runs: Sequence[ParsedEpisode], test: Test, llm: Llm) -> Iterator[Version]:
     """The LLM's versions. It never sees the episodes that they are tested on."""
     made_from, held_out = _split(runs[-_SAMPLE:], 0)
     procedure = prompting.write(llm, made_from)
@@ -93,5 +95,5 @@ def written(runs: Sequence[Run], test: Test, llm: Llm) -> Iterator[Version]:
         procedure = rewritten
 
 
-def _split(runs: Sequence[Run], fold: int) -> tuple[list[Run], list[Run]]:
+def _split(runs: Sequence[ParsedEpisode], fold: int) -> tuple[list[ParsedEpisode], list[ParsedEpisode]]:
     return [run for n, run in enumerate(runs) if n % _FOLDS != fold], list(runs[fold::_FOLDS])

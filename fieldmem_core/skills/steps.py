@@ -61,7 +61,7 @@ def parse(text: str) -> Step:
 
 
 @dataclass(eq=False)
-class Run:
+class ParsedEpisode:
     """An episode, read."""
 
     episode: Episode

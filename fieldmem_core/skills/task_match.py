@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fieldmem_core.skills.steps import Run, stems
+from fieldmem_core.skills.steps import ParsedEpisode, stems
 from fieldmem_core.text.terms import words
 from fieldmem_core.values.arrays import Floats
 
@@ -28,7 +28,7 @@ class Cue(NamedTuple):
     centre: Floats
 
 
-def cue(runs: Sequence[Run], vectors: Floats) -> Cue:
+def cue(runs: Sequence[ParsedEpisode], vectors: Floats) -> Cue:
     wordings = Counter(run.wording for run in runs).most_common(_WORDINGS)
     values = Counter(value for run in runs for value in sorted(run.values)).most_common(_VALUES)
     centre = vectors.mean(axis=0)

@@ -1,6 +1,9 @@
 """A token count that needs no vocabulary, and errs high."""
 
 import re
+from collections.abc import Callable
+
+CountTokens = Callable[[str], int]
 
 _PIECE = re.compile(
     r"""

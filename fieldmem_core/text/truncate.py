@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from fieldmem_core.models.tokenizer import Counter
+from fieldmem_core.text.estimate import CountTokens
 
 _LONGEST_TOKEN = 16  # characters; more text than this for each token of the budget is not worth counting
 
@@ -26,7 +26,7 @@ def shorten(text: str, size: int) -> str:
     return f"{text[: size - tail]} … {text[len(text) - tail :]}"
 
 
-def fit(render: Callable[[int], str], size: int, budget: int, count: Counter) -> str:
+def fit(render: Callable[[int], str], size: int, budget: int, count: CountTokens) -> str:
     """`render(n)` for the largest n up to `size` that keeps to the budget, or nothing."""
     best = largest(longest_worth_trying(size, budget), lambda n: count(render(n)) <= budget)
     return render(best) if best else ""

@@ -1,4 +1,4 @@
-"""Short names for array types, and helpers that several rooms need."""
+"""Short names for array types, how vectors are stored, and helpers that several packages need."""
 
 from typing import Any
 
@@ -8,6 +8,23 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+
+STORED_FLOAT = np.dtype("<f4")
+"""Little-endian on every machine, so that a store can move between them."""
+
+
+def to_bytes(vectors: Floats) -> bytes:
+    return vectors.astype(STORED_FLOAT, copy=False).tobytes()
+
+
+def to_vector(data: bytes, dimensions: int = -1) -> Floats:
+    """One stored vector or, with `dimensions`, the first of several."""
+    return np.frombuffer(data, STORED_FLOAT, dimensions)
+
+
+def to_matrix(data: bytes, dimensions: int) -> Floats:
+    """Stored vectors, a row for each."""
+    return to_vector(data).reshape(-1, dimensions)
 
 
 def distinct(values: Ints) -> Ints:

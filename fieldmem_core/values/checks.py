@@ -1,18 +1,26 @@
-"""Checks on single arguments, and the limits that they enforce."""
+"""Checks on single arguments, and the limits that they enforce.
+
+Every argument of a public call is checked by a function of this module. Documents with a schema, such as
+settings and exports, are checked by pydantic, and `faults` words its errors.
+"""
 
 import json
 import math
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from difflib import get_close_matches
+from itertools import islice
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from fieldmem_core.errors import InputError
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 MAX_TEXT = 2_000_000  # characters
 MAX_NAME = 1_000  # characters in an id, space, thread, role or speaker
@@ -39,7 +47,7 @@ def text(value: object, what: str = "text", limit: int = MAX_TEXT) -> str:
     if not isinstance(value, str):
         raise InputError(f"{what} must be a string, not {type(value).__name__}.")
     if len(value) > limit:
-        raise InputError(f"{what} has {len(value):,} characters; the limit is {limit:,}.")
+        raise InputError(f"{what} has {len(value):,} characters; the limit is {limit:,}.", code="too_large")
     if not value.strip():
         raise InputError(f"{what} is empty.")
     if "\0" in value:
@@ -52,7 +60,8 @@ def name(value: object, what: str) -> str:
     checked = text(value, what, MAX_NAME)
     if len(checked.encode()) > 2 * MAX_NAME:  # PostgreSQL's indexes take little more
         raise InputError(
-            f"{what} has {len(checked.encode()):,} bytes as UTF-8; the limit is {2 * MAX_NAME:,}."
+            f"{what} has {len(checked.encode()):,} bytes as UTF-8; the limit is {2 * MAX_NAME:,}.",
+            code="too_large",
         )
     return checked
 
@@ -65,6 +74,22 @@ def names(value: object, what: str) -> tuple[str, ...]:
     """One name, or any collection of them."""
     values = value if isinstance(value, list | tuple | set | frozenset) else [value]
     return tuple(name(each, what) for each in values)
+
+
+def items(value: object, what: str, kind: str, most: int | None = None) -> list[Any]:
+    """Any iterable as a list. A string or a mapping is iterable too, but is never what the caller meant."""
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+        raise InputError(f"{what} must be a list of {kind}, not {type(value).__name__}.")
+    listed = list(value if most is None else islice(value, most + 1))
+    if most is not None and len(listed) > most:
+        raise InputError(f"{what} may hold at most {most:,} {kind}.", code="too_large")
+    return listed
+
+
+def keys(value: Iterable[object], what: str, known: Sequence[str]) -> None:
+    for key in value:
+        if key not in known:
+            raise InputError(unknown(key, what, known))
 
 
 def path(value: object) -> Path:
@@ -111,6 +136,14 @@ def unknown(key: object, what: str, known: Sequence[str]) -> str:
     nearest = get_close_matches(str(key).lower(), known, n=1)
     hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from {', '.join(known)}."
     return f"Unknown {what} {key!r}. {hint}"
+
+
+def faults(error: "ValidationError", skip: int = 0) -> list[tuple[str, str]]:
+    """Where each of pydantic's faults lies, less the first `skip` steps of the way there, and what it is."""
+    return [
+        (".".join(map(str, fault["loc"][skip:])), fault["msg"].removeprefix("Value error, ").rstrip("."))
+        for fault in error.errors()
+    ]
 
 
 def zone(value: object) -> tzinfo:
@@ -162,14 +195,18 @@ def metadata(value: object, what: str = "metadata") -> dict[str, Any]:
     copy: dict[str, Any] = _json_value(value, what, MAX_NESTING)
     encoded = json.dumps(copy, ensure_ascii=False)
     if len(encoded) > MAX_METADATA:
-        raise InputError(f"{what} is {len(encoded):,} characters as JSON; the limit is {MAX_METADATA:,}.")
+        raise InputError(
+            f"{what} is {len(encoded):,} characters as JSON; the limit is {MAX_METADATA:,}.", code="too_large"
+        )
     _encodable(encoded, what)
     return copy
 
 
 def _json_value(value: object, path: str, depth: int) -> Any:
     if depth < 0:
-        raise InputError(f"{path.partition('[')[0]} is nested more than {MAX_NESTING} deep.")
+        raise InputError(
+            f"{path.partition('[')[0]} is nested more than {MAX_NESTING} deep.", code="too_large"
+        )
     if isinstance(value, Mapping):
         for key in value:
             if not isinstance(key, str):

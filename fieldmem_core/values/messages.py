@@ -2,25 +2,25 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import UTC
 from typing import Any
 
 from fieldmem_core.errors import InputError
 from fieldmem_core.values import checks
+from fieldmem_core.values.own_tools import is_own_step
+from fieldmem_core.values.receipt import Receipt
 from fieldmem_core.values.records import Hit
+from fieldmem_core.values.roles import ROLES
 
-_ROLES = {
-    **{role: role for role in ("system", "user", "assistant", "tool")},
-    **{"developer": "system", "human": "user", "ai": "assistant", "model": "assistant", "function": "tool"},
-}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_OWN_TOOL = re.compile(r"[\w-]*(?:(?:search|correct|forget|rate|edit_core)_memory|remember)\(")
 
 
 @dataclass(frozen=True)
 class ToolCall:
+    """An assistant's request to run a tool."""
+
     id: str
     name: str
     arguments: str
@@ -40,6 +40,8 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Message:
+    """One message of a conversation. Calls that take these also take OpenAI's dictionaries."""
+
     role: str
     """system, user, assistant or tool."""
     content: str = ""
@@ -55,6 +57,8 @@ class Message:
     """JSON to keep with the message in the window, such as an image. It is neither indexed nor counted."""
     steps: tuple[str, ...] = field(default=(), compare=False)
     """What was done on the way to this reply, where the tool calls are not among the messages."""
+    results: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """What those calls returned. It is read for the memories that it shows, and is never stored."""
     origin: Any = field(default=None, compare=False, repr=False)
     """The caller's own object. It comes back with the message and is never stored."""
     altered: bool = field(default=False, compare=False)
@@ -90,7 +94,10 @@ class Prompt:
     turns: list[Message]
     """The caller's system messages, then the recent turns."""
     hits: list[Hit]
+    """The recalled memories, best first."""
     tokens: int
+    receipt: Receipt = field(default=Receipt(""), compare=False)
+    """What this prompt shows, for `commit`."""
 
     @property
     def messages(self) -> list[dict[str, Any]]:
@@ -105,36 +112,57 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+def last_turn_start(messages: Sequence[Message]) -> int:
+    """The place of the last user message, or 0."""
+    return next((i for i in reversed(range(len(messages))) if messages[i].role == "user"), 0)
+
+
+def is_reply(message: Message) -> bool:
+    """Whether this message ends a turn."""
+    return message.role == "assistant" and not message.tool_calls
+
+
 def steps_of(turn: Iterable[Message]) -> tuple[str, ...]:
-    """What was done in a turn. The memory's own tools are no part of the task, and quote memories."""
-    steps = (step for m in turn for step in (*m.steps, *(call.as_step() for call in m.tool_calls)))
-    return tuple(storable(s) for s in steps if s.strip() and not _OWN_TOOL.match(s))
+    """What was done in a turn, less the calls of the memory's own tools."""
+    steps = []
+    for message in turn:
+        steps += [*message.steps, *(call.as_step() for call in message.tool_calls)]
+    return tuple(storable(step) for step in steps if step.strip() and not is_own_step(step))
+
+
+def results_of(turn: Iterable[Message]) -> tuple[str, ...]:
+    """What tools returned in a turn."""
+    results: list[str] = []
+    for message in turn:
+        results += message.results
+        if message.role == "tool":
+            results.append(message.content)
+    return tuple(results)
 
 
 def read_messages(messages: Iterable[MessageLike]) -> list[Message]:
-    if isinstance(messages, str | bytes | Mapping) or not isinstance(messages, Iterable):
-        raise InputError(f"messages must be a list of messages, not {type(messages).__name__}.")
+    """Checked messages, under our names for their roles."""
     read = []
-    for number, message in enumerate(messages):
+    for number, message in enumerate(checks.items(messages, "messages", "messages")):
         try:
             read.append(_checked(message if isinstance(message, Message) else _from_dict(message)))
         except InputError as error:
-            raise InputError(f"Message {number}: {error}") from None
+            raise error.within(f"Message {number}") from None
     return read
 
 
 def _checked(message: Message) -> Message:
     if not isinstance(message.content, str):
         raise InputError(f"content must be a string, not {type(message.content).__name__}.")
-    role = _ROLES[checks.choice(str(message.role).lower(), "role", list(_ROLES))]
+    role = ROLES[checks.choice(str(message.role).lower(), "role", list(ROLES))]
     checks.optional_name(message.id, "id")
     checks.optional_name(message.name, "name")
     checks.optional_name(message.tool_call_id or None, "tool_call_id")
     for call in message.tool_calls:
         if not (isinstance(call, ToolCall) and all(isinstance(part, str) for part in vars(call).values())):
             raise InputError("a tool call needs an id, a name and arguments, all as strings.")
-    if not all(isinstance(step, str) for step in message.steps):
-        raise InputError("steps must be strings.")
+    if not all(isinstance(step, str) for step in (*message.steps, *message.results)):
+        raise InputError("steps and results must be strings.")
     if message.at is not None:
         checks.moment(message.at, "at", UTC)
     # Half an emoji in a chat is no reason to fail the turn.
@@ -148,7 +176,8 @@ def _from_dict(message: object) -> Message:
         raise InputError("it must be a Message, or a mapping with role and content.")
     if "content" not in message and "tool_calls" not in message:
         raise InputError("it has neither content nor tool_calls.")
-    content, parts = message.get("content"), []
+    content = message.get("content")
+    parts = []
     try:
         if isinstance(content, list):
             blocks = [

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from fieldmem_core.values.cases import Outcome
+from fieldmem_core.values.receipt import Receipt
 
 Layer = Literal["semantic", "episodic", "procedural"]
 Status = Literal["pending", "admitted", "rejected", "inconclusive"]
@@ -57,10 +58,10 @@ class Hit(Record):
     """The id of that neighbour."""
     excerpt: str
     """The passage that matched best; all of `text` unless that is long."""
-    _key: int = field(
-        default=0, repr=False, compare=False
-    )  # the record's row, which also orders ties in time
-    _share: float = field(default=0, repr=False, compare=False)  # of the ranking's belief
+    _key: int = field(default=0, repr=False, compare=False)
+    """The record's row, which also orders ties in time."""
+    _share: float = field(default=0, repr=False, compare=False)
+    """Its part of the ranking's belief."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ class MemoryContext:
     text: str
     hits: list[Hit]
     tokens: int
+    receipt: Receipt = field(default=Receipt(""), compare=False)
+    """What `text` shows, for `add_episode` and `feedback`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -196,6 +199,8 @@ class Revision:
 
 @dataclass(frozen=True)
 class ImportReport:
+    """How many of a file's memories were stored."""
+
     added: int
     skipped: int
     """Already there."""
@@ -203,6 +208,8 @@ class ImportReport:
 
 @dataclass(frozen=True)
 class Stats:
+    """Counts for a whole store."""
+
     format: int
     embedder: str | None
     """None until the first memory is embedded."""
@@ -214,6 +221,8 @@ class Stats:
 
 @dataclass(frozen=True)
 class Checkup:
+    """What `doctor` found."""
+
     repaired: list[str]
     faults: list[str]
     """Damage to the database itself, which needs a backup."""
@@ -230,6 +239,8 @@ class Activation:
 
 @dataclass(frozen=True)
 class Consolidation:
+    """What one call of `consolidate` did."""
+
     merged: int
     superseded: int
     reflections: list[Record]
@@ -239,3 +250,30 @@ class Consolidation:
     skills: list[Skill]
     """Those that are new or changed."""
     adjustments: list[Adjustment]
+
+
+@dataclass(frozen=True)
+class Link:
+    """A memory that another is joined to."""
+
+    relation: str
+    """What `record` is to the memory that was asked about, such as "before" or "replaced by"."""
+    record: Record
+
+
+@dataclass(frozen=True, kw_only=True)
+class Point:
+    """One memory on the map."""
+
+    id: str
+    space: str
+    text: str
+    """Its opening."""
+    at: datetime
+    x: float
+    y: float
+    """Both from 0 to 1. Only nearness has a meaning."""
+    amplitude: float
+    """The standing field."""
+    light: float
+    """How strongly the question lights it, from 0 to 1."""

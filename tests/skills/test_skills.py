@@ -7,7 +7,7 @@ from fieldmem_core.errors import InputError
 from fieldmem_core.skills import alignment, clusters
 from fieldmem_core.skills import refine as maturing
 from fieldmem_core.skills.procedure import Procedure
-from fieldmem_core.skills.steps import Run, parse
+from fieldmem_core.skills.steps import ParsedEpisode, parse
 from fieldmem_core.values.records import Episode
 from tests.helpers import Flaky, outage, stored_bytes
 
@@ -185,7 +185,7 @@ def test_pems_is_defined_for_one_word():
 
 def runs_of(episodes):
     rest = {"task": "do it", "success": True, "outcome": None, "at": None, "facts": ()}
-    return [Run(Episode(id=str(n), steps=tuple(steps), **rest)) for n, steps in enumerate(episodes)]
+    return [ParsedEpisode(Episode(id=str(n), steps=tuple(steps), **rest)) for n, steps in enumerate(episodes)]
 
 
 @given(st.lists(st.lists(st.lists(st.sampled_from(["look up", "wait"]), max_size=2), min_size=3, max_size=3)))

@@ -21,7 +21,7 @@ _ROUNDS = 3
 
 
 @dataclass(eq=False)
-class Replay:
+class ClaimReplay:
     """The solver as a `run`. It reads the first `k` of what is recalled, and the candidate beside them."""
 
     k: int
@@ -53,7 +53,7 @@ def recall(space: Space, question: str, k: int) -> list[Hit]:
 
 def admit(space: Space, sample: Sequence[Group], k: int) -> dict[str, Any]:
     """Each sentence's verdict."""
-    run, verdicts = Replay(k), {}
+    run, verdicts = ClaimReplay(k), {}
     for group in sample:
         case = Case(input=group.admission.text, expected=group.admission.supported)
         for text in group.offered:

@@ -10,13 +10,13 @@ from benchmarks.datasets import _lines
 from benchmarks.harness import CachedEmbedder, percent, print_table, scratch_memory
 from benchmarks.quality.admission import solver
 from benchmarks.quality.admission.claims import groups
-from benchmarks.quality.admission.fever import SETTINGS, Replay, admit, recall
+from benchmarks.quality.admission.fever import SETTINGS, ClaimReplay, admit, recall
 from fieldmem_core.values.cases import Case
 
 _GROUPS, _SCORED, _NEAREST = 15, 100, 8
 
 
-class _Questions(Replay):
+class _Questions(ClaimReplay):
     def solve(self, case: Case, shown: list[str]) -> solver.Answer:
         return solver.answer(case.input, shown, case.expected)
 

@@ -7,9 +7,9 @@ from typing import Any
 from fieldmem_core.errors import InputError
 from fieldmem_core.exchange.formats import columns as keys
 from fieldmem_core.values.messages import storable
+from fieldmem_core.values.roles import ROLES
 
-_UNSAID = ("system", "developer", "tool", "function")
-_ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
+_UNSAID = ("system", "tool")
 _TEXT_BLOCKS = ("text", "input_text", "output_text", "audio_transcription")
 
 Item = dict[str, Any]
@@ -19,7 +19,7 @@ def message(value: Mapping[str, Any]) -> list[Item]:
     """The memory of a message, or none if nobody said anything in it."""
     item = keys.item({("speaker" if _names_speaker(key, value) else key): value[key] for key in value})
     if isinstance(role := item.get("role"), str):
-        item["role"] = _ROLES.get(keyword(role), keyword(role))
+        item["role"] = ROLES.get(keyword(role), keyword(role))
     if item.get("role") in _UNSAID:
         return []
     if "text" not in item and "tool_calls" not in value:

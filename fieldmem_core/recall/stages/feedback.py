@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from fieldmem_core.index.repairs import Held
+from fieldmem_core.index.repairs import IndexedRepair
 from fieldmem_core.recall.match import Match, Ranked
 from fieldmem_core.store.tables.repairs import EXPAND, JOIN, PRUNE, SPLIT, Link
 
@@ -19,10 +19,10 @@ _MOST_TAKEN = 0.9  # of the ranking's own shares
 _Choice = dict[int, tuple[Link, float]]
 
 
-class Learned:
+class FeedbackStage:
     """One link decides for each memory, so that no amount of feedback adds up to more than one."""
 
-    def __init__(self, match: Match, like: Sequence[tuple[Held, float]]) -> None:
+    def __init__(self, match: Match, like: Sequence[tuple[IndexedRepair, float]]) -> None:
         self._match = match
         told = [pair for pair in like if not pair[0].guess]
         # Several doubtful likenesses would crowd the ranking, and at most one of them is right.
@@ -70,7 +70,7 @@ class Learned:
                 return [first, *(each for each in moved if each.slot != hit.slot)]
         return moved
 
-    def _choose(self, like: Sequence[tuple[Held, float]], actions: Sequence[str]) -> _Choice:
+    def _choose(self, like: Sequence[tuple[IndexedRepair, float]], actions: Sequence[str]) -> _Choice:
         found = defaultdict(list)
         for held, chance in like:
             for link in held.links:
@@ -97,7 +97,7 @@ def _drops(link: Link, chance: float) -> bool:
     return link.action == PRUNE and chance >= _SURE and not link.weight
 
 
-def _expands(held: Held) -> bool:
+def _expands(held: IndexedRepair) -> bool:
     return any(link.action == EXPAND for link in held.links)
 
 

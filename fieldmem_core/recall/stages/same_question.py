@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fieldmem_core.index.repairs import Held, Wording
+from fieldmem_core.index.repairs import IndexedRepair, QuestionKey
 from fieldmem_core.models.weights import weights
 from fieldmem_core.recall.match import Match
 from fieldmem_core.text import terms
@@ -16,17 +16,17 @@ _CONTRAST, _SWAPPED = 0.02, 2  # the most chance that is left where no more than
 _ASKING = ("when", "where", "who", "why", "how")
 
 
-def wording(match: Match) -> Wording:
+def wording(match: Match) -> QuestionKey:
     question = match.question
     speakers = (match.index.codes["speaker"].names[code] or "" for code in question.speakers)
     words = terms.words(question.text)
     named = [word for name in (*speakers, *question.names) for word in terms.words(name)]
     names = frozenset(map(terms.word_term, (*named, *(word for word in words if not word.isalpha()))))
     mark = terms.term(" ".join(words) or question.text, terms.WORD)
-    return Wording(mark, frozenset(question.words), names, next((w for w in words if w in _ASKING), ""))
+    return QuestionKey(mark, frozenset(question.words), names, next((w for w in words if w in _ASKING), ""))
 
 
-def like_repairs(match: Match) -> list[tuple[Held, float]]:
+def like_repairs(match: Match) -> list[tuple[IndexedRepair, float]]:
     """Oldest first, each with the chance that its question is this one."""
     if not match.index.repairs.held:
         return []
@@ -41,7 +41,7 @@ def like_repairs(match: Match) -> list[tuple[Held, float]]:
     return [like[key] for key in sorted(like)]
 
 
-def _contrasts(asked: Wording, other: Wording, heard: set[int]) -> bool:
+def _contrasts(asked: QuestionKey, other: QuestionKey, heard: set[int]) -> bool:
     """Where my brother lives is not where my sister does, if the space has heard of a brother."""
     mine, theirs = asked.words - other.words, other.words - asked.words
     if not mine and not theirs:
@@ -49,7 +49,7 @@ def _contrasts(asked: Wording, other: Wording, heard: set[int]) -> bool:
     return 0 < len(theirs) <= _SWAPPED >= len(mine) and not mine.isdisjoint(heard)
 
 
-def clues(match: Match, asked: Wording) -> tuple[list[Held], Floats]:
+def clues(match: Match, asked: QuestionKey) -> tuple[list[IndexedRepair], Floats]:
     """The repairs that are nearest in meaning, and a row of clues for each."""
     index, meaning = match.index.repairs, match.meaning
     if meaning is None:

@@ -1,7 +1,6 @@
 """What the page reads and changes, as JSON."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
@@ -9,6 +8,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
 from fieldmem_core import FieldMemory, NotFoundError
+from fieldmem_core.values.plain import public_fields
 
 PAGE = 40
 _CLIPPED = 600  # characters of a text in a list
@@ -62,7 +62,7 @@ def routes(memory: FieldMemory, first: str | None) -> APIRouter:
 
     @router.get("/skills")
     def skills(space: str, offset: Offset = 0) -> Json:
-        return _page([_plain(skill) for skill in memory.space(space).skills()[offset:][: PAGE + 1]])
+        return _page([public_fields(skill) for skill in memory.space(space).skills()[offset:][: PAGE + 1]])
 
     @router.get("/ledger")
     def ledger(space: str, offset: Offset = 0) -> Json:
@@ -74,8 +74,8 @@ def routes(memory: FieldMemory, first: str | None) -> APIRouter:
         chosen = memory.space(space)
         if (record := chosen.get(id)) is None:
             raise NotFoundError("That memory is no longer there.")
-        history = [_plain(revision) for revision in chosen.history(id)[-PAGE - 1 : -1]]
-        return {"record": _plain(record), "history": history[::-1]}
+        history = [public_fields(revision) for revision in chosen.history(id)[-PAGE - 1 : -1]]
+        return {"record": public_fields(record), "history": history[::-1]}
 
     @router.get("/links")
     def links(space: str, id: str, offset: Offset = 0) -> Json:
@@ -101,13 +101,9 @@ def routes(memory: FieldMemory, first: str | None) -> APIRouter:
     return router
 
 
-def _plain(value: Any) -> Json:
-    return {each.name: getattr(value, each.name) for each in fields(value) if not each.name.startswith("_")}
-
-
 def _brief(value: Any) -> Json:
     """For a list, which has no room for a long text or for metadata."""
-    item = _plain(value)
+    item = public_fields(value)
     text = item.pop("excerpt", value.text)
     clipped = text[:_CLIPPED] + "…" * (len(text) > _CLIPPED)
     return item | {"text": clipped, "at": value.at.isoformat(), "metadata": None, "expires": None}

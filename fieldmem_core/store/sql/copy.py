@@ -5,7 +5,7 @@ from sqlalchemy import delete, insert, select
 from fieldmem_core.errors import InputError
 from fieldmem_core.store.schema import meta, tables, turns
 from fieldmem_core.store.sql.database import Database, write_meta
-from fieldmem_core.store.sql.precompiled import Quick
+from fieldmem_core.store.sql.precompiled import Precompiled
 from fieldmem_core.store.tables import spaces
 
 _ROWS = 1000
@@ -18,7 +18,7 @@ def copy(source: Database, target: Database) -> None:
             raise InputError(f"There is already a store with memories at {target.location}.")
         to.execute(delete(meta))
         for table in tables.sorted_tables:
-            for rows in Quick(select(table)).stream(db, _ROWS):
+            for rows in Precompiled(select(table)).stream(db, _ROWS):
                 to.execute(insert(table), [dict(zip(table.c.keys(), row, strict=True)) for row in rows])
         target.set_counters(to, source.counters(db))
         write_meta(to, chroma=None, chroma_before=None)  # it fills a Chroma of its own

@@ -14,13 +14,13 @@ from sqlalchemy.exc import DBAPIError
 from fieldmem_core.errors import BusyError, StoreError
 from fieldmem_core.store import migrations
 from fieldmem_core.store.schema import meta, tables
-from fieldmem_core.store.sql.precompiled import Quick
+from fieldmem_core.store.sql.precompiled import Precompiled
 
 WAIT_SECONDS = 30
 
 Item = TypeVar("Item")
 
-_META = Quick(select(meta))
+_META = Precompiled(select(meta))
 
 
 class Database(ABC):

@@ -26,7 +26,7 @@ def file_lock(path: Path, seconds: float) -> Iterator[None]:
         lock.release()
 
 
-class Turnstile:
+class WriterLock:
     """For short, frequent turns. Threads queue among themselves, and one at a time queues for the file."""
 
     def __init__(self, path: Path) -> None:

@@ -4,7 +4,7 @@ import threading
 import time
 
 
-class Gate:
+class ForkGate:
     def __init__(self) -> None:
         self._changed = threading.Condition(threading.Lock())
         self._depths: dict[int, int] = {}  # by thread

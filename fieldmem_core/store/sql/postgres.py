@@ -32,7 +32,7 @@ class Postgres(Database):
         self._engine = create_engine(
             url.update_query_dict({"connect_timeout": "10", **url.query}),
             connect_args={"autocommit": True, "client_encoding": "utf8"},
-            paramstyle="format",  # as Quick needs
+            paramstyle="format",  # as Precompiled needs
             hide_parameters=True,
             max_overflow=-1,
             pool_pre_ping=True,

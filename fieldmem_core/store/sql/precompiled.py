@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 
-class Quick:
+class Precompiled:
     """Values pass as the driver takes and gives them, so a Boolean may come back as 0 or 1."""
 
     def __init__(self, statement: Any) -> None:

@@ -15,8 +15,8 @@ from sqlalchemy import URL, Connection, create_engine, event
 from fieldmem_core.errors import BusyError, StoreError
 from fieldmem_core.store.sql import page_scrub as slack
 from fieldmem_core.store.sql.database import WAIT_SECONDS, Database, run, write_meta
-from fieldmem_core.store.sql.file_locks import Turnstile, file_lock
-from fieldmem_core.store.sql.fork_gate import Gate
+from fieldmem_core.store.sql.file_locks import WriterLock, file_lock
+from fieldmem_core.store.sql.fork_gate import ForkGate
 
 FILE = "fieldmem.sqlite3"
 
@@ -31,7 +31,7 @@ class SQLite(Database):
         if not create and not os.path.exists(folder / FILE):  # noqa: PTH110 - Path.exists may raise
             raise StoreError(f"There is no fieldmem store at {folder}.")
         self.location, self._folder = str(folder), folder
-        self._gate, self._writers = Gate(), Turnstile(folder / "write.lock")
+        self._gate, self._writers = ForkGate(), WriterLock(folder / "write.lock")
         self._file: slack.SharedFile | None = None
         self._closing = threading.Lock()
         self._engine = create_engine(
@@ -49,7 +49,7 @@ class SQLite(Database):
             run(db, f"PRAGMA synchronous={'NORMAL' if derived else 'FULL'}")
             run(db, "BEGIN IMMEDIATE")
             yield db
-            db.connection.commit()  # SQLAlchemy does not know of a transaction of Quick statements
+            db.connection.commit()  # SQLAlchemy does not know of a transaction of Precompiled statements
 
     @contextmanager
     def lock(self, name: str, seconds: float) -> Iterator[None]:
@@ -108,7 +108,7 @@ class SQLite(Database):
 
     def after_fork(self, *, child: bool) -> None:
         if child:
-            self._gate, self._writers = Gate(), Turnstile(self._folder / "write.lock")
+            self._gate, self._writers = ForkGate(), WriterLock(self._folder / "write.lock")
         else:
             self._gate.open()
 

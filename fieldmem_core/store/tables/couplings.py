@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from fieldmem_core.store.schema import couplings, spaces
-from fieldmem_core.store.sql.precompiled import Quick
+from fieldmem_core.store.sql.precompiled import Precompiled
 
 
 class Source(NamedTuple):
@@ -17,7 +17,7 @@ class Source(NamedTuple):
 
 
 _c = couplings.c
-_SOURCES = Quick(
+_SOURCES = Precompiled(
     select(spaces.c.key, spaces.c.name, _c.trust, _c.delay, _c.since, spaces.c.version)
     .join(spaces, spaces.c.key == _c.source)
     .where(_c.target == bindparam("target"))

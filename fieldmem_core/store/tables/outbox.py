@@ -9,14 +9,14 @@ from sqlalchemy import Connection, bindparam, delete, exists, func, insert, lite
 
 from fieldmem_core.store.schema import cases, outbox, records, repairs, spaces, vectors
 from fieldmem_core.store.sql.database import batches, read_meta, write_meta
-from fieldmem_core.store.sql.precompiled import Quick
+from fieldmem_core.store.sql.precompiled import Precompiled
 
 EMBED, PUT, DROP = "embed", "put", "drop"
 
 Row = Any
 
 _c = outbox.c
-_QUEUE = Quick(insert(outbox).values({name: bindparam(name) for name in ("step", "space", "record")}))
+_QUEUE = Precompiled(insert(outbox).values({name: bindparam(name) for name in ("step", "space", "record")}))
 _UNEMBEDDED = (
     select(_c.key, records.c.text, records.c.speaker, records.c.detail, spaces.c.name.label("space_name"))
     .join(records, records.c.key == _c.record)
@@ -33,7 +33,7 @@ _CLAIM = (
     .values(step=PUT)
     .returning(_c.key, _c.record)
 )
-_SAVE = Quick(insert(vectors))
+_SAVE = Precompiled(insert(vectors))
 _VECTORS = select(vectors).where(vectors.c.record.in_(bindparam("keys", expanding=True)))
 
 

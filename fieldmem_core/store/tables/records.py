@@ -9,7 +9,7 @@ from sqlalchemy import Boolean, Connection, bindparam, delete, exists, func, ins
 
 from fieldmem_core.store.schema import links, records, removals, revisions, vectors
 from fieldmem_core.store.sql.database import batches
-from fieldmem_core.store.sql.precompiled import Quick
+from fieldmem_core.store.sql.precompiled import Precompiled
 from fieldmem_core.store.tables import ledger, outbox
 from fieldmem_core.store.tables.spaces import SpaceRow
 from fieldmem_core.values.checks import name as checked_name
@@ -49,7 +49,7 @@ _NOT_INDEXED = (
 )
 _INDEXED = [*(c for c in _c if c.name not in _NOT_INDEXED), _c.detail.is_not(None).label("procedure")]
 _CHANGED = {
-    held: Quick(
+    held: Precompiled(
         select(*_INDEXED, (vectors.c.data if held else vectors.c.record).label("data"))
         .outerjoin(vectors)
         .where(
@@ -59,13 +59,13 @@ _CHANGED = {
     )
     for held in (True, False)
 }
-_REMOVED = Quick(
+_REMOVED = Precompiled(
     select(removals.c.record).where(
         removals.c.space == bindparam("space"), removals.c.changed > bindparam("version")
     )
 )
 _KEYS = [f"key{n}" for n in range(24)]
-_BY_KEY = Quick(WHOLE.where(_c.key.in_([bindparam(name) for name in _KEYS])))
+_BY_KEY = Precompiled(WHOLE.where(_c.key.in_([bindparam(name) for name in _KEYS])))
 
 
 def add(db: Connection, space: SpaceRow, rows: Sequence[Mapping[str, Any]]) -> dict[str, int]:
@@ -136,7 +136,7 @@ def find(db: Connection, space: SpaceRow | None, id: str) -> Row | None:
     return by_id(db, space.key, [id]).get(id) if space else None
 
 
-def kept_twin(db: Connection, row: Row) -> Row:
+def merge_target(db: Connection, row: Row) -> Row:
     """The record that this one was merged into, or itself."""
     while row.archived == MERGED and row.successor:
         row = by_key(db, [row.successor])[row.successor]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
 from fieldmem_core.store.schema import blocks, candidates, cases, records, spaces, windows
-from fieldmem_core.store.sql.precompiled import Quick
+from fieldmem_core.store.sql.precompiled import Precompiled
 
 
 class SpaceRow(NamedTuple):
@@ -18,10 +18,10 @@ class SpaceRow(NamedTuple):
 
 
 _ROW = [spaces.c[name] for name in SpaceRow._fields]
-_FIND = Quick(select(*_ROW).where(spaces.c.name == bindparam("space")))
+_FIND = Precompiled(select(*_ROW).where(spaces.c.name == bindparam("space")))
 _ADVANCE = update(spaces).values(version=spaces.c.version + 1).returning(*_ROW)
-_ADVANCE_BY_NAME = Quick(_ADVANCE.where(spaces.c.name == bindparam("space")))
-_ADVANCE_BY_KEY = Quick(_ADVANCE.where(spaces.c.key == bindparam("space")))
+_ADVANCE_BY_NAME = Precompiled(_ADVANCE.where(spaces.c.name == bindparam("space")))
+_ADVANCE_BY_KEY = Precompiled(_ADVANCE.where(spaces.c.key == bindparam("space")))
 
 
 def find(db: Connection, name: str) -> SpaceRow | None:
