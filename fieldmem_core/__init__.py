@@ -1,4 +1,8 @@
-"""Long-term memory for agents. Start with `FieldMemory`."""
+"""Long-term memory for agents. Start with `FieldMemory`.
+
+The names below are the public API, and keep working in every later release. All else is internal: each
+feature has a package of its own, which docs/contributing.md lists.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -38,6 +38,8 @@ class Paper(BaseModel):
 
 
 class Settings(BaseModel):
+    """The settings of an open store. `FieldMemory` takes each as a keyword argument."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     store: Path = Field(
@@ -199,7 +201,7 @@ def resolve(arguments: Mapping[str, Any], file: Mapping[str, Any] | None = None)
         settings = Settings(**values)
     except ValidationError as error:
         first = error.errors()[0]
-        reason = first["msg"].removeprefix("Value error, ").rstrip(".")
+        _, reason = checks.faults(error)[0]
         shown = "" if first["loc"][0] in _SCHEMES or "://" in str(first["input"]) else f"={first['input']!r}"
         raise ConfigError(f"Bad setting {first['loc'][0]}{shown}: {reason}.") from None
     if settings.llm_verifies and settings.llm is None:
@@ -236,7 +238,8 @@ def read_file(path: Path) -> dict[str, Any]:
 
 def _yaml(content: str) -> Any:
     """PyYAML lets the last of two equal keys win without a word."""
-    root, seen = yaml.compose(content, yaml.SafeLoader), set()
+    root = yaml.compose(content, yaml.SafeLoader)
+    seen = set()
     for key, _ in root.value if isinstance(root, yaml.MappingNode) else ():
         if isinstance(key, yaml.ScalarNode):
             if key.value in seen:

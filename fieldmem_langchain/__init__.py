@@ -1,4 +1,10 @@
-"""fieldmem for LangChain and LangGraph."""
+"""fieldmem for LangChain and LangGraph.
+
+`middleware` serves `create_agent`, `chain_memory` the classic chains, `retriever` any chain, and `store`
+LangGraph's store interface. `tools` gives a model the memory tools, and `replay` runs an agent again for
+admission. Each only translates LangChain's types, in `messages` and `runs`, and leaves the memory logic to
+`fieldmem_core`.
+"""
 
 from importlib.util import find_spec
 

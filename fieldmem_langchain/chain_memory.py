@@ -10,10 +10,9 @@ from langchain_core.messages import BaseMessage, SystemMessage, get_buffer_strin
 from pydantic import ConfigDict, Field
 
 from fieldmem_core import ConfigError, InputError, Message, Record, Repair, Thread
-from fieldmem_core.adapting import Binding, MemorySource
+from fieldmem_core.adapting import Binding, MemorySource, checked_options
 from fieldmem_langchain.chain_values import said
 from fieldmem_langchain.messages import from_core
-from fieldmem_langchain.options import checked_options
 
 
 class FieldChainMemory(BaseMemory):

@@ -7,19 +7,15 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from fieldmem_core import Message, ToolCall
+from fieldmem_core.adapting import ROLES
 
-_ROLES = {
-    **dict.fromkeys(("ai", "assistant", "model"), "assistant"),
-    **dict.fromkeys(("system", "developer"), "system"),
-    **dict.fromkeys(("tool", "function"), "tool"),
-}
 # Some providers repeat tool calls as content blocks; those are rebuilt from `tool_calls`.
 _REBUILT = ("text", "tool_use", "tool_call", "function_call")
 
 
 def to_core(message: BaseMessage) -> Message:
     kind = getattr(message, "role", None) or message.type.removesuffix("MessageChunk")
-    role = _ROLES.get(kind.lower(), "user")
+    role = ROLES.get(kind.lower(), "user")
     if message.additional_kwargs.get("lc_source") == "summarization":
         role = "system"  # written by LangChain in the user's name; nobody said it
     return Message(

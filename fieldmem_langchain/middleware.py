@@ -1,8 +1,9 @@
 """Memory for `create_agent`."""
 
 import asyncio
+import operator
 import zlib
-from collections.abc import Awaitable, Callable, Collection, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Any, Literal, NotRequired
@@ -14,7 +15,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from fieldmem_core import ConfigError, Prompt, Record, Repair, Space, Thread
+from fieldmem_core import ConfigError, Prompt, Receipt, Record, Repair, Space, Thread
 from fieldmem_core.adapting import Binding, MemorySource, Setup, finished_turn
 from fieldmem_langchain.messages import from_core, to_core, with_memory
 from fieldmem_langchain.runs import SpaceFrom, space_of
@@ -32,6 +33,8 @@ def _latest(_: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
 class _State(AgentState[Any]):
     fieldmem_question: NotRequired[Annotated[list[AnyMessage], PrivateStateAttr]]
     fieldmem_setup: NotRequired[Annotated[dict[str, Any], PrivateStateAttr, _latest]]
+    fieldmem_receipts: NotRequired[Annotated[dict[str, str], PrivateStateAttr, operator.or_]]
+    """By the name of the middleware, what this run's prompts have shown. It holds ids, and no text."""
 
 
 class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
@@ -91,27 +94,31 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> _Response:
-        return self._with_setup(request, handler(self._with_memory(request)))
+        changed, receipt = self._with_memory(request)
+        return self._with_state(request, handler(changed), receipt)
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> _Response:
-        return self._with_setup(request, await handler(await asyncio.to_thread(self._with_memory, request)))
+        changed, receipt = await asyncio.to_thread(self._with_memory, request)
+        return self._with_state(request, await handler(changed), receipt)
 
     def before_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
         """Keep the question, which summarising middleware may remove from the state before the run ends."""
-        return {
-            "fieldmem_question": [message for message in state["messages"][-1:] if message.type == "human"]
-        }
+        question = [message for message in state["messages"][-1:] if message.type == "human"]
+        return {"fieldmem_question": question, "fieldmem_receipts": {self.name: ""}}
 
     def after_agent(self, state: _State, runtime: Runtime[Any]) -> None:
-        thread, kept = self._thread(runtime), {message.id for message in state["messages"]}
+        space = space_of(self._binding, runtime)
+        thread = _thread_of(space, runtime)
+        kept = {message.id for message in state["messages"]}
         removed = [message for message in state.get("fieldmem_question", []) if message.id not in kept]
         history = [to_core(message) for message in (*removed, *state["messages"])]
         messages, fresh = finished_turn(history, with_tools=self._trim)
-        stored = self._binding.guarded(lambda: thread.commit(messages, fresh=fresh), None)
+        receipt = self._receipt_so_far(state, space)
+        stored = self._binding.guarded(lambda: thread.commit(messages, fresh=fresh, receipt=receipt), None)
         if self._record_cases and stored is not None:
             self._binding.record(thread, history, Setup(**state.get("fieldmem_setup", {})))
 
@@ -135,26 +142,42 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
             _named(space, configurable.get("thread_id")), helpful, harmful, passed, text
         )
 
-    def _with_setup(self, request: ModelRequest[Any], response: ModelResponse[Any]) -> _Response:
-        """Model, prompt and tools can be seen only here, so the state carries them to the run's end."""
-        if not self._record_cases:
-            return response
-        return ExtendedModelResponse(response, Command(update={"fieldmem_setup": asdict(setup_of(request))}))
+    def _with_state(
+        self, request: ModelRequest[Any], response: ModelResponse[Any], receipt: Receipt
+    ) -> _Response:
+        """What the model was given can be seen only here, so the state carries it to the run's end.
 
-    def _with_memory(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
-        prompt = self._prepare(request)
+        That may come in another worker, after an interrupt.
+        """
+        update: dict[str, Any] = {"fieldmem_receipts": {self.name: receipt.to_json()}}
+        if self._record_cases:
+            update["fieldmem_setup"] = asdict(setup_of(request))
+        return ExtendedModelResponse(response, Command(update=update))
+
+    def _receipt_so_far(self, state: Mapping[str, Any], space: Space) -> Receipt | None:
+        """A run may be resumed as another user, whose space the earlier receipt says nothing of."""
+        saved = state.get("fieldmem_receipts", {}).get(self.name)
+        receipt = Receipt.from_json(saved) if saved else None
+        return receipt if receipt and receipt.space == space.name else None
+
+    def _with_memory(self, request: ModelRequest[Any]) -> tuple[ModelRequest[Any], Receipt]:
+        """The request with our part of the prompt, and the receipt of the run's prompts so far."""
+        space = space_of(self._binding, request.runtime)
+        receipt = self._receipt_so_far(request.state, space) or Receipt(space.name)
+        prompt = self._prepare(request, _thread_of(space, request.runtime))
         if prompt is None:
-            return request
+            return request, receipt
         turns: list[Any] = (
             [from_core(turn) for turn in prompt.turns] if self._trim else _all_messages(request)
         )
         # Many chat templates take one system message only, so ours joins the one that leads.
         system = turns.pop(0) if turns and isinstance(turns[0], SystemMessage) else None
-        return request.override(system_message=with_memory(system, prompt.memory), messages=turns)
+        changed = request.override(system_message=with_memory(system, prompt.memory), messages=turns)
+        return changed, receipt | prompt.receipt
 
-    def _prepare(self, request: ModelRequest[Any]) -> Prompt | None:
+    def _prepare(self, request: ModelRequest[Any], thread: Thread) -> Prompt | None:
         prepare = partial(
-            self._thread(request.runtime).prepare,
+            thread.prepare,
             [to_core(message) for message in _all_messages(request)],
             self._max_tokens,
             trim=self._trim,
@@ -167,9 +190,9 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
             return self._binding.guarded(partial(prepare, recall=False), None)
         return prompt
 
-    def _thread(self, runtime: Runtime[Any]) -> Thread:
-        thread = runtime.execution_info.thread_id if runtime.execution_info else None
-        return _named(space_of(self._binding, runtime), thread)
+
+def _thread_of(space: Space, runtime: Runtime[Any]) -> Thread:
+    return _named(space, runtime.execution_info.thread_id if runtime.execution_info else None)
 
 
 def _named(space: Space, thread: object) -> Thread:

@@ -11,8 +11,7 @@ from langchain_core.runnables import RunnableConfig, ensure_config
 from pydantic import ConfigDict, Field, SkipValidation
 
 from fieldmem_core import Hit, InputError
-from fieldmem_core.adapting import Binding, MemorySource
-from fieldmem_langchain.options import checked_options
+from fieldmem_core.adapting import Binding, MemorySource, checked_options
 from fieldmem_langchain.runs import current_runtime
 
 _SHOWN = ("space", "role", "speaker", "thread", "verified", "score", "confidence", "why")

@@ -1,4 +1,9 @@
-"""fieldmem for LlamaIndex."""
+"""fieldmem for LlamaIndex.
+
+`chat_memory` serves chat engines and agents, `block` the built-in `Memory`, and `retriever` query engines.
+`tools` gives a model the memory tools, and `replay` runs an agent again for admission. Each only translates
+LlamaIndex's types, in `messages`, and leaves the memory logic to `fieldmem_core`.
+"""
 
 from importlib.util import find_spec
 

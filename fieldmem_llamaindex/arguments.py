@@ -35,9 +35,3 @@ def binding(
         on_error=on_error,
         timeout=timeout,
     )
-
-
-def positive(value: int, name: str) -> int:
-    if isinstance(value, bool) or not isinstance(value, int) or value < 1:
-        raise ConfigError(f"{name} must be a whole number of at least 1, not {value!r}.")
-    return value

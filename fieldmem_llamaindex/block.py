@@ -11,10 +11,10 @@ from llama_index.core.storage.chat_store.base_db import MessageStatus
 from pydantic import PrivateAttr
 
 from fieldmem_core import Message, Record, Repair, Thread
-from fieldmem_core.adapting import Binding, MemorySource, finished_turn
+from fieldmem_core.adapting import Binding, MemorySource, finished_turn, is_reply, positive
 from fieldmem_llamaindex import arguments
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
-from fieldmem_llamaindex.messages import is_reply, to_core, unfolded
+from fieldmem_llamaindex.messages import to_core, unfolded
 
 
 class FieldMemoryBlock(BaseMemoryBlock[str]):
@@ -51,7 +51,7 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
             priority: 0 keeps the block whole. With any other, `Memory` drops it when short of room.
         """
         if max_tokens is not None:
-            arguments.positive(max_tokens, "max_tokens")
+            positive(max_tokens, "max_tokens")
         if space_from != "session_id":
             arguments.function(space_from)
         super().__init__(name=name, priority=priority)

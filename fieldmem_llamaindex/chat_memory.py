@@ -9,12 +9,12 @@ from llama_index.core.memory import BaseMemory
 from pydantic import PrivateAttr
 
 from fieldmem_core import Message, Prompt, Record, Repair, Space, Thread
-from fieldmem_core.adapting import Binding, MemorySource
+from fieldmem_core.adapting import Binding, MemorySource, is_reply, positive
 from fieldmem_llamaindex import arguments
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
 from fieldmem_llamaindex.injection import inject
-from fieldmem_llamaindex.link import SharedState
-from fieldmem_llamaindex.messages import from_core, is_reply, to_core, unfolded
+from fieldmem_llamaindex.messages import from_core, to_core, unfolded
+from fieldmem_llamaindex.shared_state import SharedState
 
 
 class FieldChatMemory(BaseMemory):
@@ -31,10 +31,10 @@ class FieldChatMemory(BaseMemory):
     warn: bool = False
     record_cases: bool = False
 
-    _link: SharedState = PrivateAttr()
+    _shared: SharedState = PrivateAttr()
 
     def model_post_init(self, context: object, /) -> None:
-        self._link = SharedState.named(self.link)
+        self._shared = SharedState.named(self.link)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"__dict__": dict(self.__dict__)}  # BaseComponent unpickles by calling __init__ with these
@@ -72,7 +72,7 @@ class FieldChatMemory(BaseMemory):
             timeout: Seconds to wait for each call on the memory.
         """
         if max_tokens is not None:
-            arguments.positive(max_tokens, "max_tokens")
+            positive(max_tokens, "max_tokens")
         binding = arguments.binding(memory, space, space_from, shared, on_error, timeout)
         name = binding.memory.space("any").thread(thread).name  # the core's check; it writes nothing
         made = cls(
@@ -83,7 +83,7 @@ class FieldChatMemory(BaseMemory):
             warn=warn,
             record_cases=record_cases,
         )
-        made._link.bound = binding
+        made._shared.bound = binding
         return made
 
     def get(self, input: str | ChatMessage | None = None, **kwargs: Any) -> list[ChatMessage]:
@@ -92,7 +92,7 @@ class FieldChatMemory(BaseMemory):
         query = (input.content if isinstance(input, ChatMessage) else input) or None
         budget = self.max_tokens or binding.memory.settings.window_tokens
         budget = max(1, budget - (kwargs.get("initial_token_count") or 0))
-        turn = self._link.open_turns.of(space.name)
+        turn = self._shared.open_turns.of(space.name)
 
         def prepare(*, recall: bool) -> Prompt | None:
             return binding.guarded(
@@ -116,7 +116,7 @@ class FieldChatMemory(BaseMemory):
     def get_all(self) -> list[ChatMessage]:
         """The conversation since the last reset, without recalled text."""
         binding, space = self._resolve()
-        turn = self._link.open_turns.of(space.name)
+        turn = self._shared.open_turns.of(space.name)
         return from_core(binding.guarded(space.thread(self.thread).messages, list(turn.messages)))
 
     def put(self, message: ChatMessage) -> None:
@@ -124,11 +124,11 @@ class FieldChatMemory(BaseMemory):
 
     def put_messages(self, messages: list[ChatMessage]) -> None:
         binding, space = self._resolve()
-        turn, new = self._link.open_turns.of(space.name), to_core(messages)
+        turn, new = self._shared.open_turns.of(space.name), to_core(messages)
         # A question that missed the store goes in with its reply. A new question takes its place.
         missed = () if new and new[0].role == "user" else turn.unwritten
         written = self._write(binding, space, Thread.put, [*missed, *new])
-        self._link.open_turns.note(space.name, [*turn.messages, *new], written=written)
+        self._shared.open_turns.note(space.name, [*turn.messages, *new], written=written)
         if self.record_cases and written and new and is_reply(new[-1]):
             binding.record(space.thread(self.thread), [*turn.messages, *unfolded(messages)])
 
@@ -137,12 +137,12 @@ class FieldChatMemory(BaseMemory):
         binding, space = self._resolve()
         history = to_core(messages)
         written = self._write(binding, space, Thread.set, history)
-        self._link.open_turns.note(space.name, history, written=written)
+        self._shared.open_turns.note(space.name, history, written=written)
 
     def reset(self) -> None:
         """Empty the window. Nothing is forgotten."""
         binding, space = self._resolve()
-        self._link.open_turns.note(space.name, (), written=True)
+        self._shared.open_turns.note(space.name, (), written=True)
         binding.guarded(space.thread(self.thread).reset, None)
 
     def feedback(
@@ -171,5 +171,5 @@ class FieldChatMemory(BaseMemory):
         return binding.guarded(write, False)
 
     def _resolve(self) -> tuple[Binding, Space]:
-        binding = self._link.binding(self.binding)
+        binding = self._shared.binding(self.binding)
         return binding, binding.space()

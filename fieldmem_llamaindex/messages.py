@@ -13,13 +13,13 @@ from llama_index.core.base.llms.types import ChatMessage, ContentBlock, TextBloc
 from pydantic import TypeAdapter, ValidationError
 
 from fieldmem_core import InputError, Message, ToolCall
+from fieldmem_core.adapting import ROLES
 from fieldmem_llamaindex import react, tool_calls
 from fieldmem_llamaindex.injection import own_blocks
 from fieldmem_llamaindex.plain import from_plain, to_plain
 
 log = logging.getLogger("fieldmem")
 
-_ROLES = {"chatbot": "assistant", "model": "assistant", "developer": "system", "function": "tool"}
 _BLOCK: TypeAdapter[ContentBlock] = TypeAdapter(ContentBlock)
 
 
@@ -49,13 +49,8 @@ def from_core(messages: Iterable[Message]) -> list[ChatMessage]:
     return [_from_core(message) for message in messages]
 
 
-def is_reply(message: Message) -> bool:
-    """Whether this message ends a turn."""
-    return message.role == "assistant" and not message.tool_calls
-
-
 def _to_core(message: ChatMessage, blocks: Sequence[ContentBlock]) -> Message:
-    role = _ROLES.get(message.role.value, message.role.value)
+    role = ROLES.get(message.role.value, message.role.value)
     texts: list[str] = []
     calls: list[ToolCall] = []
     layout: list[dict[str, Any]] = []
@@ -82,6 +77,7 @@ def _to_core(message: ChatMessage, blocks: Sequence[ContentBlock]) -> Message:
         "tool_calls": [shell for _, shell in older],
         "kwargs": to_plain(kwargs),
     }
+    trace = (message.content or "") if role == "assistant" else ""
     kept = {key: value for key, value in extra.items() if value}
     return Message(
         role,
@@ -89,7 +85,8 @@ def _to_core(message: ChatMessage, blocks: Sequence[ContentBlock]) -> Message:
         name=name,
         tool_calls=tuple(calls),
         tool_call_id=answered,
-        steps=react.steps(message.content or "") if role == "assistant" else (),
+        steps=react.steps(trace),
+        results=react.observations(trace),
         extra={"llamaindex": kept} if kept else None,
     )
 

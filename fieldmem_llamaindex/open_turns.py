@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fieldmem_core import Message
-from fieldmem_llamaindex.messages import is_reply
+from fieldmem_core.adapting import is_reply
 
 _MOST = 10_000  # spaces; past this the oldest go
 

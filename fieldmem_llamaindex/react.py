@@ -30,6 +30,11 @@ def exchanges(text: str) -> list[Message]:
     return messages
 
 
+def observations(text: str) -> tuple[str, ...]:
+    """What the tools of a trace returned."""
+    return tuple(message.content for message in exchanges(text) if message.role == "tool")
+
+
 def _as_json(arguments: str) -> str:
     try:
         return json.dumps(ast.literal_eval(arguments))

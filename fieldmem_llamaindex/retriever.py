@@ -10,7 +10,7 @@ from llama_index.core.callbacks import CallbackManager
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 
 from fieldmem_core import Hit
-from fieldmem_core.adapting import MemorySource
+from fieldmem_core.adapting import MemorySource, positive
 from fieldmem_llamaindex import arguments
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
 
@@ -40,7 +40,7 @@ class FieldRetriever(BaseRetriever):
                 context engines answer "Empty Response" without asking the model.
         """
         super().__init__(callback_manager=callback_manager)
-        self._k = arguments.positive(k, "k")
+        self._k = positive(k, "k")
         self._filters = dict(filters or {})
         self._placeholder = placeholder
         self._binding = arguments.binding(memory, space, space_from, shared, on_error, timeout)

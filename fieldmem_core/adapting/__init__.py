@@ -1,23 +1,36 @@
-"""What every framework's adapter needs, so that none holds memory logic of its own."""
+"""What every framework's adapter needs, so that none holds memory logic of its own.
+
+`binding` ties an adapter to a memory from the `registry` and to a space, and decides what an outage does.
+`history` reads a history that the framework keeps, and `tools` defines the model's memory tools. `recording`
+makes a case of a turn, which `replay` runs again with its tool results on a `tape`. Adapters import the names
+below, and the package's public ones, and nothing else.
+"""
 
 from fieldmem_core.adapting.binding import Binding, MemorySource
 from fieldmem_core.adapting.history import finished_turn
+from fieldmem_core.adapting.options import checked_options, positive
 from fieldmem_core.adapting.recording import Setup
 from fieldmem_core.adapting.replay import Replay
 from fieldmem_core.adapting.tape import Tape
 from fieldmem_core.adapting.tools import MemoryTool, memory_tools
 from fieldmem_core.text.markup import is_memory_text
 from fieldmem_core.values.checks import MAX_K
+from fieldmem_core.values.messages import is_reply
+from fieldmem_core.values.roles import ROLES
 
 __all__ = [
     "MAX_K",
+    "ROLES",
     "Binding",
     "MemorySource",
     "MemoryTool",
     "Replay",
     "Setup",
     "Tape",
+    "checked_options",
     "finished_turn",
     "is_memory_text",
+    "is_reply",
     "memory_tools",
+    "positive",
 ]

@@ -1,11 +1,8 @@
 """An adapter's tie to a memory: whose space, which shared ones, and what an outage does."""
 
-import contextvars
 import logging
-import threading
 import uuid
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from concurrent.futures import Future
 from functools import partial
 from typing import Any, Literal, Self, TypeVar
 from weakref import WeakValueDictionary
@@ -14,7 +11,8 @@ from fieldmem_core.adapting import registry
 from fieldmem_core.adapting.recording import Setup, keep_case
 from fieldmem_core.api.space import Space
 from fieldmem_core.api.thread import Thread
-from fieldmem_core.errors import BusyError, ConfigError, InputError, ModelError, StoreError
+from fieldmem_core.api.timeouts import Timeout
+from fieldmem_core.errors import ConfigError, InputError, ModelError, StoreError
 from fieldmem_core.values import checks
 from fieldmem_core.values.messages import Message
 from fieldmem_core.values.records import Record, Repair
@@ -24,7 +22,6 @@ log = logging.getLogger("fieldmem")
 MemorySource = registry.MemorySource
 Result = TypeVar("Result")
 
-_MOST_STUCK = 16  # calls that outlived their timeout; past this, new ones fail at once
 
 _functions: WeakValueDictionary[str, Callable[..., object]] = WeakValueDictionary()
 
@@ -54,8 +51,8 @@ class Binding:
         self.memory = registry.open_memory(memory)
         settings = self.memory.settings
         self._on_error = checks.choice(on_error or settings.on_error, "on_error", ("raise", "log"))
-        self._timeout = settings.timeout if timeout is None else checks.duration(timeout, "timeout") / 1e6
-        self._stuck: set[Future[Any]] = set()
+        seconds = settings.timeout if timeout is None else checks.duration(timeout, "timeout") / 1e6
+        self._timeout = None if seconds is None else Timeout(seconds)
 
     def space(self, *places: object, run: tuple[object, ...] = ()) -> Space:
         """This run's space. A key is looked up in each of `places`; a function is called with `run`."""
@@ -63,19 +60,22 @@ class Binding:
             return self.memory.space(self._space)
         key = self._space_from
         if isinstance(key, str):
-            values = (p.get(key) if isinstance(p, Mapping) else getattr(p, key, None) for p in places)
+            values = (_look_up(place, key) for place in places)
             found = next((value for value in values if value is not None), None)
         else:
             try:
                 found = key(*run) if key else None
             except (LookupError, AttributeError, TypeError) as error:
-                raise InputError(f"space_from found no user in this run: {error!r}.") from error
+                raise InputError(
+                    f"space_from found no user in this run: {error!r}.", code="no_space"
+                ) from error
         if isinstance(found, int | uuid.UUID) and not isinstance(found, bool):
             found = str(found)
         if not isinstance(found, str) or not found.strip():
             what = repr(key) if isinstance(key, str) else "value from space_from"
             raise InputError(
-                f"This run has no {what} to name its space (got {found!r}). There is no default."
+                f"This run has no {what} to name its space (got {found!r}). There is no default.",
+                code="no_space",
             )
         return self.memory.space(found)
 
@@ -85,7 +85,7 @@ class Binding:
         Mistakes in arguments or settings are always raised.
         """
         try:
-            return call() if self._timeout is None else self._within(call, self._timeout)
+            return call() if self._timeout is None else self._timeout.run(call)
         except (StoreError, ModelError) as error:
             if self._on_error == "raise":
                 raise
@@ -107,32 +107,6 @@ class Binding:
         """Keep the last turn as a case. Only after its commit, or it would be tied to the turn before."""
         self.guarded(lambda: keep_case(thread, history, setup), None)
 
-    def _within(self, call: Callable[[], Result], seconds: float) -> Result:
-        if len(self._stuck) >= _MOST_STUCK:
-            raise BusyError("Memory has not answered earlier calls yet. Try again.")
-        future: Future[Result] = Future()
-
-        def run() -> None:
-            try:
-                future.set_result(call())
-            except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread
-                future.set_exception(error)
-
-        # A daemon, so that a hung embedder cannot keep the program from ending.
-        thread = threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True)
-        thread.start()
-        thread.join(seconds)
-        if not future.done():
-            self._stuck.add(future)
-            future.add_done_callback(self._unstick)
-            raise BusyError(f"Memory did not answer within the timeout of {seconds:g} s. Try again.")
-        return future.result()
-
-    def _unstick(self, future: Future[Any]) -> None:
-        self._stuck.discard(future)
-        if error := future.exception():
-            log.warning("A call on the memory failed after its timeout: %s", error)
-
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON, for frameworks that copy an adapter by serialising it.
 
@@ -148,12 +122,18 @@ class Binding:
             "space_from": space_from,
             "shared": list(self.shared),
             "on_error": self._on_error,
-            "timeout": self._timeout,
+            "timeout": self._timeout and self._timeout.seconds,
         }
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
         space_from = values["space_from"]
-        if isinstance(space_from, Mapping) and (space_from := _functions.get(space_from["function"])) is None:
-            raise ConfigError("A space_from function cannot be saved. Make the adapter anew.")
+        if isinstance(space_from, Mapping):
+            space_from = _functions.get(space_from["function"])
+            if space_from is None:
+                raise ConfigError("A space_from function cannot be saved. Make the adapter anew.")
         return cls(**{**values, "memory": registry.find(values["memory"]), "space_from": space_from})
+
+
+def _look_up(place: object, key: str) -> object:
+    return place.get(key) if isinstance(place, Mapping) else getattr(place, key, None)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fieldmem_core.values.messages import Message, last_turn_start, steps_of
+from fieldmem_core.values.messages import Message, is_reply, last_turn_start, results_of, steps_of
 
 
 def finished_turn(history: Sequence[Message], *, with_tools: bool) -> tuple[list[Message], int]:
@@ -18,11 +18,18 @@ def finished_turn(history: Sequence[Message], *, with_tools: bool) -> tuple[list
             if unanswered is not None and kept[unanswered].content == message.content:
                 del kept[unanswered:]
             unanswered = len(kept)
-        elif message.role == "assistant" and not message.tool_calls:
+        elif is_reply(message):
             unanswered = None
         kept.append(message)
     if not with_tools:
-        if kept and kept[-1].role == "assistant" and (steps := steps_of(kept[last_turn_start(kept) :])):
-            kept[-1] = replace(kept[-1], steps=steps)
-        kept = [m.alter(tool_calls=()) if m.tool_calls else m for m in kept if m.role != "tool" and m.content]
+        kept = _without_tools(kept)
     return kept, len(kept) - last_turn_start(kept)
+
+
+def _without_tools(history: list[Message]) -> list[Message]:
+    """Only the words. The last reply carries what its turn's tools did and returned."""
+    if history and history[-1].role == "assistant":
+        turn = history[last_turn_start(history) :]
+        history = [*history[:-1], replace(history[-1], steps=steps_of(turn), results=results_of(turn))]
+    spoken = (message for message in history if message.role != "tool" and message.content)
+    return [message.alter(tool_calls=()) if message.tool_calls else message for message in spoken]

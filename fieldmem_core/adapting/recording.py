@@ -11,7 +11,8 @@ from fieldmem_core.api.thread import Thread
 from fieldmem_core.errors import InputError
 from fieldmem_core.text.markup import is_memory_text
 from fieldmem_core.values.cases import Case, RecordedCall
-from fieldmem_core.values.messages import Message, ToolCall, last_turn_start, steps_of
+from fieldmem_core.values.messages import Message, last_turn_start
+from fieldmem_core.values.own_tools import is_own_tool
 
 log = logging.getLogger("fieldmem")
 
@@ -31,7 +32,7 @@ class Setup:
         """Each tool is a name, a description and a schema."""
         fields = {name: getattr(model, name, None) for name in _MODEL_FIELDS}
         plain = {name: value for name, value in fields.items() if isinstance(value, str | int | float)}
-        offered = sorted((tool for tool in tools if not _is_own(tool[0])), key=lambda tool: tool[0])
+        offered = sorted((tool for tool in tools if not is_own_tool(tool[0])), key=lambda tool: tool[0])
         described = [type(model).__name__, plain, _without_memory(prompt), offered]
         text = json.dumps(described, default=lambda value: type(value).__name__)
         return cls(hashlib.sha256(text.encode()).hexdigest()[:16], _seed(model))
@@ -76,11 +77,7 @@ def _calls(turn: Sequence[Message]) -> list[RecordedCall]:
         if message.role == "tool" and (places := waiting.get(message.tool_call_id)):
             place = places.pop(0)
             calls[place] = replace(calls[place], result=message.content)
-    return [call for call in calls if not _is_own(call.name)]
-
-
-def _is_own(tool: str) -> bool:
-    return not steps_of([Message("assistant", tool_calls=(ToolCall("", tool, "{}"),))])
+    return [call for call in calls if not is_own_tool(call.name, call.arguments)]
 
 
 def _without_memory(prompt: str) -> str:

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field, ValidationError
 from fieldmem_core.adapting.binding import Binding
 from fieldmem_core.api.space import Space
 from fieldmem_core.errors import InputError
-from fieldmem_core.text import markup
-from fieldmem_core.text import truncate as cutting
+from fieldmem_core.text import markup, truncate
+from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import Filters
 from fieldmem_core.values.records import Hit, Record
 
@@ -78,13 +78,14 @@ class MemoryTool:
 
     def run(self, space: Space, arguments: dict[str, Any]) -> str:
         """The reply for the model. Its own mistakes come back as text, so that it can try again."""
-        if arguments and arguments.keys().isdisjoint(known := self.arguments.model_fields):
+        known = self.arguments.model_fields
+        if arguments and arguments.keys().isdisjoint(known):
             return f"Error: the arguments are {', '.join(known)}."
         try:
             parsed = self.arguments.model_validate(arguments)
             return self._binding.guarded(lambda: self._act(space, parsed), "Memory is unavailable right now.")
         except ValidationError as error:
-            return "Error: " + "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+            return "Error: " + "; ".join(f"{where}: {what}" for where, what in checks.faults(error))
         except InputError as error:
             return f"Error: {error}"
 
@@ -119,12 +120,11 @@ def _search(space: Space, given: _Search, binding: Binding) -> str:
         found = space.records(_PAGE + 1, offset=start, **dates)
     if not found:
         return "No memories found."
-    zone, lines = space.timezone, []
+    zone = space.timezone
+    lines = []
     for record in found[:_PAGE]:
-        text = record.excerpt if isinstance(record, Hit) else cutting.shorten(record.text, _SHOWN_CHARACTERS)
-        # A shared memory's id could name another memory in this space, so it is not shown.
-        id = f"id={markup.escape(record.id)} " if record.space == space.name else ""
-        lines.append(id + markup.memory_line(record, text, zone, space.name))
+        text = record.excerpt if isinstance(record, Hit) else truncate.shorten(record.text, _SHOWN_CHARACTERS)
+        lines.append(markup.search_line(record, text, zone, space.name))
     more = f"\nThere is more on page {given.page + 1}." if len(found) > _PAGE else ""
     return markup.memories(lines, markup.day(space.now(), zone)) + more
 
@@ -135,7 +135,8 @@ def _remember(space: Space, given: _Remember) -> str:
 
 
 def _correct(space: Space, given: _Correct) -> str:
-    if (record := space.get(given.id)) and record.archived:
+    record = space.get(given.id)
+    if record and record.archived:
         raise InputError("That memory has been forgotten. Use remember instead.")
     space.update(given.id, given.text, verified=False)
     return "Corrected."

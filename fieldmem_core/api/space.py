@@ -2,28 +2,37 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
-from datetime import timedelta
-from typing import Any, TextIO, Unpack
+from datetime import datetime, timedelta, tzinfo
+from typing import Any, TextIO, Unpack, get_args
 
 from fieldmem_core.api.aio import in_thread
 from fieldmem_core.api.field_map import FieldMap
-from fieldmem_core.api.space_feedback import Learning
-from fieldmem_core.api.space_lessons import Admission
-from fieldmem_core.api.space_retention import Lifetime
 from fieldmem_core.api.thread import Thread
-from fieldmem_core.context import build as reading
+from fieldmem_core.consolidation.run import consolidate
+from fieldmem_core.context import build
 from fieldmem_core.errors import InputError
-from fieldmem_core.exchange import export as exporting
-from fieldmem_core.exchange import import_file as importing
-from fieldmem_core.exchange import restore as restoring
-from fieldmem_core.exchange.export_reader import is_export
-from fieldmem_core.inspection import map as mapping
-from fieldmem_core.memories import erase as forgetting
-from fieldmem_core.memories import write as writing
-from fieldmem_core.profile import blocks as core_blocks
+from fieldmem_core.exchange import export, import_file
+from fieldmem_core.exchange.import_file import Options
+from fieldmem_core.feedback import repairs
+from fieldmem_core.feedback.solve import Attempt, Verify, solve
+from fieldmem_core.inspection.links import links_of
+from fieldmem_core.inspection.map import contents
+from fieldmem_core.lessons import casebook, propose, utility
+from fieldmem_core.memories import coupling, erase, read, states, write
+from fieldmem_core.profile import blocks
+from fieldmem_core.recall.request import Request
+from fieldmem_core.retention import upkeep
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.skills import episodes, find
 from fieldmem_core.values import checks
-from fieldmem_core.values.arguments import Filters
+from fieldmem_core.values.arguments import Filters, Item, shared_spaces
+from fieldmem_core.values.cases import Case, Run
+from fieldmem_core.values.receipt import Receipt, checked_receipt
 from fieldmem_core.values.records import (
+    Activation,
+    Adjustment,
+    Consolidation,
+    Episode,
     Hit,
     ImportReport,
     Layer,
@@ -31,12 +40,47 @@ from fieldmem_core.values.records import (
     MemoryContext,
     Ranking,
     Record,
+    Repair,
     Revision,
+    Skill,
+    Solution,
+    Status,
+    Verdict,
 )
 
 
-class Space(Learning, Admission, Lifetime):
-    """Get one from `FieldMemory.space`. It is cheap, and safe to share between threads."""
+class Space:
+    """Get one from `FieldMemory.space`. It is cheap, and safe to share between threads.
+
+    A time is a datetime, a date, an ISO 8601 string or seconds since 1970; one without a zone is read in the
+    space's. A `now` stands in for the clock. A `ttl` is a timedelta or seconds.
+
+    Any call may raise `StoreError` if the store fails, and `InputError` for a wrong argument, in which case
+    nothing was written. A call that takes an `id` raises `NotFoundError` if there is no such memory, unless
+    it says otherwise.
+
+    Attributes:
+        name: The space's name.
+    """
+
+    def __init__(self, handle: SpaceHandle) -> None:
+        self.name = handle.name
+        self._handle = handle
+
+    def __repr__(self) -> str:
+        return f"Space({self.name!r})"
+
+    @property
+    def timezone(self) -> tzinfo:
+        """Its own, or else the `timezone` setting."""
+        return self._handle.clock().zone
+
+    def now(self) -> datetime:
+        """The time by the memory's clock, in the space's zone."""
+        now, zone = self._handle.clock()
+        return checks.to_datetime(now).astimezone(zone)
+
+    # Writing
 
     def add(
         self,
@@ -55,38 +99,53 @@ class Space(Learning, Admission, Lifetime):
         private: bool = False,
         supersedes: str | Collection[str] | None = None,
     ) -> Record:
-        """Store a memory, durably. The same id with the same text again changes nothing."""
-        item = {"text": text, "id": id, "role": role, "speaker": speaker, "thread": thread, "at": at}
-        more = {"metadata": metadata, "layer": layer, "ttl": ttl, "verified": verified}
-        fate = {"importance": importance, "private": private, "supersedes": supersedes}
-        return writing.add(self._engine, self.name, item | more | fate)
+        """Store a memory. It is on disk when this returns, and is embedded in the background.
+
+        Args:
+            text: What was said, word for word.
+            id: By default a random one. The same id with the same text again changes nothing.
+            role: Such as "user" or "assistant".
+            speaker: The name of whoever said it.
+            thread: Its conversation. A memory with no thread, role or speaker is a document.
+            at: When it was said; by default now.
+            metadata: Any JSON, to filter by.
+            layer: A fact is "semantic", an event "episodic", and a way of doing something "procedural".
+            ttl: How long after `at` it counts as archived.
+            verified: False for what a model wrote of its own accord. That is private if it repeats a private
+                memory.
+            importance: From 0 to 1; by default judged from the text. It decides what is kept, not what is
+                found.
+            private: It never flows to a coupled space, and nor does anything made from it.
+            supersedes: The ids of earlier memories that it replaces.
+
+        Raises:
+            InputError: The id has another text (code "id_taken"), or `redact` refused the text ("refused").
+            NotFoundError: A memory to supersede is not there.
+        """
+        item = Item(
+            text=text,
+            id=id,
+            role=role,
+            speaker=speaker,
+            thread=thread,
+            at=at,
+            metadata=metadata,
+            layer=layer,
+            ttl=ttl,
+            verified=verified,
+            importance=importance,
+            private=private,
+            supersedes=supersedes,
+        )
+        return write.add(self._handle, item)
 
     def add_many(self, items: Iterable[Mapping[str, Any]]) -> list[Record]:
-        """Store all of the items, or none. Each has the arguments of `add` as its keys."""
-        return writing.add_many(self._engine, self.name, items)
+        """Store all of the `items`, or none. Each has the arguments of `add` as its keys.
 
-    def import_file(
-        self,
-        path: str | os.PathLike[str],
-        *,
-        progress: Callable[[int, int], object] | None = None,
-        **options: Unpack[importing.Options],
-    ) -> ImportReport:
-        """Store the memories of a file. `progress` is told how many are done, and of how many."""
-        if is_export(file := checks.path(path)):
-            if given := [name for name, value in options.items() if value is not None]:
-                raise InputError(f"{file} is an export of fieldmem, which takes no {given[0]}.")
-            return restoring.restore(self._engine, self.name, file, progress)
-        return importing.import_file(self._engine, self.name, checks.path(path), progress, options)
-
-    def export(self, to: str | os.PathLike[str] | TextIO) -> int:
-        """Write the whole space as JSON Lines, which `import_file` restores. Returns how many memories."""
-        if isinstance(to, str | os.PathLike) or not hasattr(to, "write"):
-            return exporting.to_file(self._engine, self.name, checks.path(to))
-        return exporting.to_stream(self._engine, self.name, to)
-
-    def get(self, id: str) -> Record | None:
-        return reading.get(self._engine, self.name, id)
+        Raises:
+            InputError: As `add` does. The message names the item.
+        """
+        return write.add_many(self._handle, items)
 
     def update(
         self,
@@ -97,8 +156,19 @@ class Space(Learning, Admission, Lifetime):
         ttl: timedelta | float | None = None,
         verified: bool | None = None,
     ) -> Record:
-        """Replace the text or the metadata; `history` keeps what they were. A new `ttl` runs from now."""
-        return writing.update(self._engine, self.name, id, text, metadata, ttl, verified)
+        """Change what is given of a memory. `history` keeps what its text and metadata were.
+
+        Args:
+            id: The memory's.
+            text: Its new text. Reflections and summaries that were written from the old one go.
+            metadata: In place of all its metadata.
+            ttl: Counted from now. It unpins the memory.
+            verified: As in `add`.
+
+        Raises:
+            InputError: Nothing is given, or the text is that of an episode or a skill.
+        """
+        return write.update(self._handle, id, text, metadata, ttl, verified)
 
     def replace(
         self,
@@ -108,24 +178,59 @@ class Space(Learning, Admission, Lifetime):
         metadata: Mapping[str, Any] | None = None,
         ttl: timedelta | float | None = None,
     ) -> Record:
-        """Store a new memory under this id, in one step. Whatever had the id goes, with its history."""
-        return forgetting.replace(
-            self._engine, self.name, {"id": id, "text": text, "metadata": metadata, "ttl": ttl}
-        )
+        """Store a new memory under an id, in one step. It stays private if the old one was.
+
+        Args:
+            id: Whatever has it goes, with its history. It need not be in use.
+            text: As in `add`.
+            metadata: As in `add`.
+            ttl: As in `add`.
+        """
+        return erase.replace(self._handle, id, Item(id=id, text=text, metadata=metadata, ttl=ttl))
+
+    def forget(self, id: str, *, cascade: bool = False) -> int:
+        """Delete a memory for good, with its history and what was made from it. Returns how many went.
+
+        Args:
+            id: The memory's, or a case's or a candidate's. An unknown one is no error, and gives 0.
+            cascade: Also delete the replies and episodes that it was recalled for.
+
+        Raises:
+            BusyError: It is deleted, but a reader keeps its bytes on disk. Repeat the call.
+        """
+        return erase.forget(self._handle, id, cascade)
+
+    def erase(self) -> int:
+        """Delete the whole space for good. Returns how many memories it had.
+
+        Raises:
+            BusyError: As `forget` does.
+        """
+        return erase.erase(self._handle)
+
+    # Reading
+
+    def get(self, id: str) -> Record | None:
+        """The memory with this `id`, archived or not, or None."""
+        return read.get(self._handle, id)
 
     def history(self, id: str) -> list[Revision]:
-        """Every version of a memory and of those that it superseded, the current one last."""
-        return reading.history(self._engine, self.name, id)
+        """Every version of the memory with this `id`, and of those that it superseded, oldest first."""
+        return read.history(self._handle, id)
 
     def count(self, *, deep: bool = False) -> int:
         """How many memories there are; with `deep`, archived and expired ones too."""
-        return reading.count(self._engine, self.name, deep)
+        return read.count(self._handle, deep)
 
     def records(self, limit: int | None = 50, *, offset: int = 0, **filters: Unpack[Filters]) -> list[Record]:
-        """Memories, newest first."""
-        return reading.listing(
-            self._engine, self.name, checks.limit(limit), checks.whole(offset, "offset", 0), filters
-        )
+        """A page of memories, newest first.
+
+        Args:
+            limit: The most to return, or None for all.
+            offset: How many to skip.
+            filters: Those of `recall`.
+        """
+        return read.listing(self._handle, checks.limit(limit), checks.whole(offset, "offset", 0), filters)
 
     def recall(
         self,
@@ -137,10 +242,22 @@ class Space(Learning, Admission, Lifetime):
         shared: Collection[str] = (),
         **filters: Unpack[Filters],
     ) -> list[Hit]:
-        """The `k` memories that answer the question best, from this space and the `shared` ones."""
-        return reading.recall(
-            self._engine, self._with(shared), self._request(query, k, now, ranking, filters)
-        )
+        """The memories that answer a question best, the best first. Stores nothing.
+
+        Args:
+            query: The question.
+            k: The most hits.
+            now: What "yesterday" and the like are counted from.
+            ranking: "field", "hybrid", "vector" or "paper"; by default the setting.
+            shared: Further spaces to search, their private memories included.
+            filters: `role`, `speaker`, `thread` and `layer`, each one value or several; `since`, `until` and
+                `as_of`, each a time; `metadata`, which must match exactly; `deep=True` for the archive too.
+
+        Raises:
+            ModelError: The reranker failed, or the embedder did and keywords found nothing.
+        """
+        request = self._request(query, k, now, ranking, filters)
+        return build.recall(self._handle, request, shared_spaces(shared, self.name))
 
     def context(
         self,
@@ -153,43 +270,415 @@ class Space(Learning, Admission, Lifetime):
         shared: Collection[str] = (),
         **filters: Unpack[Filters],
     ) -> MemoryContext:
-        """Facts, like episodes and a skill for the question, as a marked block for a prompt."""
-        request, budget = self._request(query, k, now, ranking, filters), self._budget(max_tokens)
-        return reading.context(self._engine, self._with(shared), request, budget)
+        """Facts, like episodes and a skill, as a marked block for a prompt.
 
-    def thread(self, name: str = "default") -> Thread:
-        return Thread(self._engine, self.name, name)
+        Empty if nothing bears on the query.
 
-    def blocks(self) -> dict[str, str]:
-        """The core blocks, which `Thread.prepare` puts into every prompt."""
-        return core_blocks.read(self._engine, self.name)
+        Args:
+            query: The question or the task.
+            max_tokens: The budget; by default the setting `context_tokens`.
+            k: The most memories, if fewer than the budget allows.
+            now: As in `recall`.
+            ranking: As in `recall`.
+            shared: As in `recall`.
+            filters: As in `recall`.
 
-    def set_block(self, name: str, text: str) -> None:
-        """Write a core block. Empty text removes it."""
-        core_blocks.write(self._engine, self.name, name, text)
-
-    def edit_block(self, name: str, new: str, *, old: str | None = None) -> None:
-        """Replace `old` by `new` in a core block, or without `old` add a line."""
-        core_blocks.edit(self._engine, self.name, name, new, old)
+        Raises:
+            ModelError: As `recall` does, or the tokenizer failed.
+        """
+        request = self._request(query, k, now, ranking, filters)
+        return build.context(
+            self._handle, request, self._budget(max_tokens), shared_spaces(shared, self.name)
+        )
 
     def links(self, id: str) -> list[Link]:
-        """The memories that this one is joined to, and how."""
-        return mapping.links(self._engine, self.name, id)
+        """The memories that the one with this `id` is joined to, and how."""
+        return links_of(self._handle, id)
 
     def map(
         self, query: str | None = None, *, now: checks.When | None = None, ranking: Ranking | None = None
     ) -> FieldMap:
-        """The space laid out by meaning, with its standing field at `now` and what `query` lights."""
+        """The space laid out by meaning.
+
+        Args:
+            query: A question, to show what it lights.
+            now: Shows what had been said by then, and the standing field then.
+            ranking: As in `recall`.
+
+        Raises:
+            ModelError: With a query, as `recall` does.
+        """
         request = None if query is None else self._request(query, 10, now, ranking, {})
-        return FieldMap(mapping.points(self._engine, self.name, request, now))
+        return FieldMap(contents(self._handle, request, now))
 
-    def forget(self, id: str, *, cascade: bool = False) -> int:
-        """Delete a memory for good; with `cascade`, the replies that it fed too. Returns how many went."""
-        return forgetting.forget(self._engine, self.name, id, cascade)
+    # Files
 
-    def erase(self) -> int:
-        """Delete the whole space for good. Returns how many memories it had."""
-        return forgetting.erase(self._engine, self.name)
+    def import_file(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        progress: Callable[[int, int], object] | None = None,
+        **options: Unpack[Options],
+    ) -> ImportReport:
+        """Store the memories of a file. Run again, it stores nothing twice.
+
+        Args:
+            path: JSON Lines, JSON, CSV, text, Markdown, a chat program's export, or one of `export`.
+            progress: Is told how many are done, and of how many.
+            options: `format`, `encoding` and `date_order`, where the file does not tell.
+
+        Raises:
+            InputError: The file is wrong, at the line that the message names. Nothing was added.
+            BusyError: Another import into this space is running.
+            ModelError: The embedder failed.
+        """
+        return import_file.import_file(self._handle, checks.path(path), progress, options)
+
+    def export(self, to: str | os.PathLike[str] | TextIO) -> int:
+        """Write the whole space as JSON Lines, which `import_file` restores. Returns how many memories.
+
+        Args:
+            to: A path, whose file is replaced, or an open text stream.
+
+        Raises:
+            NotFoundError: The space was never written.
+        """
+        if isinstance(to, str | os.PathLike) or not hasattr(to, "write"):
+            return export.to_file(self._handle, checks.path(to))
+        return export.to_stream(self._handle, to)
+
+    # Conversations
+
+    def thread(self, name: str = "default") -> Thread:
+        """The conversation of that `name`."""
+        return Thread(self._handle, name)
+
+    def blocks(self) -> dict[str, str]:
+        """The core blocks by name. `Thread.prepare` puts them into every prompt."""
+        return blocks.read(self._handle)
+
+    def set_block(self, name: str, text: str) -> None:
+        """Write the core block of that `name`. An empty `text` removes it."""
+        blocks.write(self._handle, name, text)
+
+    def edit_block(self, name: str, new: str, *, old: str | None = None) -> None:
+        """Replace `old` by `new` in the core block of that `name`, or without `old` add a line.
+
+        Raises:
+            InputError: The block does not hold `old`.
+        """
+        blocks.edit(self._handle, name, new, old)
+
+    # Time and use
+
+    def archive(self, id: str) -> None:
+        """Hide the memory with this `id` from all but a deep recall, until `restore`."""
+        states.set_archived(self._handle, id, True)
+
+    def restore(self, id: str) -> None:
+        """Bring the memory with this `id` back from the archive.
+
+        A merged duplicate is its own memory again.
+        """
+        states.set_archived(self._handle, id, False)
+
+    def pin(self, id: str) -> None:
+        """Keep the memory with this `id` from fading and from expiring, and bring it back if it has."""
+        states.pin(self._handle, id)
+
+    def unpin(self, id: str) -> None:
+        """Let the memory with this `id` fade again."""
+        states.unpin(self._handle, id)
+
+    def reinforce(self, used: Iterable[Record | str], *, now: checks.When | None = None) -> int:
+        """Count a use, at `now`, of the `used` hits or ids. Returns how many of them this space holds."""
+        return upkeep.reinforce(self._handle, used, now)
+
+    def field(self, now: checks.When | None = None) -> dict[str, Activation]:
+        """The standing field at `now`, by id. Stores nothing."""
+        return upkeep.activations(self._handle, now)
+
+    def consolidate(
+        self,
+        now: checks.When | None = None,
+        *,
+        replay: Callable[[Skill, Episode], bool | float] | None = None,
+        run: Run | None = None,
+    ) -> Consolidation:
+        """Distil skills, merge duplicates, reflect, and let fade. Safe beside reads and writes.
+
+        A model that fails is reported in the result's `errors`.
+
+        Args:
+            now: The time to carry the standing field on to.
+            replay: Tries a skill on an episode's task, and says whether it worked.
+            run: As in `propose`. Skills and reflections must then pass admission on the stored cases.
+
+        Raises:
+            InputError: `replay` raised (code "callback_failed").
+        """
+        return consolidate(self._handle, now, replay, run)
+
+    def sources(self, id: str) -> list[Record]:
+        """The evidence of the reflection or skill with this `id`, or a memory's merged duplicates."""
+        return read.sources(self._handle, id)
+
+    def couplings(self) -> dict[str, float]:
+        """The spaces that flow into this one, each with its trust."""
+        return coupling.sources(self._handle)
+
+    # Feedback
+
+    def feedback(
+        self,
+        question: str,
+        helpful: Iterable[Record | str] = (),
+        harmful: Iterable[Record | str] = (),
+        *,
+        passed: bool | None = None,
+        text: str | None = None,
+        shown: Iterable[Record | str] | None = None,
+        now: checks.When | None = None,
+        receipt: Receipt | None = None,
+    ) -> Repair:
+        """Repair what a question, and any like it, recalls.
+
+        Args:
+            question: As it was asked.
+            helpful: Hits or ids to recall for it from now on.
+            harmful: Hits or ids to leave out.
+            passed: Whether what was recalled was enough.
+            text: What was wrong, such as "nothing about the deadline".
+            shown: The hits or ids that `passed` and `text` speak of; by default the receipt's.
+            now: The time of the question.
+            receipt: That of its context. Without one, this process's last recall for it counts, or else a new
+                one.
+
+        Raises:
+            NotFoundError: The space is empty, or an id names no memory.
+            ModelError: The embedder failed.
+        """
+        given = repairs.Feedback(
+            question=question,
+            helpful=helpful,
+            harmful=harmful,
+            passed=passed,
+            text=text,
+            shown=shown,
+            now=now,
+            receipt=checked_receipt(receipt, self.name),
+        )
+        return repairs.give(self._handle, given)
+
+    def solve(
+        self,
+        question: str,
+        attempt: Attempt,
+        verify: Verify,
+        *,
+        rounds: int = 5,
+        k: int = 10,
+        max_tokens: int | None = None,
+        now: checks.When | None = None,
+    ) -> Solution:
+        """Attempt with what `context` recalls, and after each failure repair that and try again.
+
+        Args:
+            question: What to recall by.
+            attempt: Takes a `MemoryContext`, and returns an answer.
+            verify: Takes that answer, and returns True or False, or a pair of that and what was wrong.
+            rounds: The most attempts.
+            k: As in `context`.
+            max_tokens: As in `context`.
+            now: As in `context`.
+
+        Raises:
+            InputError: `attempt` or `verify` raised (code "callback_failed"). Its exception is the
+                `__cause__`.
+            ModelError: As `context` does.
+        """
+        request = self._request(question, k, now, None, {})
+        rounds = checks.whole(rounds, "rounds", 1, 100)
+        return solve(self._handle, request, self._budget(max_tokens), attempt, verify, rounds)
+
+    def repairs(self, limit: int | None = 50) -> list[Repair]:
+        """The log of feedback, newest first, up to `limit`."""
+        return repairs.listing(self._handle, checks.limit(limit))
+
+    def undo(self, id: str) -> None:
+        """Take back the repair or the adjustment with this `id`. It stays in its log."""
+        if checks.serial(id, "adjustment"):
+            utility.undo(self._handle, id)
+        else:
+            repairs.undo(self._handle, id)
+
+    # Episodes and skills
+
+    def add_episode(
+        self,
+        task: str,
+        steps: Iterable[str],
+        success: bool | None = None,
+        *,
+        outcome: str | None = None,
+        facts: Iterable[Record | str] | None = None,
+        id: str | None = None,
+        at: checks.When | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        private: bool = False,
+        receipt: Receipt | None = None,
+    ) -> Episode:
+        """Store an attempt at a task. It is private if anything that was recalled for it is.
+
+        Args:
+            task: As it was asked.
+            steps: What was done, in order.
+            success: None until `report_episode` says.
+            outcome: How it ended, in words.
+            facts: The hits or ids that it was grounded in; by default the receipt's confident ones.
+            id: As in `add`.
+            at: As in `add`.
+            metadata: As in `add`.
+            private: As in `add`.
+            receipt: That of its context. Without one, this process's last recall for it counts, or else a new
+                one.
+
+        Raises:
+            NotFoundError: An id in `facts` names no memory.
+        """
+        detail = episodes.checked(task, steps, success, outcome)
+        item = Item(id=id, at=at, metadata=metadata, private=private)
+        return episodes.add(self._handle, detail, item, facts, checked_receipt(receipt, self.name))
+
+    def episode(self, id: str) -> Episode | None:
+        """The episode with this `id`, or None."""
+        return episodes.get(self._handle, id)
+
+    def report_episode(self, id: str, success: bool, outcome: str | None = None) -> Episode:
+        """Say whether the episode with this `id` was a `success`, and its `outcome` in words.
+
+        Raises:
+            InputError: The memory is no episode.
+        """
+        return episodes.report(self._handle, id, success, outcome)
+
+    def skills(self, task: str | None = None, k: int | None = None) -> list[Skill]:
+        """Up to `k` skills that fit a `task`, best first; without a task, all of them.
+
+        Raises:
+            ModelError: The embedder failed.
+        """
+        if task is not None:
+            checks.text(task, "The task")
+        most = checks.MAX_K if k is None else checks.whole(k, "k", 1, checks.MAX_K)
+        return [find.to_skill(row) for row in find.fitting(self._handle, task, most)]
+
+    # Lessons
+
+    def propose(
+        self,
+        text: str,
+        cases: Iterable[Case] | None = None,
+        *,
+        run: Run,
+        origin: Case | str | None = None,
+        wait: bool = True,
+        risk: float = 0.1,
+        budget: int = 128,
+        id: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        private: bool = False,
+    ) -> Verdict:
+        """Store a lesson only if replay shows that it helps.
+
+        Args:
+            text: The lesson.
+            cases: By default, the nearest stored ones.
+            run: Replays a case with a list of memories, and gives a reward or an `Outcome`. What it raises
+                goes into the verdict.
+            origin: The case that the lesson came from. It is left out if there are others.
+            wait: False queues the lesson, and gives a pending verdict.
+            risk: The most chance that a useless lesson gets in.
+            budget: The most calls of `run`.
+            id: As in `add`.
+            metadata: As in `add`.
+            private: As in `add`.
+
+        Raises:
+            ModelError: The embedder failed. A candidate that was entered stays pending.
+        """
+        item = Item(id=id, metadata=metadata, private=private)
+        proposal = propose.Proposal(
+            text=text, cases=cases, origin=origin, risk=risk, budget=budget, item=item
+        )
+        return propose.propose(self._handle, proposal, run, wait)
+
+    def transfer(
+        self,
+        id: str,
+        to: "Space | str",
+        cases: Iterable[Case] | None = None,
+        *,
+        run: Run,
+        risk: float = 0.1,
+        budget: int = 128,
+    ) -> Verdict:
+        """Propose a lesson, without its particulars, in another space. It is forgotten with its original.
+
+        Args:
+            id: The lesson's.
+            to: A space of this store, or its name.
+            cases: As in `propose`; by default the nearest of that space.
+            run: As in `propose`.
+            risk: As in `propose`.
+            budget: As in `propose`.
+
+        Raises:
+            InputError: The lesson is private (code "private").
+            ModelError: The LLM or the embedder failed.
+        """
+        if isinstance(to, Space):
+            if to._handle.store.database.location != self._handle.store.database.location:
+                raise InputError(
+                    "transfer reaches only spaces of the same store. Propose the text there instead."
+                )
+            to = to.name
+        proposal = propose.Proposal(cases=cases, risk=risk, budget=budget)
+        return propose.transfer(self._handle, id, checks.name(to, "to"), proposal, run)
+
+    def resume_proposals(self, run: Run) -> list[Verdict]:
+        """Decide the pending candidates by `run`, going on from the replays that they have had."""
+        return propose.resume(self._handle, run)
+
+    def verdict(self, id: str) -> Verdict:
+        """The ledger's entry with this `id`."""
+        return propose.verdict(self._handle, id)
+
+    def ledger(self, limit: int | None = 50, *, status: Status | None = None) -> list[Verdict]:
+        """Candidates and their verdicts, newest first, up to `limit`; with a `status`, only those."""
+        if status is not None:
+            checks.choice(status, "status", get_args(Status))
+        return propose.listing(self._handle, checks.limit(limit), status)
+
+    def add_case(self, case: Case) -> None:
+        """Store a `case` for later proposals. It takes the place of one with the same id."""
+        casebook.add(self._handle, case)
+
+    def cases(self, limit: int | None = 50) -> list[Case]:
+        """The stored cases, newest first, up to `limit`."""
+        return casebook.listing(self._handle, checks.limit(limit))
+
+    def observe(self, used: Iterable[Record | str], reward: float) -> list[Adjustment]:
+        """Move the utility weights of the `used` hits or ids by their task's `reward`, from 0 to 1.
+
+        Raises:
+            NotFoundError: An id names no memory.
+        """
+        return utility.observe(self._handle, used, reward)
+
+    def adjustments(self, limit: int | None = 50) -> list[Adjustment]:
+        """What was done to utility weights and to lessons, newest first, up to `limit`."""
+        return utility.listing(self._handle, checks.limit(limit))
 
     aadd = in_thread(add)
     aadd_many = in_thread(add_many)
@@ -199,3 +688,27 @@ class Space(Learning, Admission, Lifetime):
     acontext = in_thread(context)
     aforget = in_thread(forget)
     aerase = in_thread(erase)
+    areinforce = in_thread(reinforce)
+    aconsolidate = in_thread(consolidate)
+    afeedback = in_thread(feedback)
+    asolve = in_thread(solve)
+    aadd_episode = in_thread(add_episode)
+    askills = in_thread(skills)
+    apropose = in_thread(propose)
+    aobserve = in_thread(observe)
+
+    def _budget(self, max_tokens: int | None) -> int:
+        if max_tokens is None:
+            return self._handle.settings.context_tokens
+        return checks.whole(max_tokens, "max_tokens", 0)
+
+    def _request(
+        self, query: str, k: int, now: checks.When | None, ranking: Ranking | None, filters: Filters
+    ) -> Request:
+        return Request(
+            query=checks.text(query, "The query"),
+            k=checks.whole(k, "k", 1, checks.MAX_K),
+            ranking=checks.choice(ranking or self._handle.settings.ranking, "ranking", get_args(Ranking)),
+            now=now,
+            filters=filters,
+        )

@@ -3,26 +3,33 @@
 from collections.abc import Collection, Iterable
 
 from fieldmem_core.api.aio import in_thread
-from fieldmem_core.conversation import commit as committing
-from fieldmem_core.conversation import last_turn
-from fieldmem_core.conversation import prepare as preparing
+from fieldmem_core.conversation import commit, last_turn, prepare
 from fieldmem_core.conversation.log import TurnLog
 from fieldmem_core.feedback.repairs import Feedback
-from fieldmem_core.lessons import casebook
-from fieldmem_core.runtime.open_store import Engine
+from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.values import checks
+from fieldmem_core.values.arguments import shared_spaces
 from fieldmem_core.values.cases import Case
 from fieldmem_core.values.messages import Message, MessageLike, Prompt, read_messages
+from fieldmem_core.values.receipt import Receipt, checked_receipt
 from fieldmem_core.values.records import Record, Repair
 
 
 class Thread:
-    """Get one from `Space.thread`."""
+    """Get one from `Space.thread`.
 
-    def __init__(self, engine: Engine, space: str, name: str) -> None:
+    Messages are `Message`s, or dictionaries in the shape of OpenAI's chat API.
+
+    Any call may raise `StoreError` if the store fails, and `InputError` for a wrong argument or message.
+
+    Attributes:
+        name: The conversation's name within its space.
+    """
+
+    def __init__(self, space: SpaceHandle, name: str) -> None:
         self.name = checks.name(name, "thread")
-        self._settings = engine.settings
-        self._log = TurnLog(engine, space, name)
+        self._space = space
+        self._log = TurnLog(space, name)
 
     def prepare(
         self,
@@ -37,48 +44,78 @@ class Thread:
         query: str | None = None,
         now: checks.When | None = None,
     ) -> Prompt:
-        """Core blocks, summary, recalled memories and recent turns, within `max_tokens`. Stores nothing.
+        """Core blocks, summary, recalled memories and recent turns, within a budget. Stores nothing.
 
         Args:
             messages: The whole history, or only what is new.
+            max_tokens: The budget. By default the setting `window_tokens`, or without `trim`
+                `context_tokens`.
             trim: False leaves the messages as they are; the budget is then for `Prompt.memory` alone.
             resume: Put the thread's stored turns before messages that are all new.
             warn: Tell the model when turns are about to leave, so that it can save what matters.
             recall: False gives the window alone, which needs no embedder.
             shared: Further spaces to recall from.
             query: What to recall by, if not the last user message.
+            now: The time to recall at, in place of the clock's.
+
+        Raises:
+            ModelError: The tokenizer or the reranker failed, or the embedder did and keywords found nothing.
         """
-        default = self._settings.window_tokens if trim else self._settings.context_tokens
-        budget = default if max_tokens is None else checks.whole(max_tokens, "max_tokens", 1)
+        settings = self._space.settings
+        budget = settings.window_tokens if trim else settings.context_tokens
+        if max_tokens is not None:
+            budget = checks.whole(max_tokens, "max_tokens", 1)
         if query is not None:
             query = read_messages([Message("user", query)])[0].content
-        others = tuple(name for name in checks.names(shared, "shared") if name != self._log.space)
-        options = preparing.Options(budget, trim, resume, warn, recall, others, query, now)
-        return preparing.prepare(self._log, self._read(messages), options)
+        options = prepare.Options(
+            budget=budget,
+            trim=trim,
+            resume=resume,
+            warn=warn,
+            recall=recall,
+            shared=shared_spaces(shared, self._space.name),
+            query=query,
+            now=now,
+        )
+        return prepare.prepare(self._log, self._read(messages), options)
 
-    def commit(self, messages: Iterable[MessageLike], *, fresh: int = 0) -> list[Record]:
+    def commit(
+        self, messages: Iterable[MessageLike], *, fresh: int = 0, receipt: Receipt | None = None
+    ) -> list[Record]:
         """Store what user and assistant said, once, however often it is resent. Returns the new records.
 
         Args:
+            messages: The whole history, or only what is new.
             fresh: This many last messages were just said, even if the thread has heard the same before.
+            receipt: That of the prompt for the last reply, which is linked to what that showed and is as
+                private. Without one, this process's last prompt for the question counts, or else a new
+                recall.
         """
-        return committing.commit(self._log, self._read(messages), checks.whole(fresh, "fresh", 0))
+        fresh = checks.whole(fresh, "fresh", 0)
+        return commit.commit(
+            self._log, self._read(messages), fresh, checked_receipt(receipt, self._space.name)
+        )
 
-    def put(self, messages: Iterable[MessageLike]) -> None:
-        """Add messages as they happen. A question is in the window at once, and stored with its reply."""
-        committing.put(self._log, self._read(messages))
+    def put(self, messages: Iterable[MessageLike], *, receipt: Receipt | None = None) -> None:
+        """Add messages as they happen. A question is in the window at once, and is stored with its reply.
+
+        Args:
+            messages: Only what is new.
+            receipt: With a reply, as in `commit`.
+        """
+        commit.put(self._log, self._read(messages), checked_receipt(receipt, self._space.name))
 
     def set(self, messages: Iterable[MessageLike]) -> None:
-        """Make these messages the conversation, and store those that are new. Nothing is forgotten."""
-        committing.replace(self._log, self._read(messages))
+        """Make these `messages` the conversation, and store those that are new. Nothing is forgotten."""
+        commit.replace(self._log, self._read(messages))
 
     def reset(self) -> None:
         """Empty the window and its summary. Nothing is forgotten."""
-        committing.reset(self._log)
+        commit.reset(self._log)
 
     def messages(self) -> list[Message]:
         """The conversation since the last reset, with the turns that have left the window."""
-        return committing.conversation(self._log)
+        return commit.conversation(self._log)
 
     def feedback(
         self,
@@ -87,13 +124,28 @@ class Thread:
         *,
         passed: bool | None = None,
         text: str | None = None,
+        receipt: Receipt | None = None,
     ) -> Repair:
-        """`Space.feedback` on the last turn. If that called tools, `passed` is its episode's outcome too."""
-        return last_turn.feedback(self._log, Feedback("", helpful, harmful, passed, text))
+        """`Space.feedback` on the last turn.
+
+        Args:
+            helpful: Hits or ids to recall for its question from now on.
+            harmful: Hits or ids to leave out.
+            passed: Whether the reply was good. If the turn called tools, this is its episode's outcome too.
+            text: What was wrong.
+            receipt: That of its prompt. By default, what the reply was linked to when it was stored.
+
+        Raises:
+            NotFoundError: The thread has no finished turn, or an id names no memory.
+            ModelError: The embedder failed.
+        """
+        receipt = checked_receipt(receipt, self._space.name)
+        given = Feedback(helpful=helpful, harmful=harmful, passed=passed, text=text, receipt=receipt)
+        return last_turn.feedback(self._log, given)
 
     def add_case(self, case: Case) -> None:
-        """Store the case of the last turn, once. It is forgotten with that turn."""
-        casebook.add_to_turn(self._log, case)
+        """Store the `case` of the last turn, once. It is forgotten with that turn."""
+        last_turn.add_case(self._log, case)
 
     afeedback = in_thread(feedback)
     aprepare = in_thread(prepare)
@@ -104,4 +156,4 @@ class Thread:
     amessages = in_thread(messages)
 
     def _read(self, messages: Iterable[MessageLike]) -> list[Message]:
-        return [self._log.engine.redact.message(message) for message in read_messages(messages)]
+        return [self._space.store.redact.message(message) for message in read_messages(messages)]

@@ -2,264 +2,258 @@
 
 import hashlib
 import json
-import secrets
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import partial
 from numbers import Real
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection
 
 from fieldmem_core.errors import InputError, ModelError
-from fieldmem_core.lessons import propose as admitting
-from fieldmem_core.memories import draft as drafts
+from fieldmem_core.lessons import propose
+from fieldmem_core.memories import provenance
+from fieldmem_core.memories.draft import make_draft, new_content, new_id
+from fieldmem_core.memories.provenance import Sources
 from fieldmem_core.runtime import callbacks
-from fieldmem_core.runtime.open_store import Engine
-from fieldmem_core.skills import clusters
-from fieldmem_core.skills import find as skill_finding
-from fieldmem_core.skills import refine as maturing
-from fieldmem_core.skills import task_match as fitting
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.runtime.transactions import Transaction
+from fieldmem_core.skills import clusters, episodes, find, refine, task_match
 from fieldmem_core.skills.cautions import cautions
+from fieldmem_core.skills.find import SkillDetail
 from fieldmem_core.skills.procedure import Procedure
 from fieldmem_core.skills.steps import ParsedEpisode
-from fieldmem_core.store.tables import experience, records, spaces
-from fieldmem_core.store.tables.records import Row
-from fieldmem_core.values import cases, checks
+from fieldmem_core.store.tables import records
+from fieldmem_core.store.tables.records import Archived, RecordRow
+from fieldmem_core.values.arguments import Item
+from fieldmem_core.values.cases import Run
 from fieldmem_core.values.records import Episode, Skill, Verdict
 
-Replay = Callable[[Skill, Episode], bool | float]
+TrySkill = Callable[[Skill, Episode], bool | float]
+"""The caller's `replay`: it tries a skill on an episode's task, and says how well that went."""
 
-_LEAST = 2  # successes; one is only an episode
+_LEAST_SUCCESSES = 2  # one is only an episode
 _REPLAYS = 4  # of each version, on each fold
 _IMPORTANCE = 0.8
 
 
 @dataclass
 class _Plan:
-    """A skill in the making."""
+    """A group of episodes that should have a skill."""
 
+    rows: Mapping[str, RecordRow]
+    """All the space's episodes, by id."""
     successes: list[ParsedEpisode]
-    cue: fitting.Cue
+    cue: task_match.Cue
     failures: list[ParsedEpisode] = field(default_factory=list)
-    old: Row | None = None
-    id: str = field(default_factory=lambda: secrets.token_hex(8))
-    detail: dict[str, Any] = field(default_factory=dict)
-    verdict: Verdict | None = None
+    old: RecordRow | None = None
+    """The skill that they have so far."""
+    id: str = field(default_factory=new_id)
 
-    def sources(self, rows: Mapping[str, Row]) -> list[Row]:
-        return [rows[run.episode.id] for run in (*self.successes, *self.failures)]
+    @property
+    def sources(self) -> Sources:
+        evidence = [self.rows[each.episode.id] for each in self.successes]
+        failures = [self.rows[each.episode.id] for each in self.failures]
+        return Sources(written_from=evidence + failures, evidence=evidence)
+
+    @property
+    def digest(self) -> str:
+        ids = [row.id for row in self.sources.written_from]
+        return hashlib.sha256(json.dumps(ids).encode()).hexdigest()[:16]
+
+
+class _Version(NamedTuple):
+    """A skill that is written, but not stored yet."""
+
+    plan: _Plan
+    detail: SkillDetail
+    verdict: Verdict | None
 
 
 def distil(
-    engine: Engine, space: str, now: int, replay: Replay | None, run: cases.Run | None
+    space: SpaceHandle, now: datetime, replay: TrySkill | None, run: Run | None
 ) -> tuple[list[Skill], list[str]]:
     """The skills that were made or changed, and what went wrong with a model."""
-    with engine.database.read() as db:
-        if (start := spaces.find(db, space)) is None:
-            return [], []
-        # An episode that has only faded still counts: a skill is what should outlast it.
-        episodes = experience.standing(db, start.key, "episodic", now, deep=True)
-        skills = experience.standing(db, start.key, "procedural", now, deep=True)
-    rows = {row.id: row for row in episodes if _counts(row, now)}
+    with space.read(now) as start:
+        rows = {
+            row.id: row
+            for row in records.procedures(start.db, start.key, "episodic")
+            if _counts(row, start.now)
+        }
+        skills = records.procedures(start.db, start.key, "procedural")
     errors: list[str] = []
+    versions = []
     try:
-        plans = _plans(engine, start.key, rows)
+        plans = _plans(space, start.key, rows)
         absorbed = _inherit(plans, skills)
-        due = [plan for plan in plans if _is_due(engine, plan, rows, replay)]
-        for plan in due:
-            plan.detail = _detail(engine, plan, rows, replay, errors)
-            plan.verdict = _tested(engine, space, plan, rows, run)
-        due = [plan for plan in due if not (plan.verdict and plan.verdict.status == "rejected")]
+        for plan in plans:
+            if _is_due(space, plan, replay):
+                detail = _write(space, plan, replay, errors)
+                verdict = _tested(space, plan, detail, run)
+                if not (verdict and verdict.status == "rejected"):
+                    versions.append(_Version(plan, detail, verdict))
     except ModelError as error:  # the embedder's
         return [], [*errors, str(error)]
-    if not due and not absorbed:
+    if not versions and not absorbed:
         return [], errors
-    with engine.database.write() as db:
-        row = spaces.find(db, space)
-        if row is None or row.key != start.key:
-            return [], errors
-        current = experience.standing(db, row.key, "procedural", now, deep=True)
-        if list(map(_state, current)) != list(map(_state, skills)):
+
+    with space.write(now, create=False, reaching=bool(absorbed)) as tx:
+        same_number = len(records.procedures(tx.db, tx.key, "procedural")) == len(skills)
+        if not (same_number and tx.unchanged(skills)):
             return [], errors  # another call got there first
-        row = spaces.advance(db, space)
-        sound = [plan for plan in due if _unchanged(db, plan.sources(rows))]
-        made = [_store(engine, db, row, plan, rows, now) for plan in sound]
-        if len(sound) == len(due):
-            records.remove(db, row, [skill.key for skill in absorbed])
-    engine.written()
+        sound = [version for version in versions if tx.unchanged(version.plan.sources.written_from)]
+        made = [find.to_skill(_store(tx, version)) for version in sound]
+        if absorbed and len(sound) == len(versions):
+            provenance.remove(tx, [skill.key for skill in absorbed])
     return made, errors
 
 
-def _tested(
-    engine: Engine, space: str, plan: _Plan, rows: Mapping[str, Row], run: cases.Run | None
-) -> Verdict | None:
-    """A new version is set against no skill, and not against the old one, which it may only equal."""
-    sources, without = [row.key for row in plan.sources(rows)], [plan.old.key] if plan.old else []
-    proposal = admitting.Proposal(text_of(plan.detail), kind="skill", sources=sources, without=without)
-    return admitting.gate(engine, space, proposal, run)
+def _counts(episode: RecordRow, now: int) -> bool:
+    """An episode that has only faded still counts: a skill is what should outlast it."""
+    expired = episode.expires is not None and episode.expires <= now
+    return not expired and episode.archived is not Archived.BY_USER and episode.successor is None
 
 
-def _counts(row: Row, now: int) -> bool:
-    expired = row.expires is not None and row.expires <= now
-    return not expired and row.archived != records.ASKED and row.successor is None
-
-
-def _plans(engine: Engine, space: int, rows: Mapping[str, Row]) -> list[_Plan]:
-    runs = [ParsedEpisode(experience.to_episode(row)) for row in rows.values()]
-    groups = [g for g in clusters.cluster([run for run in runs if run.episode.success]) if len(g) >= _LEAST]
+def _plans(space: SpaceHandle, key: int, rows: Mapping[str, RecordRow]) -> list[_Plan]:
+    parsed = [ParsedEpisode(episodes.to_episode(row)) for row in rows.values()]
+    groups = clusters.cluster([each for each in parsed if each.episode.success])
+    groups = [group for group in groups if len(group) >= _LEAST_SUCCESSES]
     if not groups:
         return []
-    ids = {row.key: id for id, row in rows.items()}
-    vectors = {ids[key]: vector for key, vector in engine.embedding.first_chunks(space, list(ids)).items()}
-    if len(vectors) < len(rows):
+    by_key = space.store.embed_queue.first_chunks(key, [row.key for row in rows.values()])
+    if len(by_key) < len(rows):
         return []  # some were forgotten or changed meanwhile
-    plans = [_Plan(g, fitting.cue(g, np.array([vectors[run.episode.id] for run in g]))) for g in groups]
+    vectors = {id: by_key[row.key] for id, row in rows.items()}
+    plans = [
+        _Plan(rows, group, task_match.cue(group, np.array([vectors[each.episode.id] for each in group])))
+        for group in groups
+    ]
     # A failure's steps may be anything, so it goes to the skill that its task would have been given.
-    chooser = fitting.Chooser([plan.cue for plan in plans], engine.embedder.anchors().floor)
-    for run in runs:
-        if run.episode.success is False and (fit := chooser.rank(run.episode.task, vectors[run.episode.id])):
-            plans[fit[0]].failures.append(run)
+    chooser = task_match.Chooser([plan.cue for plan in plans], space.store.embedder.anchors().floor)
+    for each in parsed:
+        if each.episode.success is False and (
+            fitting := chooser.rank(each.episode.task, vectors[each.episode.id])
+        ):
+            plans[fitting[0]].failures.append(each)
     return plans
 
 
-def _inherit(plans: Sequence[_Plan], skills: Sequence[Row]) -> list[Row]:
-    """Give each plan the skill that it shares most episodes with. Returns those left over as twins."""
-    place = {run.episode.id: n for n, plan in enumerate(plans) for run in plan.successes}
+def _inherit(plans: Sequence[_Plan], skills: Sequence[RecordRow]) -> list[RecordRow]:
+    """Give each plan the skill that it shares most episodes with. Returns the skills that others absorbed."""
+    plan_of = {each.episode.id: number for number, plan in enumerate(plans) for each in plan.successes}
     shared = Counter(
-        (place[id], m)
-        for m, skill in enumerate(skills)
-        for id in json.loads(skill.detail)["episodes"]
-        if id in place
+        (plan_of[id], skill) for skill in skills for id in find.detail_of(skill)["episodes"] if id in plan_of
     )
-    kept = [_is_users(skill) for skill in skills]
     taken = set()
-    for n, m in sorted(shared, key=lambda pair: (not kept[pair[1]], -shared[pair])):
-        if plans[n].old is None and m not in taken:
-            plans[n].old, plans[n].id = skills[m], skills[m].id
-            taken.add(m)
-    return [skills[m] for m in {m for _, m in shared} - taken if not kept[m] and not skills[m].pinned]
+    for number, skill in sorted(shared, key=lambda pair: (not _was_set_aside(pair[1]), -shared[pair])):
+        if plans[number].old is None and skill not in taken:
+            plans[number].old = skill
+            plans[number].id = skill.id
+            taken.add(skill)
+    left_over = {skill for _, skill in shared} - taken
+    return [skill for skill in left_over if not _was_set_aside(skill) and not skill.pinned]
 
 
-def _is_users(skill: Row) -> bool:
+def _was_set_aside(skill: RecordRow) -> bool:
     """It was archived or replaced on purpose, and that stands."""
-    return skill.archived in (records.ASKED, records.HARMFUL) or skill.successor is not None
+    return skill.archived in (Archived.BY_USER, Archived.HARMFUL) or skill.successor is not None
 
 
-def _is_due(engine: Engine, plan: _Plan, rows: Mapping[str, Row], replay: Replay | None) -> bool:
+def _is_due(space: SpaceHandle, plan: _Plan, replay: TrySkill | None) -> bool:
     if plan.old is None:
         return True
-    old = json.loads(plan.old.detail)
-    same = (old["sources"], old["embedder"]) == (_mark(plan.sources(rows)), engine.embedder.identity)
-    return not _is_users(plan.old) and (not same or (replay is not None and not old["replayed"]))
+    if _was_set_aside(plan.old):
+        return False
+    old = find.detail_of(plan.old)
+    is_current = old["sources"] == plan.digest and old["embedder"] == space.store.embedder.identity
+    return not is_current or (replay is not None and not old["replayed"])
 
 
-def _mark(sources: Sequence[Row]) -> str:
-    return hashlib.sha256(json.dumps([row.id for row in sources]).encode()).hexdigest()[:16]
-
-
-def _detail(
-    engine: Engine, plan: _Plan, rows: Mapping[str, Row], replay: Replay | None, errors: list[str]
-) -> dict[str, Any]:
-    test = maturing.follows if replay is None else partial(_replayed, replay, plan.id)
+def _write(space: SpaceHandle, plan: _Plan, replay: TrySkill | None, errors: list[str]) -> SkillDetail:
+    test = refine.follows if replay is None else partial(_replayed, replay, plan.id)
+    embed = space.store.embedder.query
     best = None
-    if engine.settings.llm and not errors:  # one that has failed is not waited for again
+    if space.settings.llm and not errors:  # one that has failed is not waited for again
         try:
-            versions = maturing.written(plan.successes, test, engine.settings.llm)
-            best = maturing.best(versions, engine.embedder.query)
+            best = refine.best(refine.written(plan.successes, test, space.settings.llm), embed)
         except ModelError as error:
             errors.append(f"{str(error).rstrip('.')}. Skills were made by alignment instead.")
-    best = best or maturing.best(maturing.aligned(plan.successes, test), engine.embedder.query)
-    old = json.loads(plan.old.detail) if plan.old else {}
+    best = best or refine.best(refine.aligned(plan.successes, test), embed)
+    detail = SkillDetail(
+        task=best.procedure.task,
+        steps=list(best.procedure.steps),
+        episodes=[each.episode.id for each in plan.successes],
+        cautions=cautions(best.procedure, plan.successes, plan.failures),
+        maturity=best.maturity,
+        success=best.success,
+        replayed=replay is not None,
+        sources=plan.digest,
+        wordings=plan.cue.wordings,
+        values=plan.cue.values,
+        centre=find.encode_centre(plan.cue.centre),
+        embedder=space.store.embedder.identity,
+    )
+    old = find.detail_of(plan.old) if plan.old else None
     # What a replay showed of these steps outweighs what the episodes suggest.
-    stands = replay is None and old.get("replayed") and old["steps"] == list(best.procedure.steps)
-    return {
-        **_parts(best.procedure, plan.successes),
-        "cautions": cautions(best.procedure, plan.successes, plan.failures),
-        "maturity": best.maturity,
-        "success": best.success,
-        "replayed": replay is not None,
-        "sources": _mark(plan.sources(rows)),
-        **skill_finding.cue_detail(engine, plan.cue),
-        **{key: old[key] for key in ("maturity", "success", "replayed") if stands},
-    }
-
-
-def _parts(procedure: Procedure, runs: Sequence[ParsedEpisode]) -> dict[str, Any]:
-    return {"task": procedure.task, "steps": list(procedure.steps), "episodes": [r.episode.id for r in runs]}
-
-
-def text_of(detail: Mapping[str, Any]) -> str:
-    return Procedure(detail["task"], detail["steps"]).text(detail["cautions"])
+    if replay is None and old and old["replayed"] and old["steps"] == detail["steps"]:
+        detail.update({"maturity": old["maturity"], "success": old["success"], "replayed": True})
+    return detail
 
 
 def _replayed(
-    replay: Replay,
+    replay: TrySkill,
     id: str,
     procedure: Procedure,
     made_from: Sequence[ParsedEpisode],
     held_out: Sequence[ParsedEpisode],
 ) -> list[float]:
-    untested: dict[str, Any] = {
-        **_parts(procedure, made_from),
-        "cautions": [],
-        "maturity": 0.0,
-        "success": None,
-    }
-    skill = skill_finding.to_skill(id, procedure.text(), untested, verified=False)
+    untested = Skill(
+        id=id,
+        text=procedure.text(),
+        task=procedure.task,
+        steps=list(procedure.steps),
+        cautions=[],
+        episodes=[each.episode.id for each in made_from],
+        maturity=0.0,
+        success_rate=None,
+        verified=False,
+    )
     scores = []
-    for run in held_out[-_REPLAYS:]:
-        score: object = callbacks.call(replay, "replay", skill, run.episode)
+    for each in held_out[-_REPLAYS:]:
+        score: object = callbacks.call(replay, "replay", untested, each.episode)
         if not isinstance(score, Real | np.bool_) or not 0 <= float(score) <= 1:
             raise InputError(f"replay must return True, False or a number from 0 to 1, not {score!r:.40}.")
         scores.append(float(score))
     return scores
 
 
-def _state(row: Row) -> tuple[object, ...]:
-    return row.key, row.id, row.revision, row.archived, row.successor, row.expires, row.private, row.detail
+def _tested(space: SpaceHandle, plan: _Plan, detail: SkillDetail, run: Run | None) -> Verdict | None:
+    """A new version is set against no skill, and not against the old one, which it may only equal."""
+    proposal = propose.Proposal(
+        text=find.text_of(detail),
+        kind="skill",
+        sources=[row.key for row in plan.sources.written_from],
+        without=[plan.old.key] if plan.old else [],
+    )
+    return propose.judge_derived(space, proposal, run)
 
 
-def _unchanged(db: Connection, rows: Sequence[Row]) -> bool:
-    current = records.by_key(db, [row.key for row in rows])
-    return all(row.key in current and _state(current[row.key]) == _state(row) for row in rows)
-
-
-def _store(
-    engine: Engine, db: Connection, space: spaces.SpaceRow, plan: _Plan, rows: Mapping[str, Row], now: int
-) -> Skill:
+def _store(tx: Transaction, version: _Version) -> RecordRow:
     """The one place where a skill is written."""
-    sources, old, text = plan.sources(rows), plan.old, checks.text(text_of(plan.detail))
-    seen = {row.key for row in sources}
-    columns = {
-        "detail": json.dumps(plan.detail, ensure_ascii=False),
-        "private": any(row.private for row in sources) or bool(old and old.private),
-        "expires": min((row.expires for row in sources if row.expires is not None), default=None),
-        # Whoever verified it has not seen a new text.
-        "verified": bool(
-            (plan.verdict and plan.verdict.admitted) or (old and old.verified and old.text == text)
-        ),
-        "weight": (old and old.weight) or (plan.verdict and plan.verdict.weight) or 1.0,
-        "archived": None,
-    }
+    plan, detail, verdict = version
+    text = find.text_of(detail)
+    admitted = verdict if verdict and verdict.admitted else None
+    weight = admitted.weight if admitted else 1.0
+    old = plan.old
     if old is None:
-        item = {"id": plan.id, "text": text, "layer": "procedural", "importance": _IMPORTANCE}
-        key = records.add(db, space, [drafts.draft(item, now, engine.zone(space)) | columns])[plan.id]
-    else:
-        key = old.key
-        # Its history keeps words of episodes that have since left it.
-        seen.update(records.linked_to(db, [key], records.SEEN))
-        for kind in (records.EVIDENCE, records.SEEN):
-            records.unlink(db, kind, key)
-        if text == old.text:
-            records.change(db, space, [key], **columns)
-        else:
-            content = drafts.content(
-                records.as_mapping(old), text, json.loads(old.metadata), engine.zone(space)
-            )
-            records.revise(db, space, old, now, **content, **columns)
-    records.link(db, records.EVIDENCE, [rows[run.episode.id].key for run in plan.successes], [key])
-    records.link(db, records.SEEN, sorted(seen), [key])
-    return skill_finding.to_skill(plan.id, text, plan.detail, bool(columns["verified"]))
+        item = Item(
+            id=plan.id, text=text, layer="procedural", importance=_IMPORTANCE, verified=bool(admitted)
+        )
+        draft = replace(make_draft(item, tx.now, tx.zone, detail=detail), weight=weight)
+        return provenance.derive(tx, draft, plan.sources)
+    provenance.derive_anew(tx, old, new_content(old, tx.zone, text=text, detail=detail), plan.sources)
+    still_verified = old.verified and old.text == text  # whoever verified it has not seen a new text
+    tx.change([old], verified=bool(admitted) or still_verified, weight=old.weight or weight, archived=None)
+    return tx.require(old.id)

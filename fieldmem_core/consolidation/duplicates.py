@@ -5,12 +5,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import tzinfo
-from typing import Any
 
+from fieldmem_core.store.tables.records import RecordRow
 from fieldmem_core.text import cues, terms
 from fieldmem_core.values.checks import to_datetime
-
-Row = Any
 
 _FILLERS = re.compile(r"\b(?:a|an|the|oh|um|btw|fyi|actually|anyway)\b,?")
 _SHORT_FORMS = {
@@ -27,10 +25,12 @@ _LEAST_KEYWORDS = 2  # "yes" means something else each time
 _MY_THING = re.compile(
     r"(?:my|our) ((?:\w+ ){1,3}?)(?:is now|has (?:moved|changed)|moved|changed|is|are)\b(?! not)", re.I
 )
-_SINGLE = re.compile(r"\b(?:is now|are now|moved to|changed to)\b", re.I)
+_LONGEST_REPLACED = 120  # characters
+_FURTHER_CLAUSE = re.compile(r"[,;?]|[.!] | and ")
+_TELLS_CHANGE = re.compile(r"\b(?:is now|are now|moved to|changed to)\b", re.I)
 
 
-def same(rows: Iterable[Row], zone: tzinfo) -> list[list[Row]]:
+def same(rows: Iterable[RecordRow], zone: tzinfo) -> list[list[RecordRow]]:
     """Groups of two or more, oldest first, that differ in nothing but case, full stops and filler words."""
     groups = defaultdict(list)
     for row in rows:
@@ -41,7 +41,7 @@ def same(rows: Iterable[Row], zone: tzinfo) -> list[list[Row]]:
     return [sorted(group, key=_in_time) for group in groups.values() if len(group) > 1]
 
 
-def replaced(rows: Iterable[Row]) -> list[tuple[Row, Row]]:
+def replaced(rows: Iterable[RecordRow]) -> list[tuple[RecordRow, RecordRow]]:
     """Pairs such as "My desk is on floor 2" and "My desk moved to floor 9".
 
     Both must be one short sentence of one person about the same thing of theirs, they must differ in a number
@@ -49,20 +49,18 @@ def replaced(rows: Iterable[Row]) -> list[tuple[Row, Row]]:
     """
     by_thing = defaultdict(list)
     for row in rows:
-        plain = (
-            len(row.text) <= 120 and row.role != "assistant" and not re.search(r"[,;?]|[.!] | and ", row.text)
-        )
-        if plain and (thing := _MY_THING.match(row.text)):
+        is_one_clause = len(row.text) <= _LONGEST_REPLACED and not _FURTHER_CLAUSE.search(row.text)
+        thing = _MY_THING.match(row.text)
+        if thing and is_one_clause and row.role != "assistant":
             by_thing[thing[1].lower(), *_author(row)].append((row, _value(row.text[thing.end() :])))
     pairs = []
     for statements in by_thing.values():
-        standing: list[tuple[Row, set[str]]] = []
+        standing: list[tuple[RecordRow, set[str]]] = []
         for row, value in sorted(statements, key=lambda pair: _in_time(pair[0])):
-            outdated = (
-                [old for old, said in standing if value and said == value] if _SINGLE.search(row.text) else []
-            )
-            pairs += [(old, row) for old in outdated]
-            standing = [pair for pair in standing if pair[0] not in outdated] + [(row, value)]
+            if value and _TELLS_CHANGE.search(row.text):
+                pairs += [(old, row) for old, old_value in standing if old_value == value]
+                standing = [(old, old_value) for old, old_value in standing if old_value != value]
+            standing.append((row, value))
     return pairs
 
 
@@ -81,9 +79,9 @@ def _value(text: str) -> set[str]:
     return words if "#" in words else set()
 
 
-def _author(row: Row) -> Sequence[object]:
+def _author(row: RecordRow) -> Sequence[object]:
     return row.role, row.speaker, row.private, row.verified
 
 
-def _in_time(row: Row) -> tuple[int, int]:
+def _in_time(row: RecordRow) -> tuple[int, int]:
     return row.at, row.key

@@ -1,34 +1,44 @@
-"""Feedback on a thread's last turn."""
+"""What is said of a thread's last turn after it is stored: feedback, and its case."""
 
 from dataclasses import replace
 
 from fieldmem_core.conversation.log import TurnLog
 from fieldmem_core.errors import NotFoundError
-from fieldmem_core.feedback import repairs as repairing
+from fieldmem_core.feedback import repairs
 from fieldmem_core.feedback.repairs import Feedback
+from fieldmem_core.lessons import casebook
 from fieldmem_core.skills import episodes
-from fieldmem_core.store.tables import records, spaces, turns
-from fieldmem_core.values import checks
+from fieldmem_core.store.tables import cases, links, turns
+from fieldmem_core.store.tables.links import LinkKind
+from fieldmem_core.values.cases import Case
 from fieldmem_core.values.records import Repair
 
 
-def feedback(thread: TurnLog, given: Feedback) -> Repair:
-    """`given` lacks the question, and what was shown for it."""
-    engine, space = thread.engine, thread.space
-    with engine.database.read() as db:
-        if not (said := turns.last_exchange(db, thread.key)):
-            raise NotFoundError(f"The thread {thread.thread!r} has no finished turn to give feedback on.")
-        rows = records.by_key(db, said)
-        fed = records.by_key(db, records.linked_to(db, said[1:], records.FED))
-        made = records.by_key(db, list(records.descendants(db, said[:1], [records.SEEN])))
-    question = rows[said[0]]
-    shown = [row.id for row in fed.values() if row.space == question.space]
-    turn = replace(given, question=question.text, shown=shown, origin=question.key, spoken=tuple(said))
-    repair = repairing.give(engine, space, turn)
-    if given.passed is not None:
-        with engine.database.write() as db:
-            for row in filter(episodes.is_episode, records.by_key(db, list(made)).values()):
-                outcome = given.text and checks.text(given.text)
-                episodes.end(engine, db, spaces.advance(db, space), row, given.passed, outcome)
-        engine.written()
+def feedback(log: TurnLog, given: Feedback) -> Repair:
+    """`given` lacks the question. Without a receipt, what was shown is read from the replies' links."""
+    with log.space.read() as snapshot:
+        said = turns.last_exchange(snapshot.db, log.key)
+        if not said:
+            raise NotFoundError(f"The thread {log.thread!r} has no finished turn to give feedback on.")
+        question = snapshot.by_key(said)[said[0]]
+        fed = snapshot.by_key(links.sources(snapshot.db, said[1:], LinkKind.FED))
+        made_from_question = links.descendants(snapshot.db, said[:1], [LinkKind.SEEN])
+    shown = None if given.receipt else [row.id for row in fed.values() if row.space == question.space]
+    repair = repairs.give(
+        log.space, replace(given, question=question.text, shown=shown, exchange=tuple(said))
+    )
+    if given.passed is not None and made_from_question:
+        with log.space.write(create=False, reaching=True) as tx:
+            for row in tx.by_key(made_from_question).values():
+                if row.is_episode:
+                    episodes.end(tx, row, given.passed, given.text)
     return repair
+
+
+def add_case(log: TurnLog, case: Case) -> None:
+    """Once for each turn."""
+    case = casebook.checked(log.space, case, refusing=False)
+    with log.space.write(create=False) as tx:
+        said = turns.last_exchange(tx.db, log.key)
+        if len(said) > 1 and not cases.of_reply(tx.db, said[-1]):
+            cases.add(tx.db, tx.key, case, asked=said[0], reply=said[-1])

@@ -2,156 +2,209 @@
 
 import json
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from datetime import date
-from typing import Any
-
-from sqlalchemy import Connection
+from typing import Any, NamedTuple
 
 from fieldmem_core.conversation.align import align
 from fieldmem_core.errors import InputError
-from fieldmem_core.memories import draft as drafts
-from fieldmem_core.runtime.open_store import Engine
-from fieldmem_core.store.tables import records, turns
-from fieldmem_core.store.tables.spaces import SpaceRow
-from fieldmem_core.store.tables.turns import Row
+from fieldmem_core.memories import provenance
+from fieldmem_core.memories.draft import make_draft
+from fieldmem_core.memories.provenance import NO_SOURCES, Sources
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.runtime.transactions import Snapshot, Transaction
+from fieldmem_core.store.tables import turns
+from fieldmem_core.store.tables.records import Draft, RecordRow
+from fieldmem_core.store.tables.turns import TurnRow
+from fieldmem_core.store.tables.windows import Entry, WindowRow
 from fieldmem_core.text.truncate import shorten
+from fieldmem_core.values.arguments import Item
 from fieldmem_core.values.checks import MAX_TEXT
 from fieldmem_core.values.messages import Message, ToolCall
+from fieldmem_core.values.roles import SPEAKING_ROLES
 
 log = logging.getLogger("fieldmem")
 
+Seen = Sequence[TurnRow | None]
+"""For each of a list of messages, its row if the thread has seen it before."""
 
-def text_mark(engine: Engine, role: str | None, text: str, *tool_ids: str | None) -> bytes:
-    return engine.database.digest(role, text.strip(), *filter(None, tool_ids))
+
+class Logged(NamedTuple):
+    turns: list[int]
+    """The key of every message's turn."""
+    added: dict[int, RecordRow]
+    """The new records, by their message's place."""
 
 
 def is_spoken(message: Message) -> bool:
     """Only what user and assistant said is a memory: instructions and tool results are not."""
-    return message.role in ("user", "assistant") and bool(message.content.strip())
+    return message.role in SPEAKING_ROLES and bool(message.content.strip())
 
 
 class TurnLog:
-    def __init__(self, engine: Engine, space: str, thread: str) -> None:
-        self.engine, self.space, self.thread = engine, space, thread
-        self.key = engine.database.digest(space, thread)
+    def __init__(self, space: SpaceHandle, thread: str) -> None:
+        self.space = space
+        self.thread = thread
+        self._database = space.store.database
+        self.key = turns.thread_digest(self._database, space.name, thread)
 
-    def recognise(self, db: Connection, messages: Sequence[Message], fresh: int) -> list[Row | None]:
+    def recognise(self, snapshot: Snapshot, messages: Sequence[Message], fresh: int) -> list[TurnRow | None]:
         """For each message, its row if it was seen before. The last `fresh` are known only by their ids."""
-        marks = [self._mark(message) for message in messages]
-        id_marks = [self._id_mark(message, mark) for message, mark in zip(messages, marks, strict=True)]
-        rows = turns.by_id_mark(db, [mark for mark in id_marks if mark])
-        by_id = {row.id_mark: row for row in sorted(rows, key=lambda row: row.thread == self.key)}
-        found = [by_id.get(mark) for mark in id_marks]
-        resent = marks[: max(0, len(messages) - fresh)]
+        digests = [self._digest(message) for message in messages]
+        id_digests = list(map(self._id_digest, messages, digests))
+        rows = turns.by_id_digest(snapshot.db, [digest for digest in id_digests if digest])
+        # This thread's own row wins over that of a thread that it was forked from.
+        by_id = {row.id_digest: row for row in sorted(rows, key=lambda row: row.thread == self.key)}
+        found = [by_id.get(digest) for digest in id_digests]
+        resent = digests[: max(0, len(messages) - fresh)]
         if None in found[: len(resent)]:
-            known = turns.by_mark(db, self.key, set(resent))
-            first_and_last = turns.ends(db, self.key)
-            ends = [place for place, row in enumerate(known) if row.key in first_and_last]
-            places = align([row.matched for row in known], resent, ends)
             taken = {row.key for row in found if row}
-            for i, place in enumerate(places):
-                if found[i] is None and place is not None and known[place].key not in taken:
-                    found[i] = known[place]
+            for place, row in enumerate(self._by_place(snapshot, resent)):
+                if found[place] is None and row and row.key not in taken:
+                    found[place] = row
         return found
 
-    def recognise_rerun(self, db: Connection, messages: Sequence[Message], fresh: int) -> list[Row | None]:
-        """Also knows fresh messages that repeat what followed the same history before, as when a reply is
-        asked for anew."""
-        found, start = self.recognise(db, messages, fresh), len(messages) - fresh
-        if fresh and start > 0 and (last := found[start - 1]) and last.thread == self.key:
-            for i, row in enumerate(turns.following(db, self.key, last.key, fresh), start):
-                if row.mark != self._mark(messages[i]):
+    def recognise_rerun(
+        self, snapshot: Snapshot, messages: Sequence[Message], fresh: int
+    ) -> list[TurnRow | None]:
+        """Also knows fresh messages that repeat what followed the same history before, as a retry does."""
+        found = self.recognise(snapshot, messages, fresh)
+        start = len(messages) - fresh
+        last_resent = found[start - 1] if fresh and start > 0 else None
+        if last_resent and last_resent.thread == self.key:
+            for place, row in enumerate(
+                turns.following(snapshot.db, self.key, last_resent.key, fresh), start
+            ):
+                if row.digest != self._digest(messages[place]):
                     break
-                found[i] = found[i] or row
+                found[place] = found[place] or row
         return found
 
     def store(
-        self, db: Connection, space: SpaceRow, messages: Sequence[Message], seen: Sequence[Row | None]
-    ) -> tuple[list[int], dict[int, int]]:
-        """Log the messages not yet seen. Returns every message's turn, and the new records by position."""
-        now, zone = self.engine.now(space), self.engine.zone(space)
-        new = {i: m for i, m in enumerate(messages) if seen[i] is None and is_spoken(m)}
-        taken = records.by_id(db, space.key, [message.id for message in new.values() if message.id])
-        made, keys = {}, {}
-        for i, message in new.items():
-            holder = taken.get(message.id or "")
+        self, tx: Transaction, messages: Sequence[Message], seen: Seen, sources: Mapping[int, Sources]
+    ) -> Logged:
+        """Log the messages not yet seen. `sources` are those of the new replies, by place."""
+        new = {
+            place: message for place, message in enumerate(messages) if not seen[place] and is_spoken(message)
+        }
+        held = tx.by_id([message.id for message in new.values() if message.id])
+        ids_taken = set(held)
+        record_keys: dict[int, int] = {}
+        drafts: dict[int, Draft] = {}
+        for place, message in new.items():
+            holder = held.get(message.id or "")
             if holder and holder.text == message.content:  # the caller has added it already
-                keys[i] = holder.key
-                continue
-            id = None if message.id in taken else message.id
-            item = {
-                "text": _within_limit(message.content),
-                "id": id,
-                "role": message.role,
-                "speaker": message.name,
-            }
-            made[i] = drafts.draft({**item, "thread": self.thread, "at": message.at}, now, zone)
-            taken[made[i]["id"]] = None
-        by_id = records.add(db, space, list(made.values()))
-        added = {i: by_id[draft["id"]] for i, draft in made.items()}
-        keys |= added
-        logged = []
-        for i, (message, row) in enumerate(zip(messages, seen, strict=True)):
-            if row and row.thread == self.key:
-                logged.append(row.key)
-                continue
-            # A row from another thread means a fork: the same record, or the same tombstone, serves both.
-            mark = self._mark(message)
-            values = {"thread": self.key, "mark": mark, "id_mark": self._id_mark(message, mark)}
-            record = row.record if row else keys.get(i)
-            kind = {"spoken": is_spoken(message), "tool": bool(message.tool_calls) or message.role == "tool"}
-            fate = {"record": record, "withdrawn": bool(row and row.withdrawn)}
-            logged.append(turns.log(db, values | kind | fate))
-        return logged, added
+                record_keys[place] = holder.key
+            else:
+                drafts[place] = self._draft(tx, message, None if message.id in ids_taken else message.id)
+                ids_taken.add(drafts[place].id)
+        rows = provenance.derive_all(
+            tx, [(draft, sources.get(place, NO_SOURCES)) for place, draft in drafts.items()]
+        )
+        added = dict(zip(drafts, rows, strict=True))
+        record_keys |= {place: row.key for place, row in added.items()}
+        logged = [
+            self._log(tx, message, seen[place], record_keys.get(place))
+            for place, message in enumerate(messages)
+        ]
+        return Logged(logged, added)
 
-    def _mark(self, message: Message) -> bytes:
-        ids = (call.id for call in message.tool_calls)
-        return text_mark(self.engine, message.role, message.content, message.tool_call_id, *ids)
+    def _by_place(self, snapshot: Snapshot, digests: Sequence[bytes]) -> list[TurnRow | None]:
+        """Messages without ids are known by where they stand in the resent history."""
+        known = turns.by_digest(snapshot.db, self.key, set(digests))
+        first_and_last = turns.ends(snapshot.db, self.key)
+        ends = [place for place, (row, _) in enumerate(known) if row.key in first_and_last]
+        places = align([digest for _, digest in known], digests, ends)
+        return [None if place is None else known[place][0] for place in places]
 
-    def _id_mark(self, message: Message, mark: bytes) -> bytes | None:
-        return self.engine.database.digest(self.space, message.id, mark.hex()) if message.id else None
+    def _draft(self, tx: Transaction, message: Message, id: str | None) -> Draft:
+        text = _within_limit(message.content)
+        item = Item(
+            text=text, id=id, role=message.role, speaker=message.name, thread=self.thread, at=message.at
+        )
+        return make_draft(item, tx.now, tx.zone)
+
+    def _log(self, tx: Transaction, message: Message, row: TurnRow | None, record: int | None) -> int:
+        if row and row.thread == self.key:
+            return row.key
+        digest = self._digest(message)
+        # A row from another thread means a fork: the same record, or the same tombstone, serves both.
+        return turns.log(
+            tx.db,
+            self.key,
+            digest,
+            id_digest=self._id_digest(message, digest),
+            spoken=is_spoken(message),
+            tool=bool(message.tool_calls) or message.role == "tool",
+            withdrawn=bool(row and row.withdrawn),
+            record=row.record if row else record,
+        )
+
+    def _digest(self, message: Message) -> bytes:
+        call_ids = (call.id for call in message.tool_calls)
+        return turns.text_digest(
+            self._database, message.role, message.content, message.tool_call_id, *call_ids
+        )
+
+    def _id_digest(self, message: Message, digest: bytes) -> bytes | None:
+        return self._database.digest(self.space.name, message.id, digest.hex()) if message.id else None
 
 
-def as_it_stands(message: Message, row: Row | None) -> Message | None:
+def as_it_stands(message: Message, row: TurnRow | None) -> Message | None:
     """A seen message with its record's present text, or None if that was forgotten or archived."""
-    if row and _is_gone(row):
+    if row and row.is_gone:
         return None
-    if row is None or not row.spoken:
+    if row is None or row.text is None or row.text.strip() == message.content.strip():
         return message
-    return message if row.text.strip() == message.content.strip() else message.alter(content=row.text)
+    return message.alter(content=row.text)
 
 
-def encode(message: Message, *, with_text: bool) -> dict[str, Any]:
-    at = message.at.isoformat() if isinstance(message.at, date) else message.at
-    values = asdict(
-        replace(message, origin=None, steps=(), at=at, content=message.content if with_text else "")
-    )
-    return {name: value for name, value in values.items() if value and name != "altered"}
+def to_payload(message: Message) -> str:
+    """For the window. A spoken message's text is its record's, and is not kept twice."""
+    return _to_json(_encode(message, "" if is_spoken(message) else message.content))
 
 
-def decode(values: Mapping[str, Any]) -> Message:
-    if "tool_calls" not in values:
-        return Message(**values)
-    calls = tuple(ToolCall(**call) for call in values["tool_calls"])
-    return Message(**{**values, "tool_calls": calls})
+def from_window(entries: Iterable[Entry]) -> list[tuple[Message, Entry]]:
+    standing = (entry for entry in entries if not entry.turn.is_gone)
+    return [
+        (_decode({"content": entry.turn.text or "", **json.loads(entry.payload)}), entry)
+        for entry in standing
+    ]
 
 
-def to_json(value: object) -> str:
+def to_waiting(messages: Sequence[Message]) -> str | None:
+    return _to_json([_encode(message, message.content) for message in messages]) if messages else None
+
+
+def from_waiting(window: WindowRow) -> list[Message]:
+    return [_decode(values) for values in json.loads(window.waiting or "[]")]
+
+
+def _encode(message: Message, content: str) -> dict[str, Any]:
+    values = {
+        "role": message.role,
+        "content": content,
+        "id": message.id,
+        "name": message.name,
+        "at": message.at.isoformat() if isinstance(message.at, date) else message.at,
+        "tool_calls": [asdict(call) for call in message.tool_calls],
+        "tool_call_id": message.tool_call_id,
+        "extra": message.extra,
+    }
+    return {name: value for name, value in values.items() if value}
+
+
+def _decode(values: dict[str, Any]) -> Message:
+    calls = tuple(ToolCall(**call) for call in values.pop("tool_calls", ()))
+    return Message(**values, tool_calls=calls)
+
+
+def _to_json(value: object) -> str:
     try:
         return json.dumps(value)
     except (TypeError, ValueError) as error:
         raise InputError(f"A message holds something that is not JSON: {error}.") from error
-
-
-def from_window(rows: Sequence[Row]) -> list[tuple[Message, Row]]:
-    standing = (row for row in rows if not _is_gone(row))
-    return [(decode({"content": row.text or "", **json.loads(row.payload)}), row) for row in standing]
-
-
-def read_waiting(state: Row | None) -> list[Message]:
-    return [decode(values) for values in json.loads((state and state.waiting) or "[]")]
 
 
 def _within_limit(text: str) -> str:
@@ -162,7 +215,3 @@ def _within_limit(text: str) -> str:
         "A message of %d characters is stored without its middle; the limit is %d.", len(text), MAX_TEXT
     )
     return shorten(text, MAX_TEXT - 10)
-
-
-def _is_gone(row: Row) -> bool:
-    return bool(row.withdrawn or (row.spoken and (row.record is None or row.archived == records.ASKED)))

@@ -2,26 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from sqlalchemy import Connection
-
-from fieldmem_core.context import build as reading
-from fieldmem_core.conversation import budget as layout
-from fieldmem_core.conversation import trim as recent
-from fieldmem_core.conversation.log import TurnLog, as_it_stands, from_window, read_waiting
+from fieldmem_core.context import build
+from fieldmem_core.conversation import budget, trim
+from fieldmem_core.conversation.log import TurnLog, as_it_stands, from_waiting, from_window
+from fieldmem_core.memories import receipts
 from fieldmem_core.recall.request import Request
-from fieldmem_core.runtime.open_store import USED, LastPrompt
-from fieldmem_core.store.tables import blocks, spaces, turns
-from fieldmem_core.store.tables.turns import Row
+from fieldmem_core.runtime.transactions import Snapshot
+from fieldmem_core.store.tables import blocks, records, windows
+from fieldmem_core.store.tables.turns import TurnRow
 from fieldmem_core.values import checks
-from fieldmem_core.values.messages import Message, Prompt
+from fieldmem_core.values.messages import Message, Prompt, is_reply, last_turn_start, results_of
+from fieldmem_core.values.receipt import Receipt, Room
 from fieldmem_core.values.records import MemoryContext
 
 _LEAST_RECALL = 30  # tokens; the block's own markup takes about this many
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Options:
+    """The arguments of `Thread.prepare`, checked."""
+
     budget: int
     trim: bool
     resume: bool
@@ -32,93 +34,145 @@ class Options:
     now: checks.When | None
 
 
+class _Turn(NamedTuple):
+    message: Message
+    row: TurnRow | None = None
+    """If the thread has seen it."""
+
+
+class _Conversation(NamedTuple):
+    turns: list[_Turn]
+    """Those that could be shown."""
+    summary: str
+    """Of the turns before them."""
+    private: bool
+    """Any of it is."""
+
+
 def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prompt:
-    engine, count = log.engine, log.engine.count_tokens
-    with engine.database.read() as db:
-        space = spaces.find(db, log.space)
-        pinned = blocks.read(db, space.key) if space else {}
-        pairs, summary = _conversation(db, log, messages, options)
-    kept = conversation = [message for message, _ in pairs]
+    space = log.space
+    count = space.store.count_tokens
+    with space.read() as snapshot:
+        core_blocks = blocks.read(snapshot.db, snapshot.key)
+        conversation = _conversation(snapshot, log, messages, options)
+    history = [turn.message for turn in conversation.turns]
+
     if options.trim:
-        plan = layout.whole_window(
-            conversation,
-            pinned,
-            summary,
+        layout = budget.whole_window(
+            history,
+            core_blocks,
+            conversation.summary,
             budget=options.budget,
-            recall_tokens=engine.settings.context_tokens,
+            recall_tokens=space.settings.context_tokens,
             warn=options.warn,
             count=count,
         )
-        kept, pairs = plan.turns, pairs[_window_start(conversation, plan.turns) :]
+        kept = layout.turns
+        in_view = conversation.turns[_window_start(history, kept) :]
+        for_turns = trim.cost(kept, count)
+        wrapping = trim.MESSAGE_TOKENS
     else:
-        plan = layout.beside_history(pinned, options.budget, count)
-    recalled = _recall(log, conversation, pairs, plan.recall_tokens, options)
-    sections = [section for section in (*plan.sections, recalled.text) if section]
-    wrapping = recent.MESSAGE_TOKENS if options.trim else 0
-    spent = recent.cost(kept, count) if options.trim else 0
-    while sections and spent + wrapping + count("\n\n".join(sections)) > options.budget:
+        layout = budget.beside_history(core_blocks, options.budget, count)
+        kept = history
+        in_view = conversation.turns
+        for_turns = wrapping = 0
+
+    recalled = _recall(log, history, in_view, layout.recall_tokens, options)
+    sections = [section for section in (*layout.sections, recalled.text) if section]
+    while sections and for_turns + wrapping + count("\n\n".join(sections)) > options.budget:
         sections.pop()  # only a tokenizer that counts a whole as more than its parts gets here
     memory = "\n\n".join(sections)
     hits = recalled.hits if recalled.text in sections else []
-    own = [hit for hit in hits if hit.space == log.space]
-    # The assistant's own words are echoes: recalling one strengthens neither it nor what it repeats.
-    used = [hit._key for hit in own if hit.confidence >= USED and hit.role != "assistant"]
-    engine.prompts.put(
-        log.key, LastPrompt([hit._key for hit in own], used, plan.turn_tokens, plan.summary_tokens)
+
+    room = Room(max(layout.turn_tokens, 0), max(layout.summary_tokens, 0))
+    receipt = (
+        receipts.of_hits(space.name, hits)
+        | receipts.of_tool_results(space.name, results_of(history[last_turn_start(history) :]))
+        | Receipt(space.name, private=conversation.private, _room=room)
     )
-    return Prompt(memory, kept, hits, spent + (wrapping + count(memory) if memory else 0))
-
-
-def _window_start(conversation: Sequence[Message], kept: Sequence[Message]) -> int:
-    """The window holds the last so many whole turns, or everything."""
-    roles = [message.role for message in kept if message.role != "system"]
-    if roles[:1] != ["user"]:
-        return 0 if roles else len(conversation)
-    return [i for i, message in enumerate(conversation) if message.role == "user"][-roles.count("user")]
+    space.store.rooms.put(log.key, room)
+    for question in _open_questions(history, options):
+        receipts.keep(space, question, receipt, snapshot.row, log.thread)
+    return Prompt(memory, kept, hits, for_turns + (wrapping + count(memory) if memory else 0), receipt)
 
 
 def _conversation(
-    db: Connection, log: TurnLog, messages: Sequence[Message], options: Options
-) -> tuple[list[tuple[Message, Row | None]], str]:
-    """The turns that could be shown, each with its row, and the summary of those before them."""
-    system: list[tuple[Message, Row | None]] = [(m, None) for m in messages if m.role == "system"]
-    spoken = [message for message in messages if message.role != "system"]
-    answered = bool(spoken) and spoken[-1].role == "assistant" and not spoken[-1].tool_calls
-    seen = log.recognise(db, spoken, fresh=0 if answered else len(spoken) - recent.last_turn_start(spoken))
+    snapshot: Snapshot, log: TurnLog, messages: Sequence[Message], options: Options
+) -> _Conversation:
+    system = [_Turn(message) for message in messages if message.role == "system"]
+    given = [message for message in messages if message.role != "system"]
+    is_answered = bool(given) and is_reply(given[-1])
+    seen = log.recognise(snapshot, given, fresh=0 if is_answered else len(given) - last_turn_start(given))
+    private = any(row.private for row in seen if row)
     if not options.trim:
-        return [*system, *zip(spoken, seen, strict=True)], ""
-    state = turns.state(db, log.key)
-    summary = (state and state.summary) or ""
-    pairs: list[tuple[Message, Row | None]] = []
+        return _Conversation([*system, *map(_Turn, given, seen)], "", private)
+
+    window = windows.state(snapshot.db, log.key)
+    summary = window.summary or ""
+    stored = []
     if options.resume and not any(seen):
-        pairs += from_window(turns.in_window(db, log.key))
-        waiting = read_waiting(state)
-        if not (spoken and waiting and spoken[0].content == waiting[0].content):  # else a retry of that turn
-            pairs += [(message, None) for message in waiting]
-    elif not any(row and row.folded for row in seen) and not options.resume:
+        stored = [
+            _Turn(message, entry.turn)
+            for message, entry in from_window(windows.entries(snapshot.db, log.key))
+        ]
+        private = any(turn.row.private for turn in stored if turn.row)
+        waiting = from_waiting(window)
+        is_retry = given and waiting and given[0].content == waiting[0].content
+        if not is_retry:
+            stored += map(_Turn, waiting)
+    elif not options.resume and not any(row.folded for row in seen if row):
         summary = ""  # it sums up a conversation that these messages do not continue
-    given = [(now, row) for m, row in zip(spoken, seen, strict=True) if (now := as_it_stands(m, row))]
-    return [*system, *pairs, *(pair for pair in given if not (pair[1] and pair[1].folded))], summary
+    if summary and not private and records.any_private(snapshot.db, snapshot.key):
+        private = windows.holds_private(snapshot.db, log.key)
+
+    resent = []
+    for message, row in zip(given, seen, strict=True):
+        standing = as_it_stands(message, row)
+        if standing and not (row and row.folded):
+            resent.append(_Turn(standing, row))
+    return _Conversation([*system, *stored, *resent], summary, private)
+
+
+def _window_start(history: Sequence[Message], kept: Sequence[Message]) -> int:
+    """The window holds the last so many whole turns, or everything."""
+    roles = [message.role for message in kept if message.role != "system"]
+    if not roles:
+        return len(history)
+    if roles[0] != "user":
+        return 0
+    questions = [place for place, message in enumerate(history) if message.role == "user"]
+    return questions[-roles.count("user")]
+
+
+def _last_question(history: Sequence[Message]) -> str:
+    return next((message.content for message in reversed(history) if message.role == "user"), "")
+
+
+def _open_questions(history: Sequence[Message], options: Options) -> set[str]:
+    """What the reply to this prompt may be committed with.
+
+    Some engines pass the question only as the query.
+    """
+    questions = {options.query} if options.query else set()
+    if history and not is_reply(history[-1]):
+        questions.add(_last_question(history))
+    return questions
 
 
 def _recall(
-    log: TurnLog,
-    messages: Sequence[Message],
-    shown: Sequence[tuple[Message, Row | None]],
-    budget: int,
-    options: Options,
+    log: TurnLog, history: Sequence[Message], in_view: Sequence[_Turn], tokens: int, options: Options
 ) -> MemoryContext:
-    start = recent.last_turn_start(messages)
-    last = messages[start].content if messages and messages[start].role == "user" else ""
-    query = options.query or last
-    earlier = messages[:start] if query == last else messages
-    if not options.recall or not query.strip() or budget < _LEAST_RECALL:
+    question = _last_question(history)
+    query = options.query or question
+    if not options.recall or not query.strip() or tokens < _LEAST_RECALL:
         return MemoryContext("", [], 0)
     # An updated message that the caller's own history still shows as it was is worth recalling.
-    visible = [
-        row.record for m, row in shown if row and row.record and (options.trim or as_it_stands(m, row) is m)
+    already_shown = [
+        row.record
+        for message, row in in_view
+        if row and row.record and (options.trim or as_it_stands(message, row) is message)
     ]
-    request = Request(
-        query, checks.MAX_K, log.engine.settings.ranking, options.now, exclude=visible, earlier=earlier
-    )
-    return reading.context(log.engine, (log.space, *options.shared), request, budget)
+    earlier = history[: last_turn_start(history)] if query == question else history
+    ranking = log.space.settings.ranking
+    request = Request(query, checks.MAX_K, ranking, options.now, exclude=already_shown, earlier=earlier)
+    return build.context(log.space, request, tokens, options.shared)

@@ -4,10 +4,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fieldmem_core.text import truncate as cutting
+from fieldmem_core.text import truncate
 from fieldmem_core.text.estimate import CountTokens
 from fieldmem_core.values.messages import Message, ToolCall
-from fieldmem_core.values.messages import last_turn_start as last_turn_start
 
 MESSAGE_TOKENS = 4  # what a provider wraps around each message
 _CALL_TOKENS = 8
@@ -36,9 +35,11 @@ def rounds(messages: Sequence[Message]) -> list[list[Message]]:
         if message.role != "tool":
             groups.append([message])
             unanswered.append(list(message.tool_calls))
-        elif groups and (call := next((c for c in unanswered[-1] if c.id == message.tool_call_id), None)):
-            groups[-1].append(message)
-            unanswered[-1].remove(call)
+        elif groups:
+            answered = [call for call in unanswered[-1] if call.id == message.tool_call_id]
+            if answered:
+                groups[-1].append(message)
+                unanswered[-1].remove(answered[0])
     for group, calls in zip(groups, unanswered, strict=True):
         if calls:
             kept = list(group[0].tool_calls)
@@ -72,7 +73,8 @@ def squeeze(messages: Sequence[Message], budget: int, count: CountTokens) -> lis
     groups = rounds(messages)
     if not groups:
         return []
-    first, latest = groups[0], list[Message]()
+    first = groups[0]
+    latest: list[Message] = []
     room = budget - cost(first, count)
     for group in reversed(groups[1:]):
         room -= cost(group, count)
@@ -90,13 +92,13 @@ def _cut_to_fit(messages: list[Message], budget: int, count: CountTokens, least:
     if cost(messages, count) <= budget:
         return messages
     longest = max(len(text) for m in messages for text in (m.content, *(c.arguments for c in m.tool_calls)))
-    limit = cutting.longest_worth_trying(max(longest, least), budget)
-    size = cutting.largest(limit, lambda size: cost(cut(size), count) <= budget)
+    limit = truncate.longest_worth_trying(max(longest, least), budget)
+    size = truncate.largest(limit, lambda size: cost(cut(size), count) <= budget)
     return cut(size) if size >= least else []
 
 
 def _cut(message: Message, size: int) -> Message:
-    content = cutting.shorten(message.content, size)
+    content = truncate.shorten(message.content, size)
     calls = tuple(_cut_call(call, size) for call in message.tool_calls)
     unchanged = (content, calls) == (message.content, message.tool_calls)
     return message if unchanged else message.alter(content=content, tool_calls=calls)
@@ -106,5 +108,5 @@ def _cut_call(call: ToolCall, size: int) -> ToolCall:
     if len(call.arguments) <= size:
         return call
     # Providers parse the arguments, so they must stay a JSON object.
-    short = {"truncated": cutting.shorten(call.arguments, size)}
+    short = {"truncated": truncate.shorten(call.arguments, size)}
     return replace(call, arguments=json.dumps(short, ensure_ascii=False))

@@ -9,10 +9,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from fieldmem_core.consolidation import distil as distilling
-from fieldmem_core.errors import InputError
-from fieldmem_core.exchange import export_schema as lines
-from fieldmem_core.skills import episodes
+from fieldmem_core.errors import NOTHING_ADDED, InputError
+from fieldmem_core.exchange import export_schema as schema
+from fieldmem_core.skills import episodes, find
 from fieldmem_core.values import checks
 from fieldmem_core.values.cases import Case
 
@@ -32,22 +31,21 @@ def is_export(path: Path) -> bool:
     except (ValueError, RecursionError):
         return False  # it only mentions one
     version = header.get("fieldmem_export") if isinstance(header, dict) else None
-    if isinstance(version, int) and version > lines.VERSION:
-        raise InputError(f"{path} is an export of a newer fieldmem. Upgrade fieldmem.")
+    if isinstance(version, int) and version > schema.VERSION:
+        raise InputError(f"{path} is an export of a newer fieldmem. Upgrade fieldmem.", code="newer_format")
     return version is not None
 
 
-def read(path: Path) -> Iterator[tuple[int, lines.Line]]:
+def read(path: Path) -> Iterator[tuple[int, schema.Line]]:
     number = 0
     try:
         with path.open(encoding="utf-8-sig") as file:
             for number, text in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
                 if text.strip():
-                    yield number, lines.LINE.validate_json(text)
+                    yield number, schema.LINE.validate_json(text)
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"][1:]))
-        raise fault(path, number, f"{where}: {first['msg']}".removeprefix(": ")) from None
+        where, what = checks.faults(error, skip=1)[0]  # the first step is the line's type
+        raise fault(path, number, f"{where}: {what}" if where else what) from None
     except (OSError, UnicodeError) as error:
         raise fault(path, number + 1, f"it cannot be read as UTF-8 from about here: {error}") from error
 
@@ -55,49 +53,51 @@ def read(path: Path) -> Iterator[tuple[int, lines.Line]]:
 def check(path: Path) -> int:
     """Returns how many memories it has."""
     order: dict[str, int] = {}
-    last: lines.Line | None = None
+    last: schema.Line | None = None
     for number, line in read(path):
         try:
-            if isinstance(last, lines.End) or isinstance(line, lines.Header) != (last is None):
+            if isinstance(last, schema.End) or isinstance(line, schema.Header) != (last is None):
                 raise InputError("an export has one space, from its first line to its last")
-            _check_line(last := line, order)
+            _check_line(line, order)
+            last = line
         except InputError as error:
-            raise fault(path, number, str(error)) from None
-    if not isinstance(last, lines.End):
+            raise fault(path, number, str(error), error.code) from None
+    if not isinstance(last, schema.End):
         raise InputError(
-            f"{path} is an export that was cut short: its last line is missing. Nothing was added."
+            f"{path} is an export that was cut short: its last line is missing.", outcome=NOTHING_ADDED
         )
     return len(order)
 
 
-def fault(path: Path, number: int, cause: str) -> InputError:
-    return InputError(f"{path}: Line {number}: {cause.rstrip('.')}. Nothing was added.")
+def fault(path: Path, number: int, cause: str, code: str | None = None) -> InputError:
+    return InputError(f"{path}: Line {number}: {cause.rstrip('.')}.", code=code, outcome=NOTHING_ADDED)
 
 
-def _check_line(line: lines.Line, order: dict[str, int]) -> None:
-    if isinstance(line, lines.Header) and line.timezone:
+def _check_line(line: schema.Line, order: dict[str, int]) -> None:
+    if isinstance(line, schema.Header) and line.timezone:
         checks.zone(line.timezone)
-    elif isinstance(line, lines.Memory):
+    elif isinstance(line, schema.Memory):
         if line.id in order:
             raise InputError(f"the id {line.id!r} stands twice")
         if line.detail is not None:
             _check_detail(line, line.detail)
         order[line.id] = len(order)
-    elif isinstance(line, lines.StoredCase):
+    elif isinstance(line, schema.StoredCase):
         Case.from_json(json.dumps(line.case))
-    elif isinstance(line, lines.Candidate) and (line.status == "pending") != bool(line.plan):
+    elif isinstance(line, schema.Candidate) and (line.status == "pending") != bool(line.plan):
         raise InputError("a candidate has a plan while it is pending, and only then")
-    elif isinstance(line, lines.Link) and line.source == line.target:
+    elif isinstance(line, schema.LinkLine) and line.source == line.target:
         raise InputError("a link joins a memory to itself")
 
 
-def _check_detail(line: lines.Memory, detail: dict[str, Any]) -> None:
-    episodic = line.layer == "episodic"
+def _check_detail(line: schema.Memory, detail: Any) -> None:
+    is_episode = line.layer == "episodic"
+    model = schema.EpisodeDetail if is_episode else schema.SkillDetail
     try:
-        (lines.EpisodeDetail if episodic else lines.SkillDetail).model_validate(detail, strict=episodic)
+        model.model_validate(detail, strict=is_episode)
     except ValidationError as error:
-        raise InputError(
-            f"its detail is not that of an episode or a skill: see {error.errors()[0]['loc'][0]}"
-        ) from None
-    if line.layer == "semantic" or line.text != (episodes if episodic else distilling).text_of(detail):
+        where, _ = checks.faults(error)[0]
+        raise InputError(f"its detail is not that of an episode or a skill: see {where}") from None
+    text = episodes.text_of(detail) if is_episode else find.text_of(detail)
+    if line.layer == "semantic" or line.text != text:
         raise InputError("its text and its detail disagree; change both, or remove the detail")

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, AwareDatetime, Base64Bytes, BaseModel, Conf
 from fieldmem_core.profile.blocks import MAX_BLOCK
 from fieldmem_core.values import checks
 from fieldmem_core.values.cases import Case
-from fieldmem_core.values.records import Layer, Status
+from fieldmem_core.values.records import CandidateKind, Layer, Status
 
 VERSION = 1
 
@@ -94,7 +94,7 @@ class Memory(_Line):
     history: list[Past] = []
 
 
-class Link(_Line):
+class LinkLine(_Line):
     type: Literal["link"] = "link"
     kind: Literal["fed", "evidence", "seen", "copy", "superseded_by", "merged_into"]
     source: Name
@@ -113,7 +113,7 @@ class Block(_Line):
     text: Annotated[Text, AfterValidator(lambda value: checks.text(value, "it", MAX_BLOCK))]
 
 
-class RepairLink(_Line):
+class RepairLinkLine(_Line):
     memory: Name
     revision: Count
     action: Literal["expand", "prune", "split", "join", "failed"]
@@ -134,7 +134,7 @@ class Repair(_Line):
     undone: bool = False
     origin: Name | None = None
     horizon: Name | None = None
-    links: list[RepairLink] = []
+    links: list[RepairLinkLine] = []
 
 
 class StoredCase(_Line):
@@ -149,7 +149,7 @@ class Candidate(_Line):
     id: Name
     text: Text
     at: AwareDatetime
-    kind: Literal["lesson", "transfer", "skill", "reflection"]
+    kind: CandidateKind
     status: Status
     weight: Amount
     gain: float
@@ -175,5 +175,5 @@ class End(_Line):
     type: Literal["end"] = "end"
 
 
-Line = Header | Memory | Link | Use | Block | Repair | StoredCase | Candidate | Adjustment | End
+Line = Header | Memory | LinkLine | Use | Block | Repair | StoredCase | Candidate | Adjustment | End
 LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="type")])

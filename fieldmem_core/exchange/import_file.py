@@ -7,16 +7,16 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from pathlib import Path
-from typing import TypedDict, get_args
+from typing import NamedTuple, TypedDict, get_args
 
-from fieldmem_core.errors import InputError
-from fieldmem_core.exchange.formats import dispatch as reading
-from fieldmem_core.exchange.formats import times
-from fieldmem_core.memories import draft as drafts
-from fieldmem_core.memories import write as writing
-from fieldmem_core.memories.draft import Draft
-from fieldmem_core.runtime.open_store import Engine
-from fieldmem_core.store.tables import records, spaces
+from fieldmem_core.errors import NOTHING_ADDED, InputError
+from fieldmem_core.exchange.export_reader import is_export
+from fieldmem_core.exchange.formats import dispatch, times
+from fieldmem_core.exchange.restore import restore
+from fieldmem_core.memories import write
+from fieldmem_core.memories.draft import make_draft
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.store.tables.records import Draft
 from fieldmem_core.values import checks
 from fieldmem_core.values.records import ImportReport
 
@@ -27,7 +27,7 @@ Progress = Callable[[int, int], object]
 
 
 class Options(TypedDict, total=False):
-    format: reading.Format | None
+    format: dispatch.Format | None
     encoding: str | None
     date_order: times.DateOrder | None
 
@@ -35,15 +35,23 @@ class Options(TypedDict, total=False):
 @dataclass(frozen=True)
 class _File:
     path: Path
-    format: reading.Format
+    format: dispatch.Format
     encoding: str | None
     order: times.Order | None
 
-    def entries(self) -> Iterator[reading.Entry]:
+    def entries(self) -> Iterator[dispatch.Entry]:
         with self.path.open("rb") as stream:
             if not stream.seekable():
                 raise InputError("A pipe cannot be checked first and stored then. Save it as a file.")
-            yield from reading.entries(stream, self.format, self.encoding)
+            yield from dispatch.entries(stream, self.format, self.encoding)
+
+
+class _Known(NamedTuple):
+    """A memory that the space or the file already has."""
+
+    digest: bytes
+    """Of its text."""
+    at: int
 
 
 class _Seen:
@@ -66,33 +74,35 @@ class _Seen:
         return _digest(f"{mark.hex()} {count}")[:8].hex()
 
     def note(self, draft: Draft) -> None:
-        row = [_digest(draft["id"]), _digest(draft["text"]), draft["at"]]
+        row = [_digest(draft.id), _digest(draft.content.text), draft.at]
         self._db.execute("INSERT INTO ids VALUES (?, ?, ?)", row)
 
-    def find(self, id: str) -> tuple[bytes, int] | None:
-        """The digest of its text, and its time."""
+    def find(self, id: str) -> _Known | None:
         row = self._db.execute("SELECT text, at FROM ids WHERE id = ?", [_digest(id)]).fetchone()
-        return (row[0], row[1]) if row else None
+        return _Known(*row) if row else None
 
     def close(self) -> None:
         self._db.close()
 
 
-def import_file(
-    engine: Engine, space: str, path: Path, progress: Progress | None, options: Options
-) -> ImportReport:
+def import_file(space: SpaceHandle, path: Path, progress: Progress | None, options: Options) -> ImportReport:
+    """Store a file of another program, or an export of ours."""
+    if is_export(path):
+        if given := [name for name, value in options.items() if value is not None]:
+            raise InputError(f"{path} is an export of fieldmem, which takes no {given[0]}.")
+        return restore(space, path, progress)
     file = _described(path, options)
-    with _naming(path, " Nothing was added."):
+    with _naming(path, NOTHING_ADDED):
         if file.order is None:
             dates = ((entry.line, item.get("at")) for entry in file.entries() for item in entry.items)
             file = replace(file, order=times.settle(dates))
-        total, added = _check(engine, space, file)
-    engine.embedder.load()  # without a model, fail before anything is written
+        total, added = _check(space, file)
+    space.store.embedder.load()  # without a model, fail before anything is written
     done = 0
-    with engine.importing(space):
-        for batch in _again(engine, space, file):
-            writing.add_drafts(engine, space, [draft for _, draft in batch])
-            engine.embedding.drain()
+    with space.importing():
+        for batch in _again(space, file):
+            write.add_drafts(space, [draft for _, draft in batch])
+            space.store.embed_queue.drain()
             done += len(batch)
             if progress:
                 progress(done, total)
@@ -100,16 +110,15 @@ def import_file(
 
 
 def _described(path: Path, options: Options) -> _File:
-    for key in options:
-        if key not in Options.__annotations__:
-            raise InputError(checks.unknown(key, "option", list(Options.__annotations__)))
-    format, order = options.get("format"), None
+    checks.keys(options, "option", list(Options.__annotations__))
+    format = options.get("format")
+    order = None
     if format is None:
-        format = reading.SUFFIXES.get(path.suffix.lower(), "jsonl")
+        format = dispatch.SUFFIXES.get(path.suffix.lower(), "jsonl")
     if (name := options.get("date_order")) is not None:
         order = times.Order(checks.choice(name, "date_order", get_args(times.DateOrder)), "the option")
     encoding = checks.optional_name(options.get("encoding"), "encoding")
-    return _File(path, checks.choice(format, "format", get_args(reading.Format)), encoding, order)
+    return _File(path, checks.choice(format, "format", get_args(dispatch.Format)), encoding, order)
 
 
 @contextmanager
@@ -121,27 +130,26 @@ def _naming(path: Path, outcome: str) -> Iterator[None]:
     except sqlite3.Error as error:
         raise InputError(f"Cannot keep track of {path} in the temporary folder: {error}.") from error
     except InputError as error:
-        cause = str(error).removesuffix(" Nothing was added.").removesuffix(" Nothing was written.")
-        raise InputError(f"{path}: {cause}{outcome}") from None
+        raise error.within(path, outcome) from None
 
 
-def _check(engine: Engine, space: str, file: _File) -> tuple[int, int]:
+def _check(space: SpaceHandle, file: _File) -> tuple[int, int]:
     """How many memories the file has, and how many of them are new."""
     total = added = 0
     with closing(_Seen()) as seen:
-        for batch in _batches(engine, space, file, seen):
-            ids = [id for _, draft in batch for id in (draft["id"], *draft["supersedes"])]
-            with engine.database.read() as db:
-                row = spaces.find(db, space)
-                found = records.by_id(db, row.key, ids) if row else {}
-            stored = {id: (_digest(each.text), each.at) for id, each in found.items()}
+        for batch in _batches(space, file, seen):
+            ids = [id for _, draft in batch for id in (draft.id, *draft.supersedes)]
+            with space.read() as snapshot:
+                found = snapshot.by_id(ids)
+            stored = {id: _Known(_digest(each.text), each.at) for id, each in found.items()}
             for line, draft in batch:
-                if known := stored.get(draft["id"]) or seen.find(draft["id"]):
-                    if known[0] != _digest(draft["text"]):
-                        raise InputError(f"Line {line}: {writing.id_taken(draft['id'])}")
+                if known := stored.get(draft.id) or seen.find(draft.id):
+                    if known.digest != _digest(draft.content.text):
+                        raise write.id_taken(draft.id).within(f"Line {line}")
                     continue
-                for id in draft["supersedes"]:
-                    if not (old := stored.get(id) or seen.find(id)) or old[1] > draft["at"]:
+                for id in draft.supersedes:
+                    old = stored.get(id) or seen.find(id)
+                    if not old or old.at > draft.at:
                         raise InputError(f"Line {line}: it supersedes {id!r}, which is no earlier memory.")
                 seen.note(draft)
                 added += 1
@@ -149,42 +157,46 @@ def _check(engine: Engine, space: str, file: _File) -> tuple[int, int]:
     return total, added
 
 
-def _again(engine: Engine, space: str, file: _File) -> Iterator[list[tuple[int, Draft]]]:
-    with _naming(file.path, " The import stopped part way; run it again."), closing(_Seen()) as seen:
-        yield from _batches(engine, space, file, seen)
+def _again(space: SpaceHandle, file: _File) -> Iterator[list[tuple[int, Draft]]]:
+    with _naming(file.path, "The import stopped part way; run it again."), closing(_Seen()) as seen:
+        yield from _batches(space, file, seen)
 
 
-def _batches(engine: Engine, space: str, file: _File, seen: _Seen) -> Iterator[list[tuple[int, Draft]]]:
-    batch, size = [], 0
-    for line, draft in _drafts(engine, space, file, seen):
+def _batches(space: SpaceHandle, file: _File, seen: _Seen) -> Iterator[list[tuple[int, Draft]]]:
+    batch = []
+    size = 0
+    for line, draft in _drafts(space, file, seen):
         batch.append((line, draft))
-        size += len(draft["text"]) + len(draft["metadata"])
+        size += len(draft.content.text) + len(draft.content.metadata)
         if len(batch) == _BATCH or size > _BATCH_CHARACTERS:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
     if batch:
         yield batch
 
 
-def _drafts(engine: Engine, space: str, file: _File, seen: _Seen) -> Iterator[tuple[int, Draft]]:
-    now, zone = engine.clock_of(space)
+def _drafts(space: SpaceHandle, file: _File, seen: _Seen) -> Iterator[tuple[int, Draft]]:
+    now, zone = space.clock()
     for line, items, is_conversation in file.entries():
         try:
             if is_conversation and not all("thread" in item for item in items):
-                said = [engine.redact(item["text"]) for item in items]
-                thread = f"chat-{seen.next_id({'conversation': said})}"
+                texts = [space.store.redact(item["text"]) for item in items]
+                thread = f"chat-{seen.next_id({'conversation': texts})}"
                 items = [{"thread": thread, **item} for item in items]
             for item in items:
                 dated = {**item, "at": times.read(item.get("at"), file.order)}
-                draft = drafts.draft(engine.redact.item(dated), now, zone)
+                draft = make_draft(space.store.redact.item(dated), now, zone)
                 if "id" not in item:
                     # A conversation that was renamed between two exports is still the same.
-                    metadata = "{}" if is_conversation else draft["metadata"]
-                    said = [draft[key] for key in ("text", "role", "speaker", "thread")]
-                    draft["id"] = seen.next_id([*said, metadata, draft["at"] if "at" in item else None])
+                    metadata = "{}" if is_conversation else draft.content.metadata
+                    said = [draft.content.text, draft.role, draft.speaker, draft.thread]
+                    draft = replace(
+                        draft, id=seen.next_id([*said, metadata, draft.at if "at" in item else None])
+                    )
                 yield line, draft
         except InputError as error:
-            raise InputError(f"Line {line}: {error}") from None
+            raise error.within(f"Line {line}") from None
 
 
 def _digest(text: str) -> bytes:

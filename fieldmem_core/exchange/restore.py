@@ -2,207 +2,273 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection
 
-from fieldmem_core.conversation.log import TurnLog, text_mark
-from fieldmem_core.exchange import export_reader as reading
-from fieldmem_core.exchange import export_schema as lines
+from fieldmem_core.exchange import export_reader
+from fieldmem_core.exchange import export_schema as schema
 from fieldmem_core.lessons import casebook
-from fieldmem_core.memories import draft as drafts
-from fieldmem_core.runtime.open_store import Engine
+from fieldmem_core.memories.draft import make_draft
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.runtime.transactions import Transaction
 from fieldmem_core.store.tables import (
     adjustments,
     blocks,
     cases,
     fields,
     ledger,
+    links,
     records,
     repairs,
+    revisions,
     spaces,
     turns,
 )
-from fieldmem_core.store.tables.spaces import SpaceRow
+from fieldmem_core.store.tables.links import LinkKind, LinkRow
+from fieldmem_core.store.tables.records import Archived, Draft, RecordRow
+from fieldmem_core.store.tables.repairs import RepairLink, RepairRow
+from fieldmem_core.store.tables.revisions import RevisionRow
 from fieldmem_core.values import checks
+from fieldmem_core.values.arguments import ITEM_KEYS
 from fieldmem_core.values.cases import Case
+from fieldmem_core.values.plain import to_json
 from fieldmem_core.values.records import ImportReport
 
 _BATCH = 256
 _TEXTS = ("text", "metadata", "detail", "question", "topic", "note", "reason", "trials")
+"""The keys of any line that `redact` must see."""
 
 
-def restore(
-    engine: Engine, space: str, path: Path, progress: Callable[[int, int], object] | None
-) -> ImportReport:
-    total, added, done = reading.check(path), 0, 0
-    for batch in _memories(engine, path):
-        with engine.database.read() as db:
-            row = spaces.find(db, space)
-            held = records.by_id(db, row.key, [line.id for _, line in batch]) if row else {}
-        for number, line in batch:
-            if line.id in held and held[line.id].text != line.text:
-                raise reading.fault(path, number, f"the id {line.id!r} already has another text here")
-    engine.embedder.load()  # without a model, fail before anything is written
-    header = next(line for _, line in reading.read(path) if isinstance(line, lines.Header))
-    with engine.importing(space):
-        with engine.database.write(space) as db:
-            row = spaces.advance(db, space)
-            if not records.count(db, row.key):
-                own = {name: getattr(row, name) or getattr(header, name) for name in ("timezone", "capacity")}
-                spaces.change(db, row.key, usual_reward=header.usual_reward, **own)
-        for batch in _memories(engine, path):
-            with engine.database.write(space) as db:
-                added += _add(engine, db, space, [line for _, line in batch])
-            engine.embedding.drain()
+def restore(space: SpaceHandle, path: Path, progress: Callable[[int, int], object] | None) -> ImportReport:
+    store = space.store
+    total = export_reader.check(path)
+    _check_ids(space, path)
+    store.embedder.load()  # without a model, fail before anything is written
+    header = next(line for _, line in export_reader.read(path) if isinstance(line, schema.Header))
+    added = done = 0
+    with space.importing():
+        with space.write() as tx:
+            if not records.count(tx.db, tx.key):
+                timezone = tx.row.timezone or header.timezone
+                capacity = tx.row.capacity or header.capacity
+                spaces.change(
+                    tx.db, tx.key, timezone=timezone, capacity=capacity, usual_reward=header.usual_reward
+                )
+        for batch in _memories(space, path):
+            with space.write() as tx:
+                added += _add(tx, [line for _, line in batch])
+            store.embed_queue.drain()
             done += len(batch)
             if progress:
                 progress(done, total)
-        with engine.database.write(space) as db:
-            _Rest(engine, db, spaces.advance(db, space), header).store(_redacted(engine, path))
-        engine.written()
-        engine.embedding.drain()
+        with space.write() as tx:
+            _References(space, tx, header).store(line for _, line in _redacted(space, path))
+        store.wake_outbox()
+        store.embed_queue.drain()
     return ImportReport(added=added, skipped=total - added)
 
 
-def _redacted(engine: Engine, path: Path) -> Iterator[tuple[int, lines.Line]]:
-    for number, line in reading.read(path):
-        for part in (line, *getattr(line, "history", ())) if engine.redact else ():
-            for name in filter(vars(part).get, _TEXTS):
-                setattr(part, name, engine.redact(getattr(part, name)))
+def _check_ids(space: SpaceHandle, path: Path) -> None:
+    for batch in _memories(space, path):
+        with space.read() as snapshot:
+            held = snapshot.by_id([line.id for _, line in batch])
+        for number, line in batch:
+            if line.id in held and held[line.id].text != line.text:
+                raise export_reader.fault(
+                    path, number, f"the id {line.id!r} already has another text here", "id_taken"
+                )
+
+
+def _redacted(space: SpaceHandle, path: Path) -> Iterator[tuple[int, schema.Line]]:
+    redact = space.store.redact
+    for number, line in export_reader.read(path):
+        if redact:
+            for part in (line, *getattr(line, "history", ())):
+                for name in filter(vars(part).get, _TEXTS):
+                    setattr(part, name, redact(getattr(part, name)))
         yield number, line
 
 
-def _memories(engine: Engine, path: Path) -> Iterator[list[tuple[int, lines.Memory]]]:
-    found = ((number, line) for number, line in _redacted(engine, path) if isinstance(line, lines.Memory))
+def _memories(space: SpaceHandle, path: Path) -> Iterator[list[tuple[int, schema.Memory]]]:
+    found = ((number, line) for number, line in _redacted(space, path) if isinstance(line, schema.Memory))
     while batch := list(islice(found, _BATCH)):
         yield batch
 
 
-def _add(engine: Engine, db: Connection, name: str, batch: Sequence[lines.Memory]) -> int:
-    space = spaces.advance(db, name)
-    held = records.by_id(db, space.key, [line.id for line in batch])
+def _add(tx: Transaction, batch: Sequence[schema.Memory]) -> int:
+    held = tx.by_id([line.id for line in batch])
     new = [line for line in batch if line.id not in held]
-    keys = records.add(db, space, [_draft(engine, space, line) for line in new])
-    for line in new:
-        past = [
-            (old.text, json.dumps(old.metadata, ensure_ascii=False), _time(old.replaced))
-            for old in line.history
-        ]
-        records.give_history(db, space, keys[line.id], past)
-        if line.turn and line.thread:  # so that a framework that resends the thread does not store it again
-            said = [
-                text_mark(engine, line.role, text)
-                for text in (*(old.text for old in line.history), line.text)
+    # Not through `derive`: the file states each memory's privacy and expiry, and its links follow later.
+    for line, row in zip(new, tx.insert([_draft(tx, line) for line in new]), strict=True):
+        if line.history:
+            past = [
+                RevisionRow(n, old.text, to_json(old.metadata), _time(old.replaced))
+                for n, old in enumerate(line.history)
             ]
-            thread = TurnLog(engine, name, line.thread).key
-            turns.log(
-                db,
-                {"thread": thread, "mark": said[0], "spoken": True, "tool": False, "record": keys[line.id]},
-            )
-            for mark in said[1:]:
-                turns.note_revision(db, keys[line.id], mark)
+            revisions.add(tx.db, row.key, past)
+            records.set_revision(tx.db, tx.row, row.key, len(past))
+        if line.turn and line.thread:
+            _log_turn(tx, row, line.thread, [*(old.text for old in line.history), line.text])
     return len(new)
 
 
-def _draft(engine: Engine, space: SpaceRow, line: lines.Memory) -> drafts.Draft:
-    item = {key: value for key, value in vars(line).items() if key in drafts.KEYS}
-    return drafts.draft(item, 0, engine.zone(space)) | {
-        **line.model_dump(include={"pinned", "archived", "weight", "use"}),
-        "expires": line.expires and _time(line.expires),
-        "used_at": _time(line.used_at) if line.used_at else 0,
-        "detail": line.detail and ledger.encoded(line.detail),
-    }
+def _draft(tx: Transaction, line: schema.Memory) -> Draft:
+    item = {key: value for key, value in vars(line).items() if key in ITEM_KEYS}
+    return replace(
+        make_draft(item, 0, tx.zone, detail=line.detail),
+        pinned=line.pinned,
+        archived=Archived(line.archived) if line.archived else None,
+        weight=line.weight,
+        use=line.use,
+        used_at=_time(line.used_at) if line.used_at else 0,
+        expires=_time(line.expires) if line.expires else None,
+    )
 
 
-class _Rest:
+def _log_turn(tx: Transaction, row: RecordRow, thread: str, versions: Sequence[str]) -> None:
+    """So that a framework that resends the thread does not store the message again."""
+    database = tx.store.database
+    first, *later = (turns.text_digest(database, row.role, text) for text in versions)
+    turns.log(tx.db, turns.thread_digest(database, tx.name, thread), first, record=row.key)
+    for digest in later:
+        turns.note_revision(tx.db, row.key, digest)
+
+
+class _References:
     """All that refers to memories. What refers to one that has been taken out of the file is left out."""
 
-    def __init__(self, engine: Engine, db: Connection, space: SpaceRow, header: lines.Header) -> None:
-        self._engine, self._db, self._space, self._header = engine, db, space, header
-        self._keys: dict[str | None, int] = {id: key for key, id in records.ids_by_key(db, space.key).items()}
-        self._repairs = {(row.at, row.question) for row in repairs.latest(db, space.key, None)}
-        self._adjustments = {(row.at, row.record) for row in adjustments.select_rows(db, space.key)}
-        self._uses = set(zip(*(column.tolist() for column in fields.uses(db, space.key)), strict=True))
+    def __init__(self, space: SpaceHandle, tx: Transaction, header: schema.Header) -> None:
+        self._space = space
+        self._tx = tx
+        self._db = tx.db
+        self._header = header
+        self._keys: dict[str | None, int] = {id: key for key, id in records.ids_by_key(tx.db, tx.key).items()}
+        self._repairs = {(row.at, row.question) for row in repairs.latest(tx.db, tx.key)}
+        self._adjustments = {(row.at, row.record) for row in adjustments.latest(tx.db, tx.key)}
+        self._uses = set(zip(*(column.tolist() for column in fields.uses(tx.db, tx.key)), strict=True))
         self._field: list[tuple[int, float, float]] = []
 
-    def store(self, given: Iterator[tuple[int, Any]]) -> None:
-        for _, line in given:
-            if line.type not in ("space", "end"):
+    def store(self, lines: Iterator[schema.Line]) -> None:
+        """Each type of line has the method of its name."""
+        for line in lines:
+            if not isinstance(line, schema.Header | schema.End):
                 getattr(self, f"_{line.type}")(line)
-        db, key, header = self._db, self._space.key, self._header
-        if header.field_at and self._space.evolved is None:
+        tx = self._tx
+        if self._header.field_at and tx.row.evolved is None:
             keys, field, mask = np.array(self._field).reshape(-1, 3).T
-            fields.write(db, key, fields.Stored(_time(header.field_at), keys.astype(np.int64), field, mask))
-        if not spaces.reflected(db, key):
-            spaces.change(db, key, reflected=self._keys.get(header.reflected_until, 0))
+            fields.write(
+                tx.db,
+                tx.key,
+                fields.StoredField(_time(self._header.field_at), keys.astype(np.int64), field, mask),
+            )
+        if not tx.row.reflected:
+            spaces.change(tx.db, tx.key, reflected=self._keys.get(self._header.reflected_until, 0))
 
-    def _memory(self, line: lines.Memory) -> None:
+    def _memory(self, line: schema.Memory) -> None:
         if line.field and line.id in self._keys:
             self._field.append((self._keys[line.id], *line.field))
 
-    def _link(self, line: lines.Link) -> None:
-        db, source, target = self._db, self._keys.get(line.source), self._keys.get(line.target)
+    def _link(self, line: schema.LinkLine) -> None:
+        source = self._keys.get(line.source)
+        target = self._keys.get(line.target)
         if not (source and target):
             return
         if line.kind not in ("superseded_by", "merged_into"):
-            if source not in records.linked_to(db, [target], line.kind):
-                records.link(db, line.kind, [source], [target])
-        elif not records.leads_to(db, target, source):  # a circle of successors would never end
-            named = line.target if line.kind == "superseded_by" else None
-            records.change(db, self._space, [source], successor=target, superseded_by=named)
+            kind = LinkKind(line.kind)
+            if source not in links.sources(self._db, [target], kind):
+                links.add(self._db, [LinkRow(source, target, kind)])
+        elif not records.leads_to(self._db, target, source):  # a circle of successors would never end
+            superseded_by = line.target if line.kind == "superseded_by" else None
+            records.change(self._db, self._tx.row, [source], successor=target, superseded_by=superseded_by)
 
-    def _use(self, line: lines.Use) -> None:
-        key, at = self._keys.get(line.memory), _time(line.at)
-        if key and (key, at) not in self._uses and at > (self._space.evolved or -1):
-            fields.log_uses(self._db, self._space.key, [key], at)
+    def _use(self, line: schema.Use) -> None:
+        key = self._keys.get(line.memory)
+        at = _time(line.at)
+        if key and (key, at) not in self._uses and at > (self._tx.row.evolved or -1):
+            fields.log_uses(self._db, self._tx.key, [key], at)
 
-    def _block(self, line: lines.Block) -> None:
-        if line.name not in blocks.read(self._db, self._space.key):
-            blocks.write(self._db, self._space.key, line.name, line.text)
+    def _block(self, line: schema.Block) -> None:
+        if line.name not in blocks.read(self._db, self._tx.key):
+            blocks.write(self._db, self._tx.key, line.name, line.text)
 
-    def _repair(self, line: lines.Repair) -> None:
-        if (_time(line.at), line.question) not in self._repairs:
-            values = line.model_dump(include={"question", "topic", "note", "passed", "guess", "undone"})
-            values |= {"at": _time(line.at), "wording": json.dumps(line.wording)}
-            values |= {"origin": self._keys.get(line.origin), "horizon": self._keys.get(line.horizon, 0)}
-            known = (each for each in line.links if each.memory in self._keys)
-            links = [
-                repairs.Link(self._keys[each.memory], **each.model_dump(exclude={"memory"})) for each in known
-            ]
-            repairs.add(self._db, self._space, values, links)
-
-    def _case(self, line: lines.StoredCase) -> None:
-        case = casebook.checked(self._engine, Case.from_json(json.dumps(line.case)), refusing=False)
-        turn = {"asked": self._keys.get(line.asked), "reply": self._keys.get(line.reply)}
-        cases.add(self._db, self._space.key, {"id": case.id, "data": case.to_json(), **turn})
-
-    def _candidate(self, line: lines.Candidate) -> None:
-        if not ledger.select_rows(self._db, self._space.key, id=line.id):
-            values = line.model_dump(exclude={"type", "sources"}) | {"at": _time(line.at)}
-            if line.plan:
-                given = (
-                    casebook.checked(self._engine, Case.from_json(text), refusing=False)
-                    for text in line.plan.cases
-                )
-                plan = line.plan.model_dump() | {"cases": [case.to_json() for case in given], "without": []}
-                values["plan"] = ledger.encoded(plan)
-            values["trials"] = ledger.encoded(line.trials)
-            ledger.add(
-                self._db, self._space.key, values, [self._keys[id] for id in line.sources if id in self._keys]
+    def _repair(self, line: schema.Repair) -> None:
+        if (_time(line.at), line.question) in self._repairs:
+            return
+        row = RepairRow(
+            at=_time(line.at),
+            question=line.question,
+            topic=line.topic,
+            wording=json.dumps(line.wording),
+            note=line.note,
+            passed=line.passed,
+            guess=line.guess,
+            origin=self._keys.get(line.origin),
+            horizon=self._keys.get(line.horizon, 0),
+            vector=None,
+            undone=line.undone,
+        )
+        made = [
+            RepairLink(
+                self._keys[each.memory],
+                each.revision,
+                repairs.Action(each.action),
+                each.weight,
+                each.start,
+                each.stop,
             )
+            for each in line.links
+            if each.memory in self._keys
+        ]
+        repairs.add(self._db, self._tx.row, row, made)
 
-    def _adjustment(self, line: lines.Adjustment) -> None:
-        key, at = self._keys.get(line.memory), _time(line.at)
+    def _case(self, line: schema.StoredCase) -> None:
+        case = self._redacted_case(json.dumps(line.case))
+        cases.add(self._db, self._tx.key, case, self._keys.get(line.asked), self._keys.get(line.reply))
+
+    def _candidate(self, line: schema.Candidate) -> None:
+        if ledger.latest(self._db, self._tx.key, id=line.id):
+            return
+        plan = None
+        if line.plan:
+            redacted = [self._redacted_case(text).to_json() for text in line.plan.cases]
+            plan = to_json(line.plan.model_dump() | {"cases": redacted, "without": []})
+        results = line.model_dump(include={"status", "weight", "gain", "chance", "calls", "reason"})
+        row = ledger.add(
+            self._db,
+            self._tx.key,
+            line.id,
+            line.text,
+            line.kind,
+            _time(line.at),
+            trials=to_json(line.trials),
+            plan=plan,
+            **results,
+        )
+        ledger.add_sources(self._db, row.key, [self._keys[id] for id in line.sources if id in self._keys])
+
+    def _adjustment(self, line: schema.Adjustment) -> None:
+        key = self._keys.get(line.memory)
+        at = _time(line.at)
         if key and (at, key) not in self._adjustments:
-            values = line.model_dump(include={"action", "factor", "undone"})
+            action = adjustments.Action(line.action)
+            other = self._keys.get(line.other)
             adjustments.add(
-                self._db, self._space.key, record=key, other=self._keys.get(line.other), at=at, **values
+                self._db,
+                self._tx.key,
+                key,
+                action,
+                at=at,
+                factor=line.factor,
+                other=other,
+                undone=line.undone,
             )
+
+    def _redacted_case(self, text: str) -> Case:
+        return casebook.checked(self._space, Case.from_json(text), refusing=False)
 
 
 def _time(moment: datetime) -> int:

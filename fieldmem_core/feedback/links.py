@@ -7,113 +7,120 @@ from dataclasses import replace
 import numpy as np
 
 from fieldmem_core.errors import ModelError
-from fieldmem_core.feedback import diagnosis
-from fieldmem_core.feedback import excerpts as reshaping
-from fieldmem_core.feedback import next_attempt as guessing
+from fieldmem_core.feedback import diagnosis, excerpts, next_attempt
 from fieldmem_core.recall.pipeline import search
 from fieldmem_core.recall.request import Request
-from fieldmem_core.runtime.open_store import Engine
-from fieldmem_core.store.tables import records
-from fieldmem_core.store.tables.records import Row
-from fieldmem_core.store.tables.repairs import EXPAND, FAILED, JOIN, PRUNE, SPLIT, Link
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.store.tables.records import RecordRow
+from fieldmem_core.store.tables.repairs import Action, RepairLink
 from fieldmem_core.text.chunks import CHUNK_BYTES
-from fieldmem_core.values.records import Hit
 
 log = logging.getLogger("fieldmem")
 
 _FOUND = 3  # memories that a search for what was missing adds
-_FOUND_SHARE, _PASSED_SHARE = 0.6, 0.5
+_FOUND_SHARE = 0.6  # of a ranking, that those get together
+_PASSED_SHARE = 0.5  # and that the memories of a recall that passed get
 _RELEVANT = 0.1  # confidence
 _LIKELY = 0.05  # of the best hit's score, for a further one to be added
+_LEAST_SHARE = 1e-9
 
 
-def from_text(engine: Engine, space: str, request: Request, note: str, shown: list[Row]) -> list[Link]:
-    texts, found = [row.text for row in shown], None
-    if engine.settings.llm:
-        try:
-            found = diagnosis.by_llm(engine.settings.llm, request.query, note, texts)
-        except ModelError as error:
-            log.warning("Reading the feedback without the LLM. %s", error)
-    found = found or diagnosis.by_cues(note, texts)
-    links = [link(shown[i], PRUNE) for i in found.prune]
+def from_text(space: SpaceHandle, request: Request, note: str, shown: list[RecordRow]) -> list[RepairLink]:
+    """For a complaint in words."""
+    found = _diagnose(space, request.query, note, [row.text for row in shown])
+    links = [link(shown[place], Action.PRUNE) for place in found.prune]
     for topic in found.missing[:_FOUND]:
-        links += _look_for(engine, space, request, topic, {row.key for row in shown})
-    for row in (shown[i] for i in found.split[: request.k]):
-        links += _split(engine, space, row, request.query)
-    return links + [link(shown[i], JOIN) for i in found.join if not reshaping.is_coarse(shown[i].text)]
-
-
-def _look_for(engine: Engine, space: str, request: Request, topic: str, shown: set[int]) -> list[Link]:
-    """Search by the feedback's own words; the question only says which of their matches are meant."""
-    alone = search(engine, [space], replace(request, query=topic, k=30))
-    with_question = search(engine, [space], replace(request, query=f"{request.query} {topic}", k=100))
-    fit = {hit._key: hit.confidence for hit in with_question}
-    score = {
-        hit._key: hit.confidence * (0.01 + fit.get(hit._key, 0)) ** 0.5
-        for hit in alone
-        if hit.confidence >= _RELEVANT
-    }
-    best = sorted(score, key=lambda key: -score[key])
-    likely = [key for key in best if score[key] >= _LIKELY * score[best[0]]]
-    new = [key for key in likely if key not in shown][:_FOUND]
-    links = []
-    for row in rows_of(engine, list(dict.fromkeys((*likely[:1], *new)))):
-        # It was shown and still missed, so what was wanted of it was cut off or buried.
-        reshaped = (
-            _split(engine, space, row, topic) if row.key in shown or len(row.text) > CHUNK_BYTES else []
-        )
-        if row.key in new or reshaped:
-            links += [link(row, EXPAND, _FOUND_SHARE * score[row.key] / sum(map(score.__getitem__, likely)))]
-        links += reshaped
+        links += _look_for(space, request, topic, {row.key for row in shown})
+    for place in found.split[: request.k]:
+        links += _split(space, shown[place], request.query)
+    links += [
+        link(shown[place], Action.JOIN) for place in found.join if not excerpts.is_coarse(shown[place].text)
+    ]
     return links
 
 
-def _split(engine: Engine, space: str, row: Row, topic: str) -> list[Link]:
-    if row.detail or not reshaping.is_coarse(row.text):
-        return []
-    vector = engine.embedding.question(space, topic)
-    start, stop = reshaping.passage(row.text, topic, vector, engine.embedder.documents)
-    return [link(row, SPLIT)._replace(start=start, stop=stop)]
-
-
-def confirm(engine: Engine, space: str, request: Request, shown: list[Row]) -> list[Link]:
+def confirm(space: SpaceHandle, request: Request, shown: list[RecordRow]) -> list[RepairLink]:
     """A pass does not say which memories did it, so each keeps the share that it had."""
-    hits = search(engine, [space], replace(request, k=guessing.depth(len(shown))))
-    shares = _shares(hits, shown)
-    least = min(shares.values(), default=1.0)
-    total = sum(shares.get(row.key, least) for row in shown)
-    return [link(row, EXPAND, _PASSED_SHARE * shares.get(row.key, least) / total) for row in shown]
+    hits = search(space, replace(request, k=next_attempt.depth(len(shown))))
+    keys = {row.key for row in shown}
+    found = {hit._key: max(hit._share, _LEAST_SHARE) for hit in hits if hit._key in keys}
+    least = min(found.values(), default=1.0)
+    shares = [found.get(row.key, least) for row in shown]
+    total = sum(shares)
+    return [
+        link(row, Action.EXPAND, _PASSED_SHARE * share / total)
+        for row, share in zip(shown, shares, strict=True)
+    ]
 
 
 def guess(
-    engine: Engine, space: str, request: Request, shown: list[Row], failed: list[set[int]]
-) -> list[Link]:
-    """Links that make the first k hits the set most likely to pass."""
+    space: SpaceHandle, request: Request, shown: list[RecordRow], failed: list[set[int]]
+) -> list[RepairLink]:
+    """For a bare failure: links that make the first k hits the set most likely to pass."""
     k = len(shown) or request.k
-    hits = search(engine, [space], replace(request, k=guessing.depth(k), guesses=False))
-    links = [link(row, FAILED) for row in shown]
+    hits = search(space, replace(request, k=next_attempt.depth(k), guesses=False))
+    links = [link(row, Action.FAILED) for row in shown]
     if len(hits) <= k:
         return links
-    place = {hit._key: i for i, hit in enumerate(hits)}
-    sets = [[place[key] for key in keys if key in place] for keys in (*failed, {row.key for row in shown})]
-    shares = np.maximum([hit._share for hit in hits], 1e-9)
-    chosen = set(guessing.next_set(shares, sets, k))
-    for row in rows_of(engine, [hits[i]._key for i in sorted(chosen ^ set(range(k)))]):
-        i, last = place[row.key], float(shares[k - 1])
-        links.append(link(row, EXPAND, 2 * last) if i >= k else link(row, PRUNE, last / 2 / float(shares[i])))
+    place_of = {hit._key: place for place, hit in enumerate(hits)}
+    failed_sets = [
+        [place_of[key] for key in keys if key in place_of] for keys in (*failed, {row.key for row in shown})
+    ]
+    shares = np.maximum([hit._share for hit in hits], _LEAST_SHARE)
+    moving = set(next_attempt.next_set(shares, failed_sets, k)) ^ set(range(k))
+    last_share = float(shares[k - 1])
+    for row in rows_of(space, [hits[place]._key for place in sorted(moving)]):
+        place = place_of[row.key]
+        if place >= k:
+            links.append(link(row, Action.EXPAND, 2 * last_share))
+        else:
+            links.append(link(row, Action.PRUNE, last_share / 2 / float(shares[place])))
     return links
 
 
-def _shares(hits: Sequence[Hit], shown: Sequence[Row]) -> dict[int, float]:
-    keys = {row.key for row in shown}
-    return {hit._key: max(hit._share, 1e-9) for hit in hits if hit._key in keys}
+def rows_of(space: SpaceHandle, keys: Sequence[int]) -> list[RecordRow]:
+    with space.read() as snapshot:
+        return list(snapshot.by_key(keys).values())
 
 
-def rows_of(engine: Engine, keys: Sequence[int]) -> list[Row]:
-    with engine.database.read() as db:
-        rows = records.by_key(db, keys)
-    return [rows[key] for key in keys if key in rows]
+def link(row: RecordRow, action: Action, weight: float = 0) -> RepairLink:
+    return RepairLink(row.key, row.revision, action, weight)
 
 
-def link(row: Row, action: str, weight: float = 0) -> Link:
-    return Link(row.key, row.revision, action, weight)
+def _diagnose(space: SpaceHandle, question: str, note: str, shown: Sequence[str]) -> diagnosis.Diagnosis:
+    if space.settings.llm:
+        try:
+            return diagnosis.by_llm(space.settings.llm, question, note, shown)
+        except ModelError as error:
+            log.warning("Reading the feedback without the LLM. %s", error)
+    return diagnosis.by_cues(note, shown)
+
+
+def _look_for(space: SpaceHandle, request: Request, topic: str, shown: set[int]) -> list[RepairLink]:
+    """Search by the feedback's own words; the question only says which of their matches are meant."""
+    alone = search(space, replace(request, query=topic, k=30))
+    with_question = search(space, replace(request, query=f"{request.query} {topic}", k=100))
+    fit = {hit._key: hit.confidence for hit in with_question}
+    relevant = (hit for hit in alone if hit.confidence >= _RELEVANT)
+    score = {hit._key: hit.confidence * (0.01 + fit.get(hit._key, 0)) ** 0.5 for hit in relevant}
+    best = sorted(score, key=lambda key: -score[key])
+    likely = [key for key in best if score[key] >= _LIKELY * score[best[0]]]
+    total = sum(score[key] for key in likely)
+    new = [key for key in likely if key not in shown][:_FOUND]
+    links = []
+    for row in rows_of(space, [*likely[:1], *new]):
+        # If it was shown and still missed, what was wanted of it was cut off or buried.
+        may_bury = row.key in shown or len(row.text) > CHUNK_BYTES
+        splits = _split(space, row, topic) if may_bury else []
+        if row.key in new or splits:
+            links.append(link(row, Action.EXPAND, _FOUND_SHARE * score[row.key] / total))
+        links += splits
+    return links
+
+
+def _split(space: SpaceHandle, row: RecordRow, topic: str) -> list[RepairLink]:
+    if row.detail or not excerpts.is_coarse(row.text):
+        return []
+    vector = space.store.embed_queue.question(space.name, topic)
+    start, stop = excerpts.passage(row.text, topic, vector, space.store.embedder.documents)
+    return [link(row, Action.SPLIT)._replace(start=start, stop=stop)]

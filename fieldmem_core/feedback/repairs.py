@@ -1,202 +1,214 @@
 """Feedback: turn it into links from a question to memories, keep a log of them, and undo them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import NamedTuple
 
-from sqlalchemy import Connection
-
 from fieldmem_core.errors import BusyError, InputError, ModelError, NotFoundError
-from fieldmem_core.feedback import excerpts as reshaping
-from fieldmem_core.feedback import links as repair_links
+from fieldmem_core.feedback import excerpts, links
 from fieldmem_core.feedback.links import link
 from fieldmem_core.index.repairs import QuestionKey
-from fieldmem_core.lessons import utility as controlling
-from fieldmem_core.memories.write import require
-from fieldmem_core.recall.candidates import matched
+from fieldmem_core.lessons import utility
+from fieldmem_core.memories import read, receipts
+from fieldmem_core.recall import candidates
 from fieldmem_core.recall.pipeline import search
 from fieldmem_core.recall.request import Request
-from fieldmem_core.recall.stages import same_question as likeness
-from fieldmem_core.recall.stages.feedback import SAME
-from fieldmem_core.runtime.open_store import USED, Engine
-from fieldmem_core.store.tables import adjustments, couplings, records, repairs, spaces
-from fieldmem_core.store.tables.records import Row
-from fieldmem_core.store.tables.repairs import EXPAND, FAILED, JOIN, PRUNE, SPLIT
+from fieldmem_core.recall.stages import same_question
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.runtime.transactions import Snapshot
+from fieldmem_core.store.tables import adjustments, repairs
+from fieldmem_core.store.tables.records import RecordRow
+from fieldmem_core.store.tables.repairs import Action, RepairLink, RepairRow
 from fieldmem_core.values import checks
-from fieldmem_core.values.arrays import Floats
-from fieldmem_core.values.records import Adjustment, Record, Repair
+from fieldmem_core.values.arrays import Floats, to_bytes
+from fieldmem_core.values.receipt import Receipt
+from fieldmem_core.values.records import Repair
 
 _USUAL_K = 10
-_CONCERNS = {EXPAND: "rank", PRUNE: "rank", SPLIT: "shape", JOIN: "shape", FAILED: "history"}
+# A memory gets one link of each concern.
+_CONCERNS = {
+    Action.EXPAND: "rank",
+    Action.PRUNE: "rank",
+    Action.SPLIT: "shape",
+    Action.JOIN: "shape",
+    Action.FAILED: "history",
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Feedback:
-    question: str
+    """The arguments of `Space.feedback`, and what a thread or `solve` adds."""
+
+    question: str = ""
     helpful: object = ()
     harmful: object = ()
     passed: bool | None = None
     text: str | None = None
     shown: object = None
+    receipt: Receipt | None = None
     now: checks.When | None = None
-    origin: int | None = None
-    """The record in which the question was asked."""
     reweigh: bool = True
     """It also counts as an outcome for the lessons among the memories."""
-    spoken: Sequence[int] = ()
-    """That record and the replies to it, which are no answer to find."""
+    exchange: Sequence[int] = ()
+    """The record in which the question was asked, and then the replies. They are no answer to find."""
 
 
 class _Asked(NamedTuple):
     topic: str
     vector: Floats
-    wording: QuestionKey
+    key: QuestionKey
     failed: list[set[int]]
     """The sets of records that were not enough for this question before."""
 
 
-def give(engine: Engine, space: str, feedback: Feedback) -> Repair:
-    feedback = replace(feedback, question=engine.redact(feedback.question), text=engine.redact(feedback.text))
-    request = _checked(engine, feedback)
-    helpful = _rows(engine, space, feedback.helpful, "helpful")
-    harmful = _rows(engine, space, feedback.harmful, "harmful")
+class _Shown(NamedTuple):
+    rows: list[RecordRow]
+    used: list[RecordRow]
+    """Those of them that were likely enough to have mattered."""
+
+
+def give(space: SpaceHandle, feedback: Feedback) -> Repair:
+    feedback = _checked(space, feedback)
+    request = Request(
+        feedback.question, _USUAL_K, space.settings.ranking, feedback.now, exclude=feedback.exchange
+    )
+    helpful = read.named(space, feedback.helpful, "helpful")
+    harmful = read.named(space, feedback.harmful, "harmful")
     if both := {row.key for row in helpful} & {row.key for row in harmful}:
-        raise InputError(f"{next(r.id for r in helpful if r.key in both)!r} is both helpful and harmful.")
+        raise InputError(
+            f"{next(row.id for row in helpful if row.key in both)!r} is both helpful and harmful."
+        )
     if not (helpful or harmful or feedback.text) and feedback.passed is None:
         raise InputError("feedback needs helpful or harmful memories of this space, passed, or text.")
-    asked, guess = _read(engine, space, request), False
-    links = [link(row, EXPAND, 1 / len(helpful)) for row in helpful] + [link(r, PRUNE) for r in harmful]
-    links += [link(row, JOIN) for row in helpful if reshaping.is_bare(row.text)]
-    outcomes = {1.0: helpful, 0.0: harmful} if feedback.reweigh else {}
-    if outcomes and not links and feedback.passed is not None:
-        outcomes = {float(feedback.passed): _shown(engine, space, request, feedback.shown, USED)}
-    if feedback.text or not links:
-        shown = _shown(engine, space, request, feedback.shown)
+    asked = _read_question(space, request)
+
+    made = [link(row, Action.EXPAND, 1 / len(helpful)) for row in helpful]
+    made += [link(row, Action.PRUNE) for row in harmful]
+    made += [link(row, Action.JOIN) for row in helpful if excerpts.is_bare(row.text)]
+    rewards = {1.0: helpful, 0.0: harmful}
+    is_guess = False
+    if feedback.text or not made:
+        shown = _shown(space, request, feedback)
+        if not made and feedback.passed is not None:
+            rewards = {float(feedback.passed): shown.used}
         if feedback.text and not feedback.passed:
-            links += repair_links.from_text(engine, space, request, feedback.text, shown)
-        if not links and feedback.passed:
-            links = repair_links.confirm(engine, space, request, shown)
-        elif not links and feedback.passed is False:
-            links, guess = repair_links.guess(engine, space, request, shown, asked.failed), True
+            made += links.from_text(space, request, feedback.text, shown.rows)
+        if not made and feedback.passed:
+            made = links.confirm(space, request, shown.rows)
+        elif not made and feedback.passed is False:
+            made = links.guess(space, request, shown.rows, asked.failed)
+            is_guess = True
     if feedback.passed is False:  # or the next try would be shown the failed reply
-        links += [link(row, PRUNE) for row in repair_links.rows_of(engine, feedback.spoken[1:])]
+        made += [link(row, Action.PRUNE) for row in links.rows_of(space, feedback.exchange[1:])]
     # What the caller named comes first, and stands.
-    links = list({(each.record, _CONCERNS[each.action]): each for each in reversed(links)}.values())
-    with engine.database.write(space) as db:
-        row = spaces.advance(db, space)
-        needed = {each.record for each in links} | ({feedback.origin} if feedback.origin else set())
-        if len(records.by_key(db, list(needed))) < len(needed):
-            raise BusyError("A memory was forgotten while the feedback was being worked out. Try again.")
-        now = engine.now(row, feedback.now)
-        values = {
-            "at": now,
-            "question": feedback.question,
-            "note": feedback.text,
-            "passed": feedback.passed,
-            "guess": guess,
-            "origin": feedback.origin,
-            "topic": asked.topic,
-            "vector": asked.vector.astype("<f4").tobytes(),
-            "wording": asked.wording.to_json(),
-        }
-        key = repairs.add(db, row, values, links)
-        for reward, rows in outcomes.items():
-            controlling.observe(db, row, [each for each in rows if each.weight], reward, now, key)
-        return _logged(db, repairs.by_key(db, [key]))[0]
+    made = list({(each.record, _CONCERNS[each.action]): each for each in reversed(made)}.values())
+    return _store(space, feedback, asked, made, is_guess, rewards if feedback.reweigh else {})
 
 
-def observe(engine: Engine, space: str, used: object, reward: object) -> list[Adjustment]:
-    rows, value = (
-        _rows(engine, space, used, "used"),
-        checks.fraction(float(reward) if isinstance(reward, bool) else reward, "reward"),
-    )
-    with engine.database.write(space) as db:
-        row = spaces.advance(db, space)
-        return controlling.observe(db, row, rows, value, engine.now(row))
+def listing(space: SpaceHandle, limit: int | None) -> list[Repair]:
+    with space.read() as snapshot:
+        return _to_repairs(snapshot, repairs.latest(snapshot.db, snapshot.key, limit))
 
 
-def listing(engine: Engine, space: str, limit: int | None) -> list[Repair]:
-    with engine.database.read() as db:
-        row = spaces.find(db, space)
-        return _logged(db, repairs.latest(db, row.key, limit)) if row else []
-
-
-def undo(engine: Engine, space: str, id: str) -> None:
-    with engine.database.write(space) as db:
-        row, key = spaces.advance(db, space), checks.serial(id, "repair")
-        if not repairs.undo(db, row, key):
+def undo(space: SpaceHandle, id: str) -> None:
+    key = checks.serial(id, "repair")
+    with space.write() as tx:
+        if not repairs.undo(tx.db, tx.row, key):
             raise NotFoundError(f"There is no repair with the id {id!r} in this space.")
-        controlling.take_back(db, row, adjustments.select_rows(db, row.key, repair=key))
+        utility.take_back(tx, adjustments.latest(tx.db, tx.key, repair=key))
 
 
-def withdraw(engine: Engine, space: str, made: Sequence[Repair]) -> None:
+def withdraw(space: SpaceHandle, made: Sequence[Repair]) -> None:
     """Remove repairs without a trace."""
     if made:
-        with engine.database.write(space) as db:
-            repairs.remove(db, spaces.advance(db, space), [checks.serial(each.id, "repair") for each in made])
+        with space.write(create=False) as tx:
+            repairs.remove(tx.db, tx.row, [checks.serial(repair.id, "repair") for repair in made])
 
 
-def _checked(engine: Engine, feedback: Feedback) -> Request:
+def _checked(space: SpaceHandle, feedback: Feedback) -> Feedback:
+    """As it may be stored, and with the receipt that this process kept if the caller passed none."""
+    redact = space.store.redact
+    question = checks.text(feedback.question, "The question")
     if feedback.passed is not None:
         checks.flag(feedback.passed, "passed")
-    if feedback.text is not None:
-        checks.text(feedback.text, "The feedback's text", checks.MAX_NOTE)
-    question = checks.text(feedback.question, "The question")
-    return Request(question, _USUAL_K, engine.settings.ranking, feedback.now, exclude=feedback.spoken)
+    text = redact(feedback.text)
+    if text is not None:
+        checks.text(text, "The feedback's text", checks.MAX_NOTE)
+    issued = receipts.kept(space, question)  # by the question as it was asked, unredacted
+    receipt = feedback.receipt or (issued.receipt if issued and issued.receipt.shown else None)
+    return replace(
+        feedback, question=checks.text(redact(question), "The question"), text=text, receipt=receipt
+    )
 
 
-def _rows(engine: Engine, space: str, given: object, what: str) -> list[Row]:
-    """The records of these ids or hits. Hits of shared spaces are left out: no link may lead there."""
-    many = isinstance(given, Iterable) and not isinstance(given, str)
-    items = list(islice(given, checks.MAX_K + 1)) if many else [] if given is None else [given]  # type: ignore[call-overload]
-    checks.whole(len(items), f"The number of {what} memories", 0, checks.MAX_K)
-    with engine.database.read() as db:
-        own, found = spaces.find(db, space), []
-        coupled = {source.name for source in couplings.sources(db, own.key)} if own else set()
-        for each in items:
-            if not isinstance(each, Record):
-                found.append(require(db, own, checks.name(each, f"An id in {what}")))
-            elif each.space == space or each.space in coupled:
-                found.append(require(db, spaces.find(db, each.space), each.id))
-    return list({row.key: row for row in found}.values())
-
-
-def _read(engine: Engine, space: str, request: Request) -> _Asked:
+def _read_question(space: SpaceHandle, request: Request) -> _Asked:
     failures: list[ModelError] = []
-    with matched(
-        engine, space, replace(request, filters={"deep": True}, exclude=()), failures, space
-    ) as result:
+    with candidates.find(
+        space, replace(request, filters={"deep": True}, exclude=()), failures, space.name
+    ) as found:
         if failures:
             raise failures[0]
-        if result is None:
+        if found is None:
             raise NotFoundError("This space holds no memories that feedback could be about.")
-        match = result[1]
-        topic = match.question.topic if request.ranking == "field" else match.question.text
-        earlier = [held for held, chance in likeness.like_repairs(match) if held.guess and chance >= SAME]
-        failed = [{each.record for each in held.links if each.action == FAILED} for held in earlier]
-        wording = likeness.wording(match)
-    return _Asked(topic, engine.embedding.question(space, topic), wording, failed)
+        like = same_question.like_repairs(found)
+        key = same_question.question_key(found)
+    guesses = [repair for repair, chance in like if repair.guess and chance >= same_question.SAME]
+    failed = [{each.record for each in repair.links if each.action is Action.FAILED} for repair in guesses]
+    topic = found.embedded_text
+    return _Asked(topic, space.store.embed_queue.question(space.name, topic), key, failed)
 
 
-def _shown(engine: Engine, space: str, request: Request, given: object, confidence: float = 0) -> list[Row]:
-    noted, sure = (engine.last_shown(space, request.query, least) for least in (0, confidence))
-    if given is not None:
-        rows = _rows(engine, space, given, "shown")[: checks.MAX_SHOWN]
-        return [row for row in rows if row.key in sure or row.key not in noted]
-    keys = (
-        sure
-        if noted
-        else [hit._key for hit in search(engine, [space], request) if hit.confidence >= confidence]
-    )
-    return repair_links.rows_of(engine, keys)
+def _shown(space: SpaceHandle, request: Request, feedback: Feedback) -> _Shown:
+    """What the caller says was shown; else what the receipt says; else what a recall gives now."""
+    receipt = feedback.receipt
+    if feedback.shown is not None:
+        rows = read.named(space, feedback.shown, "shown")[: checks.MAX_SHOWN]
+        unused = set(receipt.shown) - set(receipt.used) if receipt else set()
+        return _Shown(rows, [row for row in rows if row.id not in unused])
+    if receipt:
+        with space.read() as snapshot:
+            rows = list(snapshot.by_id(receipt.shown[: checks.MAX_SHOWN]).values())
+        return _Shown(rows, [row for row in rows if row.id in receipt.used])
+    confidence = {hit._key: hit.confidence for hit in search(space, request)}
+    rows = links.rows_of(space, list(confidence))
+    return _Shown(rows, [row for row in rows if confidence[row.key] >= receipts.USED])
 
 
-def _logged(db: Connection, rows: Sequence[Row]) -> list[Repair]:
-    links = repairs.links_of(db, [row.key for row in rows])
+def _store(
+    space: SpaceHandle,
+    feedback: Feedback,
+    asked: _Asked,
+    made: Sequence[RepairLink],
+    is_guess: bool,
+    rewards: dict[float, list[RecordRow]],
+) -> Repair:
+    with space.write(feedback.now) as tx:
+        needed = {each.record for each in made}.union(feedback.exchange[:1])
+        if len(tx.by_key(needed)) < len(needed):
+            raise BusyError("A memory was forgotten while the feedback was being worked out. Try again.")
+        row = RepairRow(
+            at=tx.now,
+            question=feedback.question,
+            topic=asked.topic,
+            wording=asked.key.to_json(),
+            note=feedback.text,
+            passed=feedback.passed,
+            guess=is_guess,
+            origin=next(iter(feedback.exchange), None),
+            horizon=repairs.newest_record(tx.db),
+            vector=to_bytes(asked.vector),
+        )
+        row = repairs.add(tx.db, tx.row, row, made)
+        for reward, memories in rewards.items():
+            utility.credit(tx, [memory for memory in memories if memory.weight], reward, repair=row.key)
+        return _to_repairs(tx, [row])[0]
 
-    def ids(row: Row, action: str) -> list[str]:
-        return [id for each, id in links[row.key] if each.action == action]
+
+def _to_repairs(snapshot: Snapshot, rows: Sequence[RepairRow]) -> list[Repair]:
+    linked = repairs.links_of(snapshot.db, [row.key for row in rows])
+
+    def ids(row: RepairRow, action: Action) -> list[str]:
+        return [id for each, id in linked[row.key] if each.action is action]
 
     return [
         Repair(
@@ -205,10 +217,10 @@ def _logged(db: Connection, rows: Sequence[Row]) -> list[Repair]:
             question=row.question,
             passed=row.passed,
             text=row.note,
-            expanded=ids(row, EXPAND),
-            pruned=ids(row, PRUNE),
-            split=ids(row, SPLIT),
-            joined=ids(row, JOIN),
+            expanded=ids(row, Action.EXPAND),
+            pruned=ids(row, Action.PRUNE),
+            split=ids(row, Action.SPLIT),
+            joined=ids(row, Action.JOIN),
             undone=row.undone,
         )
         for row in rows

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from fieldmem_core.context import build as reading
+from fieldmem_core.context import build
 from fieldmem_core.errors import InputError
-from fieldmem_core.feedback import repairs as repairing
+from fieldmem_core.feedback import repairs
+from fieldmem_core.memories import read
 from fieldmem_core.recall.request import Request
 from fieldmem_core.runtime import callbacks
-from fieldmem_core.runtime.open_store import Engine
+from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.values.records import MemoryContext, Repair, Solution
 
 Attempt = Callable[[MemoryContext], Any]
@@ -18,31 +19,34 @@ Verify = Callable[[Any], bool | tuple[bool, str | None]]
 
 
 def solve(
-    engine: Engine, space: str, request: Request, budget: int, attempt: Attempt, verify: Verify, rounds: int
+    space: SpaceHandle, request: Request, budget: int, attempt: Attempt, verify: Verify, rounds: int
 ) -> Solution:
     made: list[Repair] = []
     passed = False
     try:
         for number in range(1, rounds + 1):
             # Once an attempt has failed, a doubtful memory is better than none.
-            context = reading.context(engine, [space], request, budget, abstain=number == 1)
+            context = build.context(space, request, budget, abstain=number == 1)
             answer = callbacks.call(attempt, "attempt", context)
             verdict, text = _verdict(callbacks.call(verify, "verify", answer))
-            if (made if verdict else number < rounds) and reading.count(engine, space, deep=True):
-                feedback = repairing.Feedback(
-                    request.query,
+            # A pass confirms the repairs that led to it. A failure is repaired only if a round is left.
+            is_worth_keeping = bool(made) if verdict else number < rounds
+            if is_worth_keeping and read.count(space, deep=True):
+                feedback = repairs.Feedback(
+                    question=request.query,
                     passed=verdict,
                     text=text,
                     shown=context.hits,
                     now=request.now,
                     reweigh=False,
                 )
-                made.append(repairing.give(engine, space, feedback))
-            if passed := verdict:
+                made.append(repairs.give(space, feedback))
+            passed = verdict
+            if passed:
                 break
     finally:
         if not passed:  # none of them was shown to help
-            repairing.withdraw(engine, space, made)
+            repairs.withdraw(space, made)
     return Solution(answer, passed, number, context, made if passed else [])
 
 

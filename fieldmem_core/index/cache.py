@@ -12,24 +12,23 @@ from sqlalchemy import Connection
 from fieldmem_core.config import Settings
 from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.store.sql.database import Database
-from fieldmem_core.store.tables import couplings, identity, records, spaces
+from fieldmem_core.store.tables import changes, couplings, identity, records, spaces
+from fieldmem_core.store.tables.spaces import SpaceRow
 
 _FILL = 0.85  # the rest of the bound is for gaps in the heap, and the small caches of words and questions
 
 
-class View(NamedTuple):
-    """A space's index, and the snapshot of SQL that it matches."""
+class Indexed(NamedTuple):
+    """A space's row, and the index that matches it."""
 
-    db: Connection
-    space: spaces.SpaceRow
+    row: SpaceRow
     arrays: SpaceIndex
 
 
 @dataclass
 class _Entry:
     lock: threading.Lock = field(default_factory=threading.Lock)
-    index: SpaceIndex | None = None
-    space: spaces.SpaceRow | None = None
+    indexed: Indexed | None = None
     nbytes: int = 0
 
 
@@ -43,31 +42,32 @@ class Cache:
         self.nbytes = 0
 
     @contextmanager
-    def view(self, name: str) -> Iterator[View | None]:
-        """The space as it is now, for this thread alone; None if there is no such space."""
+    def current(self, name: str) -> Iterator[tuple[Connection, Indexed]]:
+        """The space as it is now, for this thread alone, with the snapshot of SQL that it matches."""
         with self._lock:
             entry = self._entries.setdefault(name, _Entry())
             self._entries.move_to_end(name)
         # The lock comes first: a snapshot taken before it could be older than the index.
         with entry.lock, self._database.read() as db:
             space = spaces.find(db, name)
-            if space is None:
+            if not space.exists:
                 self.drop(name)
-                yield None
+                yield db, _empty(name)
                 return
-            if entry.index is None or not _is_current(db, space, entry.index):
-                index, entry.index = entry.index, None  # a failure halfway must not leave half an index
-                entry.index = self._catch_up(db, space, index)
-                self._account(name, entry, entry.index.nbytes)
-            entry.space = space
-            yield View(db, space, entry.index)
+            index = entry.indexed.arrays if entry.indexed else None
+            if index is None or not _is_current(db, space, index):
+                entry.indexed = None  # a failure halfway must not leave half an index
+                index = self._catch_up(db, space, index)
+                self._account(name, entry, index.nbytes)
+            entry.indexed = Indexed(space, index)
+            yield db, entry.indexed
 
     @contextmanager
-    def last_seen(self, name: str) -> Iterator[tuple[spaces.SpaceRow | None, SpaceIndex]]:
+    def last_seen(self, name: str) -> Iterator[Indexed]:
         """The space as this process last saw it, which needs no SQL; empty if it never did."""
         entry = self._entries.get(name) or _Entry()
         with entry.lock:
-            yield entry.space, SpaceIndex(0, 0) if entry.index is None else entry.index
+            yield entry.indexed or _empty(name)
 
     def drop(self, name: str) -> None:
         with self._lock:
@@ -79,19 +79,17 @@ class Cache:
             self._entries.clear()
             self.nbytes = 0
 
-    def _catch_up(self, db: Connection, space: spaces.SpaceRow, index: SpaceIndex | None) -> SpaceIndex:
+    def _catch_up(self, db: Connection, space: SpaceRow, index: SpaceIndex | None) -> SpaceIndex:
         dimensions = identity.check(db, self._embedder)
         sources = couplings.sources(db, space.key)
         if index is None or (index.key, index.sources) != (space.key, tuple(sources)) or index.worn:
-            index = SpaceIndex(
-                space.key, self._settings.hold_limit, list(sources), records.count(db, space.key)
-            )
+            size = records.count(db, space.key)
+            index = SpaceIndex(space.key, self._settings.hold_limit, list(sources), size)
         for origin, (key, version) in enumerate(zip(index.space_keys(), index.versions, strict=True)):
+            own = origin == 0
             if version:
-                index.remove(records.removed_since(db, key, version))
-            for batch in records.changed_since(
-                db, key, version, own=origin == 0, with_vectors=index.holds_vectors
-            ):
+                index.remove(changes.gone_since(db, key, version, own=own))
+            for batch in changes.changed_since(db, key, version, own=own, with_vectors=index.holds_vectors):
                 index.apply(batch, origin, dimensions)
         index.settle()
         index.repairs.catch_up(db, space)
@@ -99,17 +97,22 @@ class Cache:
         return index
 
     def _account(self, name: str, entry: _Entry, nbytes: int) -> None:
+        """Note the entry's new size, and let the least recently used ones go until all fit."""
         with self._lock:
             if self._entries.get(name) is entry:
                 self.nbytes += nbytes - entry.nbytes
                 entry.nbytes = nbytes
             while self.nbytes > _FILL * (self._settings.cache_mb << 20) and len(self._entries) > 1:
-                self.nbytes -= self._entries.popitem(last=False)[1].nbytes
+                _, oldest = self._entries.popitem(last=False)
+                self.nbytes -= oldest.nbytes
 
 
-def _is_current(db: Connection, space: spaces.SpaceRow, index: SpaceIndex) -> bool:
+def _empty(name: str) -> Indexed:
+    return Indexed(spaces.absent(name), SpaceIndex(0, 0))
+
+
+def _is_current(db: Connection, space: SpaceRow, index: SpaceIndex) -> bool:
     if (index.key, index.versions[0]) != (space.key, space.version):  # a new coupling counts as a change
         return False
-    return not index.sources or couplings.sources(db, space.key) == dict(
-        zip(index.sources, index.versions[1:], strict=True)
-    )
+    held = dict(zip(index.sources, index.versions[1:], strict=True))
+    return not held or couplings.sources(db, space.key) == held

@@ -3,62 +3,86 @@
 The records of coupled spaces have slots too, as shadow nodes, and are ranked together with its own.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldmem_core.index import sittings as sequence
+from fieldmem_core.index import sittings
 from fieldmem_core.index.buffers import Codes, GrowableArray
 from fieldmem_core.index.postings import Postings
 from fieldmem_core.index.repairs import RepairIndex
 from fieldmem_core.index.sittings import NONE
 from fieldmem_core.index.vectors import Vectors
+from fieldmem_core.store.tables.changes import Columns
 from fieldmem_core.store.tables.couplings import Source
-from fieldmem_core.store.tables.records import MERGED
+from fieldmem_core.store.tables.records import Archived
 from fieldmem_core.text.terms import words
 from fieldmem_core.text.traits import TRAITS
+from fieldmem_core.values import roles
 from fieldmem_core.values.arrays import Floats, Ints, Mask
 
 NEVER = np.iinfo(np.int64).max
 
-ASSISTANT = ("assistant", "ai")
-_ROLE_NAMES = (None, "user", "human", *ASSISTANT)  # a speaker called so has no name
-_CODED = ("role", "speaker", "thread", "layer")
+Coded = Literal["role", "speaker", "thread", "layer"]
+CODED: tuple[Coded, ...] = ("role", "speaker", "thread", "layer")
+"""The columns that hold a small integer for a string."""
+
 _COLUMNS: dict[str, type] = {
-    **dict.fromkeys(("key", "at", "expires", "before", "after", "sitting", "used_at", "successor"), np.int64),
-    **dict.fromkeys(("revision", "origin", "conversation", *_CODED), np.int32),
-    **dict.fromkeys(("live", "archived", "merged", "pinned", "embedded", "assistant", "procedure"), np.bool_),
-    **dict.fromkeys(("importance", "use", "weight"), np.float32),
+    "key": np.int64,
+    "revision": np.int32,
+    "live": np.bool_,  # a slot dies when its record is removed or revised
+    "origin": np.int32,  # 0 for the space's own records; else which of its sources, from 1
+    **dict.fromkeys(CODED, np.int32),
+    "assistant": np.bool_,
+    "procedure": np.bool_,  # an episode or a skill
+    "at": np.int64,
+    "expires": np.int64,  # or NEVER
+    "archived": np.bool_,
+    "merged": np.bool_,
+    "pinned": np.bool_,
+    "private": np.bool_,
+    "embedded": np.bool_,
+    "successor": np.int64,  # a record's key, or 0
+    "importance": np.float32,
+    "weight": np.float32,
+    "use": np.float32,
+    "used_at": np.int64,
+    "conversation": np.int32,  # one for each thread of each origin; NONE for a document
+    "before": np.int64,  # the slot of the turn before, or NONE
+    "after": np.int64,
+    "sitting": np.int64,  # the slot of its sitting's first turn
     "sitting_length": np.float32,  # in words, at the sitting's first turn
 }
 _SLOT_BYTES = 120  # an entry in `slots`, with its two integers
+_FEW_NEW = 64  # slots; more are quicker to link by sorting all
 
 
 class SpaceIndex:
     def __init__(self, key: int, hold_limit: int, sources: Sequence[Source] = (), expected: int = 0) -> None:
         self.key = key
         self.sources = tuple(sources)
-        """The coupled spaces. A slot's origin counts them from 1; 0 is the space itself."""
+        """The coupled spaces."""
         self.versions = [0] * (1 + len(sources))  # by origin
         self.changes = 0
         self.slots: dict[int, int] = {}  # by record key
-        self.codes = {name: Codes() for name in _CODED}
+        self.codes = {name: Codes() for name in CODED}
         self.speakers_by_word: dict[str, set[int]] = {}
+        """The codes of speakers, by the first word of their name. Some may have no record left."""
         self.postings = Postings()
         self.repairs = RepairIndex()
         self.traits = GrowableArray(TRAITS)
         self.vectors: Vectors | None = None
         """None while there are none, and once there are too many to hold."""
         self.dimensions = 0
-        self._hold_limit = hold_limit
         self.holds_vectors = expected <= hold_limit
+        self._hold_limit = hold_limit
         self._expected = expected  # so that loading need not copy the vectors as they grow
         self._columns = {name: GrowableArray(dtype) for name, dtype in _COLUMNS.items()}
         self._last_turn: dict[int, int] = {}  # by conversation
         self._linked = 0  # slots before this one have their neighbours
-        self._disturbed = False
+        self._lost_a_slot = False
 
     def __len__(self) -> int:
         return len(self._columns["key"])
@@ -87,14 +111,22 @@ class SpaceIndex:
         return [self.key, *(source.key for source in self.sources)]
 
     def pending(self) -> Mask:
+        """The records that have no vector yet."""
         mask: Mask = self["live"] & ~self["embedded"]
         return mask
 
     def visible(self, now: int, deep: bool) -> Mask:
         """What a source has let go stays out of reach, however deep the search."""
         kept = ~self["archived"] & (self["expires"] > now)
-        mask: Mask = self["live"] & (kept | self.own if deep else kept)
+        if deep:
+            kept |= self.own
+        mask: Mask = self["live"] & kept
         return mask
+
+    def count_names(self) -> int:
+        """How many different names the speakers of the live records have."""
+        speaking = np.bincount(self["speaker"][self["live"]], minlength=len(self.codes["speaker"].names))
+        return sum(any(speaking[code] for code in codes) for codes in self.speakers_by_word.values())
 
     def trust(self, now: int, slots: Ints | slice) -> Floats:
         """1 for the space's own memories. A shadow has its source's trust, times how much of it has flowed.
@@ -104,9 +136,8 @@ class SpaceIndex:
         origin = self["origin"][slots]
         if not self.sources:
             return np.ones(len(origin))
-        trust, delay, since = np.array(
-            [(1, 0, 0), *((s.trust, s.delay, s.since) for s in self.sources)], float
-        ).T
+        by_origin = [(1, 0, 0), *((source.trust, source.delay, source.since) for source in self.sources)]
+        trust, delay, since = np.array(by_origin, float).T
         weights: Floats = trust[origin]
         if delay.any():
             flowing = np.maximum(now - np.maximum(self["at"][slots], since[origin]), 0)
@@ -119,86 +150,99 @@ class SpaceIndex:
             if (slot := self.slots.pop(key, None)) is not None:
                 self["live"][slot] = False
                 self["conversation"][slot] = NONE
-                self._disturbed = True
+                self._lost_a_slot = True
 
-    def apply(self, batch: Mapping[str, Sequence[Any]], origin: int, dimensions: int) -> None:
+    def apply(self, batch: Columns, origin: int, dimensions: int) -> None:
         """Take in new and changed rows. Call `settle` after the last batch."""
-        keys, revision = batch["key"], self["revision"]
-        revised = zip(keys, batch["revision"], strict=True)
-        self.remove([key for key, new in revised if key in self.slots and revision[self.slots[key]] != new])
-        if new := [i for i, key in enumerate(keys) if key not in self.slots]:
-            whole = len(new) == len(keys)
-            self._append(
-                batch if whole else {name: [values[i] for i in new] for name, values in batch.items()}, origin
-            )
+        keys = batch["key"]
+        held_revision = self["revision"]
+        revisions = zip(keys, batch["revision"], strict=True)
+        self.remove(
+            [key for key, new in revisions if key in self.slots and held_revision[self.slots[key]] != new]
+        )
+        new = [place for place, key in enumerate(keys) if key not in self.slots]
+        if len(new) == len(keys):
+            self._append(batch, origin)
+        elif new:
+            self._append({name: [values[place] for place in new] for name, values in batch.items()}, origin)
         slots = np.array([self.slots[key] for key in keys])
-        for name in ("pinned", "importance", "use", "used_at"):
+        for name in ("pinned", "private", "importance", "use", "used_at"):
             self[name][slots] = batch[name]
         self["weight"][slots] = [weight or 1 for weight in batch["weight"]]
         self["archived"][slots] = [cause is not None for cause in batch["archived"]]
-        self["merged"][slots] = [cause == MERGED for cause in batch["archived"]]
+        self["merged"][slots] = [cause == Archived.MERGED for cause in batch["archived"]]
         self["successor"][slots] = [key or 0 for key in batch["successor"]]
         self["expires"][slots] = [NEVER if expires is None else expires for expires in batch["expires"]]
         self._put_vectors(slots, batch["data"], dimensions)
 
     def settle(self) -> None:
+        """Work out what depends on several records: the order of postings, and of conversations."""
         self.postings.settle()
-        if self._disturbed or len(self) - self._linked > 64 or not self._link_newest():
-            links = sequence.link(self["conversation"], self["at"], self["key"])
-            self["before"][:], self["after"][:], self["sitting"][:] = links
-            self["sitting_length"][:] = np.bincount(self["sitting"], self.postings.lengths.values, len(self))
-            last = np.flatnonzero((self["after"] == NONE) & (self["conversation"] != NONE))
-            self._last_turn = dict(zip(self["conversation"][last].tolist(), last.tolist(), strict=True))
-        self._linked, self._disturbed = len(self), False
+        if self._lost_a_slot or len(self) - self._linked > _FEW_NEW or not self._link_newest():
+            self._link_all()
+        self._linked = len(self)
+        self._lost_a_slot = False
         self.changes += 1
 
-    def _append(self, batch: Mapping[str, Sequence[Any]], origin: int) -> None:
+    def _append(self, batch: Columns, origin: int) -> None:
         new = slice(len(self), None)
         self.slots.update((key, slot) for slot, key in enumerate(batch["key"], len(self)))
         for column in self._columns.values():
             column.grow(len(batch["key"]))
         for name in ("key", "at", "revision", "procedure"):
             self[name][new] = batch[name]
-        for name in _CODED:
-            self[name][new] = list(map(self.codes[name].assign, batch[name]))
-        self["live"][new], self["origin"][new] = True, origin
-        self["assistant"][new] = [
-            (role or speaker or "").lower() in ASSISTANT
-            for role, speaker in zip(batch["role"], batch["speaker"], strict=True)
-        ]
+        for coded in CODED:
+            self[coded][new] = list(map(self.codes[coded].assign, batch[coded]))
+        self["live"][new] = True
+        self["origin"][new] = origin
+        self["assistant"][new] = list(map(roles.is_assistant, batch["role"], batch["speaker"]))
         for speaker in set(batch["speaker"]):
-            for word in [] if (speaker and speaker.lower()) in _ROLE_NAMES else words(speaker)[:1]:
-                self.speakers_by_word.setdefault(word, set()).add(self.codes["speaker"].find(speaker))
+            if speaker and roles.is_name(speaker):
+                for word in words(speaker)[:1]:
+                    self.speakers_by_word.setdefault(word, set()).add(self.codes["speaker"].find(speaker))
         # What has no thread and no author is a document, unrelated to the one stored before it.
         spoken = (self["thread"][new] | self["role"][new] | self["speaker"][new]) != 0
         self["conversation"][new] = np.where(spoken, self["thread"][new] * len(self.versions) + origin, NONE)
         self.traits.extend(np.frombuffer(b"".join(batch["traits"]), TRAITS))
         self.postings.extend(batch["postings"])
 
-    def _put_vectors(self, slots: Ints, blobs: Sequence[bytes | None], dimensions: int) -> None:
+    def _put_vectors(self, slots: Ints, blobs: Sequence[Any], dimensions: int) -> None:
         if dimensions and not self.dimensions:
             self.dimensions = dimensions
             self.vectors = Vectors(dimensions, self._expected) if self.holds_vectors else None
         lacking = np.flatnonzero(~self["embedded"][slots]).tolist()
-        arrived = {int(slots[i]): blob for i in lacking if (blob := blobs[i]) is not None}
+        arrived = {int(slots[place]): blobs[place] for place in lacking if blobs[place] is not None}
         self["embedded"][list(arrived)] = True
         if self.vectors is not None:
             self.vectors.cover(len(self))
             self.vectors.put(list(arrived), list(arrived.values()))
             if len(self.vectors) > self._hold_limit:
-                self.vectors, self.holds_vectors = None, False
+                self.vectors = None
+                self.holds_vectors = False
+
+    def _link_all(self) -> None:
+        self["before"][:], self["after"][:], self["sitting"][:] = sittings.link(
+            self["conversation"], self["at"], self["key"]
+        )
+        self["sitting_length"][:] = np.bincount(self["sitting"], self.postings.lengths.values, len(self))
+        last = np.flatnonzero((self["after"] == NONE) & (self["conversation"] != NONE))
+        self._last_turn = dict(zip(self["conversation"][last].tolist(), last.tolist(), strict=True))
 
     def _link_newest(self) -> bool:
         """Hang new turns on the ends of their conversations. False if one belongs further back."""
-        before, after, sitting, at = self["before"], self["after"], self["sitting"], self["at"]
+        at = self["at"]
+        sitting = self["sitting"]
         for slot in range(self._linked, len(self)):
-            before[slot], after[slot], sitting[slot] = NONE, NONE, slot
+            self["before"][slot] = self["after"][slot] = NONE
+            sitting[slot] = slot
             conversation = int(self["conversation"][slot])
-            if conversation != NONE and (last := self._last_turn.get(conversation)) is not None:
+            last = self._last_turn.get(conversation)
+            if conversation != NONE and last is not None:
                 if (at[slot], self["key"][slot]) < (at[last], self["key"][last]):
                     return False
-                before[slot], after[last] = last, slot
-                if at[slot] - at[last] <= sequence.SITTING_GAP:
+                self["before"][slot] = last
+                self["after"][last] = slot
+                if at[slot] - at[last] <= sittings.SITTING_GAP:
                     sitting[slot] = sitting[last]
             self._last_turn[conversation] = slot
             self["sitting_length"][sitting[slot]] += self.postings.lengths.values[slot]

@@ -10,7 +10,7 @@ import numpy as np
 
 from fieldmem_core.index.buffers import GrowableArray
 from fieldmem_core.index.sketch import Sketch
-from fieldmem_core.values.arrays import Floats, Ints
+from fieldmem_core.values.arrays import STORED_FLOAT, Floats, Ints, to_matrix
 
 
 class Vectors:
@@ -38,13 +38,17 @@ class Vectors:
 
     def put(self, slots: Sequence[int], blobs: Sequence[bytes]) -> None:
         start = len(self._further)
-        counts = np.fromiter(map(len, blobs), np.int32, len(blobs)) // (4 * self.dimensions) - 1
-        first = chunks = self._matrix(b"".join(blobs))
+        counts = (
+            np.fromiter(map(len, blobs), np.int32, len(blobs)) // (STORED_FLOAT.itemsize * self.dimensions)
+            - 1
+        )
+        first = chunks = to_matrix(b"".join(blobs), self.dimensions)
         further = chunks[:0]
         if counts.any():
             opens = np.zeros(len(chunks), bool)
             opens[(counts + 1).cumsum() - counts - 1] = True
-            first, further = chunks[opens], chunks[~opens]
+            first = chunks[opens]
+            further = chunks[~opens]
             self._further.extend(further)
             self._owners.extend(np.repeat(slots, counts))
             self._spans.values[slots] = np.stack((start + counts.cumsum() - counts, counts), axis=1)
@@ -63,7 +67,8 @@ class Vectors:
     def cosines_of(self, slots: Ints, query: Floats) -> Floats:
         best: Floats = np.vecdot(self._first.values[slots], query)
         starts, counts = self._spans.values[slots].T
-        if len(owner := np.arange(len(slots)).repeat(counts)):
+        owner = np.arange(len(slots)).repeat(counts)
+        if len(owner):
             rows = np.arange(len(owner)) + (starts - counts.cumsum() + counts)[owner]
             np.maximum.at(best, owner, np.vecdot(self._further.values[rows], query))
         return best
@@ -84,6 +89,3 @@ class Vectors:
         start, count = self._spans.values[slot]
         chunks = np.vstack((self._first.values[slot], self._further.values[start : start + count]))
         return int(np.argmax(np.vecdot(chunks, query)))
-
-    def _matrix(self, data: bytes) -> Floats:
-        return np.frombuffer(data, "<f4").reshape(-1, self.dimensions)

@@ -5,72 +5,70 @@ from functools import partial
 
 import numpy as np
 
-from fieldmem_core.conversation.log import TurnLog
 from fieldmem_core.errors import InputError
-from fieldmem_core.runtime.open_store import Engine
+from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.store.sql.database import batches
-from fieldmem_core.store.tables import cases, spaces, turns
+from fieldmem_core.store.tables import cases
 from fieldmem_core.text.chunks import chunks
 from fieldmem_core.values import checks
+from fieldmem_core.values.arrays import to_bytes, to_vector
 from fieldmem_core.values.cases import Case, RecordedCall
 
-
-def add(engine: Engine, space: str, case: Case) -> None:
-    case = checked(engine, case)
-    values = {"id": case.id, "data": case.to_json()}
-    with engine.database.write(space) as db:
-        cases.add(db, spaces.advance(db, space).key, values)
+_EMBEDDED_AT_ONCE = 256
 
 
-def add_to_turn(thread: TurnLog, case: Case) -> None:
-    case = checked(thread.engine, case, refusing=False)
-    values = {"id": case.id, "data": case.to_json()}
-    with thread.engine.database.write(thread.space) as db:
-        said = turns.last_exchange(db, thread.key)
-        if len(said) > 1 and not cases.of_reply(db, said[-1]):
-            cases.add(
-                db, spaces.advance(db, thread.space).key, values | {"asked": said[0], "reply": said[-1]}
-            )
+def add(space: SpaceHandle, case: Case) -> None:
+    case = checked(space, case)
+    with space.write() as tx:
+        cases.add(tx.db, tx.key, case)
 
 
-def checked(engine: Engine, case: object, *, refusing: bool = True) -> Case:
+def checked(space: SpaceHandle, case: object, *, refusing: bool = True) -> Case:
     """The case as it may be stored."""
     if not isinstance(case, Case):
         raise InputError(f"A case must be a Case, not {type(case).__name__}.")
-    if not engine.redact:
+    if not space.store.redact:
         return case
-    redact = partial(engine.redact, refusing=refusing)
+    redact = partial(space.store.redact, refusing=refusing)
     calls = [RecordedCall(call.name, redact(call.arguments), redact(call.result)) for call in case.tool_calls]
     parts = {name: redact(getattr(case, name)) for name in ("input", "expected", "output", "metadata")}
     return replace(case, tool_calls=calls, **parts)
 
 
-def listing(engine: Engine, space: str, limit: int | None) -> list[Case]:
-    with engine.database.read() as db:
-        row = spaces.find(db, space)
-        return [Case.from_json(each.data) for each in cases.latest(db, row.key, limit)] if row else []
+def listing(space: SpaceHandle, limit: int | None) -> list[Case]:
+    with space.read() as snapshot:
+        return [row.to_case() for row in cases.latest(snapshot.db, snapshot.key, limit)]
 
 
-def nearest(engine: Engine, space: str, text: str, count: int) -> list[Case]:
-    with engine.database.read() as db:
-        if (row := spaces.find(db, space)) is None or not (stored := cases.vectors(db, row.key)):
-            return []
-    vectors = {each.id: each.vector for each in stored if each.vector}
-    for part in batches([each.id for each in stored if not each.vector], 256):  # embedded on first need
-        with engine.database.read() as db:
-            rows = list(cases.by_id(db, row.key, part).values())
-        texts = [_opening(Case.from_json(each.data).question) for each in rows]
-        made = [vector.astype("<f4").tobytes() for vector in engine.embedder.documents(texts)] if rows else []
-        with engine.database.write(space, derived=True) as db:
-            for each, vector in zip(rows, made, strict=True):
-                cases.save_vector(db, each.key, each.data, vector)
-                vectors[each.id] = vector
-    query, ids = engine.embedder.query(_opening(text)), sorted(vectors)
-    cosines = np.array([np.frombuffer(vectors[id], "<f4") @ query for id in ids])
+def nearest(space: SpaceHandle, text: str, count: int) -> list[Case]:
+    vectors = _vectors(space)
+    if not vectors:
+        return []
+    query = space.store.embedder.query(_opening(text))
+    ids = sorted(vectors)
+    cosines = np.array([to_vector(vectors[id]) @ query for id in ids])
     best = [ids[place] for place in np.argsort(-cosines, kind="stable")[:count]]
-    with engine.database.read() as db:
-        found = cases.by_id(db, row.key, best)
-    return [Case.from_json(found[id].data) for id in best if id in found]
+    with space.read() as snapshot:
+        found = cases.by_id(snapshot.db, snapshot.key, best)
+    return [found[id].to_case() for id in best if id in found]
+
+
+def _vectors(space: SpaceHandle) -> dict[str, bytes]:
+    """By id. Those that are missing are made and stored."""
+    with space.read() as snapshot:
+        stored = cases.vectors(snapshot.db, snapshot.key)
+    vectors = {id: vector for id, vector in stored.items() if vector}
+    for ids in batches([id for id in stored if id not in vectors], _EMBEDDED_AT_ONCE):
+        with space.read() as snapshot:
+            rows = list(cases.by_id(snapshot.db, snapshot.key, ids).values())
+        if not rows:
+            continue
+        made = space.store.embedder.documents([_opening(row.to_case().question) for row in rows])
+        with space.write(create=False, durable=False) as tx:
+            for row, vector in zip(rows, made, strict=True):
+                vectors[row.id] = to_bytes(vector)
+                cases.save_vector(tx.db, row, vectors[row.id])
+    return vectors
 
 
 def _opening(text: str) -> str:

@@ -1,17 +1,17 @@
 """Running replays side by side, on threads. One that raises or hangs gives an error instead of an outcome."""
 
 import asyncio
-import contextvars
 import inspect
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, wait
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from fieldmem_core.runtime import daemon
 from fieldmem_core.values.cases import Case, Outcome, Run
 from fieldmem_core.values.messages import storable
 
@@ -37,7 +37,8 @@ def replay(run: Run, case: Case, memories: list[str]) -> Result:
 
 class Threads:
     def __init__(self, workers: int, timeout: float) -> None:
-        self._workers, self._timeout = workers, timeout
+        self._workers = workers
+        self._timeout = timeout
 
     def results(
         self, run: Run, jobs: Sequence[Job], stopped: Callable[[], bool]
@@ -63,17 +64,7 @@ class Threads:
         """Threads hold nothing between batches."""
 
     def _start(self, run: Run, job: Job) -> Any:
-        future: Future[Result] = Future()
-
-        def work() -> None:
-            try:
-                future.set_result(replay(run, *job))
-            except BaseException as error:  # noqa: BLE001 - an interrupt, raised again in the caller's thread
-                future.set_exception(error)
-
-        # A daemon, so that a hung replay cannot keep the program from ending.
-        threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
-        return future
+        return daemon.start(partial(replay, run, *job))
 
     def _ended(self, tasks: list[Any]) -> list[Any]:
         done = wait(tasks, _TICK, FIRST_COMPLETED).done

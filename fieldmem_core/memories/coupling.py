@@ -1,37 +1,31 @@
-"""Letting one space recall what another knows."""
+"""Letting one space recall what another knows. The index keeps private memories from flowing."""
 
 from fieldmem_core.errors import InputError
-from fieldmem_core.runtime.open_store import Engine
-from fieldmem_core.store.tables import couplings, spaces
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.store.tables import couplings
 from fieldmem_core.values import checks
 
 
-def couple(engine: Engine, source: str, target: str, trust: object, delay: object) -> None:
-    if checks.name(source, "source") == checks.name(target, "target"):
+def couple(source: str, target: SpaceHandle, trust: object, delay: object) -> None:
+    if source == target.name:
         raise InputError("A space cannot be coupled to itself.")
-    if (weight := checks.fraction(trust, "trust")) == 0:
+    weight = checks.fraction(trust, "trust")
+    if weight == 0:
         raise InputError("trust must be above 0. To end a coupling, use decouple.")
     lag = 0 if delay is None else checks.duration(delay, "delay")
-    with engine.database.write() as db:
-        origin, row = spaces.advance(db, source), spaces.advance(db, target)
+    with target.write(reaching=True) as tx:
+        origin = tx.reach(source).key
         # Coupling again changes the terms; what has flowed stays.
-        since = next(
-            (old.since for old in couplings.sources(db, row.key) if old.key == origin.key), engine.now(row)
-        )
-        couplings.remove(db, origin.key, row.key)
-        couplings.add(db, origin.key, row.key, weight, lag, since)
+        since = next((old.since for old in couplings.sources(tx.db, tx.key) if old.key == origin), tx.now)
+        couplings.remove(tx.db, origin, tx.key)
+        couplings.add(tx.db, origin, tx.key, weight, lag, since)
 
 
-def decouple(engine: Engine, source: str, target: str) -> bool:
-    with engine.database.write() as db:
-        origin, row = (
-            spaces.find(db, checks.name(source, "source")),
-            spaces.find(db, checks.name(target, "target")),
-        )
-        return bool(origin and row and couplings.remove(db, origin.key, spaces.advance(db, target).key))
+def decouple(source: str, target: SpaceHandle) -> bool:
+    with target.write(create=False) as tx:
+        return couplings.remove(tx.db, tx.of_space(source).key, tx.key)
 
 
-def sources(engine: Engine, target: str) -> dict[str, float]:
-    with engine.database.read() as db:
-        row = spaces.find(db, target)
-        return {source.name: source.trust for source in couplings.sources(db, row.key)} if row else {}
+def sources(target: SpaceHandle) -> dict[str, float]:
+    with target.read() as snapshot:
+        return {source.name: source.trust for source in couplings.sources(snapshot.db, snapshot.key)}

@@ -1,4 +1,4 @@
-"""From what a caller passes to `add`, to the row that is stored."""
+"""From what a caller passes to `add`, to a draft that can be stored."""
 
 import json
 import secrets
@@ -9,79 +9,98 @@ from typing import Any, get_args
 import numpy as np
 
 from fieldmem_core.errors import InputError
-from fieldmem_core.index.space_index import ASSISTANT
 from fieldmem_core.retention import importance
+from fieldmem_core.store.tables.records import Content, Draft, RecordRow
 from fieldmem_core.text import analysis
 from fieldmem_core.text.traits import TRAITS
-from fieldmem_core.values import checks
+from fieldmem_core.values import checks, roles
+from fieldmem_core.values.arguments import ITEM_KEYS
+from fieldmem_core.values.plain import to_json
 from fieldmem_core.values.records import Layer
 
-KEYS = (
-    "text",
-    "id",
-    "role",
-    "speaker",
-    "thread",
-    "at",
-    "metadata",
-    "layer",
-    "ttl",
-    "verified",
-    "importance",
-    "private",
-    "supersedes",
-)
 
-Draft = dict[str, Any]
+def new_id() -> str:
+    return secrets.token_hex(8)
 
 
-def draft(item: object, now: int, zone: tzinfo) -> Draft:
+def make_draft(item: object, now: int, zone: tzinfo, *, detail: Mapping[str, Any] | None = None) -> Draft:
+    """`item` should be an `Item`, already redacted. `detail` holds the parts of an episode or a skill."""
     if not isinstance(item, Mapping):
         raise InputError(f'a memory must be a mapping such as {{"text": "..."}}, not {type(item).__name__}.')
-    for key in item:
-        if key not in KEYS:
-            raise InputError(checks.unknown(key, "key", KEYS))
+    checks.keys(item, "key", ITEM_KEYS)
     if "text" not in item:
         raise InputError("text is missing.")
     given = {key: value for key, value in item.items() if value is not None}
-    names = {key: checks.optional_name(given.get(key), key) for key in ("id", "role", "speaker", "thread")}
+    id = checks.optional_name(given.get("id"), "id")
+    role = checks.optional_name(given.get("role"), "role")
+    speaker = checks.optional_name(given.get("speaker"), "speaker")
+    thread = checks.optional_name(given.get("thread"), "thread")
     at = checks.moment(given["at"], "at", zone) if "at" in given else now
-    derived = content(
-        {**names, "at": at}, checks.text(item["text"]), checks.metadata(given.get("metadata")), zone
+    text = checks.text(item["text"])
+    metadata = checks.metadata(given.get("metadata"))
+    content = _content(
+        text, metadata, _encoded(detail), speaker, at, zone, document=not (thread or role or speaker)
     )
     if "importance" in given:
         weight = checks.fraction(given["importance"], "importance")
     else:
-        author = (names["role"] or names["speaker"] or "").lower()
-        weight = importance.of_text(np.frombuffer(derived["traits"], TRAITS)[0], author in ASSISTANT)
-    return {
-        **names,
-        **derived,
-        "id": names["id"] or secrets.token_hex(8),
-        "at": at,
-        "layer": checks.choice(given.get("layer", "semantic"), "layer", get_args(Layer)),
-        "expires": expiry(at, given["ttl"]) if "ttl" in given else None,
-        "verified": checks.flag(given.get("verified", True), "verified"),
-        "private": checks.flag(given.get("private", False), "private"),
-        "importance": weight,
-        "archived": None,
-        "pinned": False,
-        "detail": None,
-        "weight": None,
-        "superseded_by": None,
-        # These two are no columns.
-        "rated": "importance" in given,
-        "supersedes": checks.names(given.get("supersedes", ()), "supersedes"),
-    }
+        traits = np.frombuffer(content.traits, TRAITS)[0]
+        weight = importance.of_text(importance.Text(traits, roles.is_assistant(role, speaker)))
+    return Draft(
+        id=id or new_id(),
+        content=content,
+        role=role,
+        speaker=speaker,
+        thread=thread,
+        at=at,
+        layer=checks.choice(given.get("layer", "semantic"), "layer", get_args(Layer)),
+        importance=weight,
+        expires=expiry(at, given["ttl"]) if "ttl" in given else None,
+        verified=checks.flag(given.get("verified", True), "verified"),
+        private=checks.flag(given.get("private", False), "private"),
+        rated="importance" in given,
+        supersedes=checks.names(given.get("supersedes", ()), "supersedes"),
+    )
 
 
-def content(record: Mapping[str, Any], text: str, metadata: dict[str, Any], zone: tzinfo) -> Draft:
-    """The columns that follow from a record's text and metadata."""
-    day = checks.to_datetime(record["at"]).astimezone(zone).date()
-    document = not (record["thread"] or record["role"] or record["speaker"])
-    derived = analysis.analyse(text, record["speaker"], metadata, day, document=document)
-    return {"text": text, "metadata": json.dumps(metadata, ensure_ascii=False), **derived._asdict()}
+def new_content(
+    old: RecordRow,
+    zone: tzinfo,
+    *,
+    text: str | None = None,
+    metadata: dict[str, Any] | None = None,
+    detail: Mapping[str, Any] | None = None,
+) -> Content:
+    """A record's content with what is given replaced."""
+    return _content(
+        old.text if text is None else checks.text(text),
+        json.loads(old.metadata) if metadata is None else checks.metadata(metadata),
+        _encoded(detail) or old.detail,
+        old.speaker,
+        old.at,
+        zone,
+        document=not (old.thread or old.role or old.speaker),
+    )
 
 
 def expiry(start: int, ttl: object) -> int:
     return min(start + checks.duration(ttl, "ttl"), checks.LATEST)
+
+
+def _content(
+    text: str,
+    metadata: dict[str, Any],
+    detail: str | None,
+    speaker: str | None,
+    at: int,
+    zone: tzinfo,
+    *,
+    document: bool,
+) -> Content:
+    day = checks.to_datetime(at).astimezone(zone).date()
+    analysed = analysis.analyse(text, speaker, metadata, day, document=document)
+    return Content(text, to_json(metadata), detail, analysed.postings, analysed.traits)
+
+
+def _encoded(detail: Mapping[str, Any] | None) -> str | None:
+    return None if detail is None else to_json(detail)

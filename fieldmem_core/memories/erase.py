@@ -1,148 +1,154 @@
 """Deleting memories, with what was derived from them and what quotes them."""
 
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from sqlalchemy import Connection
-
-from fieldmem_core.memories import draft as drafts
-from fieldmem_core.memories import provenance as derived
+from fieldmem_core.memories import provenance
+from fieldmem_core.memories.draft import make_draft
+from fieldmem_core.memories.provenance import Sources
 from fieldmem_core.retention import upkeep
-from fieldmem_core.runtime.open_store import Engine
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.runtime.transactions import Transaction
 from fieldmem_core.store.tables import (
     blocks,
     cases,
     couplings,
-    experience,
     ledger,
+    links,
     outbox,
     records,
     repairs,
+    revisions,
     spaces,
-    turns,
+    windows,
 )
-from fieldmem_core.store.tables.spaces import SpaceRow
+from fieldmem_core.store.tables.links import LinkKind
 from fieldmem_core.text.quotes import Quotes
+from fieldmem_core.values.arguments import Item
 from fieldmem_core.values.cases import Case
+from fieldmem_core.values.plain import to_json
 from fieldmem_core.values.records import Record
 
 
-def forget(engine: Engine, space: str, id: str, cascade: bool) -> int:
-    removed = 0
-    with engine.database.write() as db:
-        row = spaces.find(db, space)
-        if found := records.find(db, row, id):
-            removed = _remove(db, spaces.advance(db, space), records.merge_target(db, found).key, cascade)
-        elif row:
-            removed = _remove_other(db, row, id)
-    return _finish(engine, removed)
+def forget(space: SpaceHandle, id: str, cascade: bool) -> int:
+    with space.write(create=False, reaching=True) as tx:
+        # Also when nothing is found: this may be the retry of a call that could not scrub.
+        tx.after_commit(space.store.database.scrub)
+        if memory := tx.find(id):
+            return _remove(tx, records.merge_target(tx.db, memory).key, cascade)
+        return _remove_other(tx, id)
 
 
-def replace(engine: Engine, space: str, item: Mapping[str, Any]) -> Record:
-    item = engine.redact.item(item)
-    with engine.database.write() as db:
-        row = spaces.advance(db, space)
-        if found := records.find(db, row, item["id"]):
-            _remove(db, row, found.key, cascade=False)
-        draft = drafts.draft(
-            {**item, "private": bool(found and found.private)}, engine.now(row), engine.zone(row)
-        )
-        records.add(db, row, [draft])
-    upkeep.after_write(engine, space, row, [draft["id"]])
-    return records.to_record(draft, space)
+def replace(space: SpaceHandle, id: str, item: Item) -> Record:
+    with space.write(reaching=True) as tx:
+        draft = make_draft(tx.redact.item(item), tx.now, tx.zone)
+        old = tx.find(id)
+        if old:
+            _remove(tx, old.key, cascade=False)
+        new = provenance.derive(tx, draft, Sources(saw_private=bool(old and old.private)))
+        upkeep.after_write(tx, [new])
+    return new.to_record(space.name)
 
 
-def erase(engine: Engine, space: str) -> int:
-    keys = []
-    with engine.database.write() as db:
-        if row := spaces.find(db, space):
-            keys = records.all_keys(db, row.key)
-            if readers := _readers(db, row):
-                quotes = _quotes(db, keys)
-                for reader in readers:
-                    _purge(db, reader, [], quotes)
-            derived.remove(db, row, list(records.descendants(db, keys, [records.SEEN]) - set(keys)))
-            ledger.remove_made_from(db, keys)
-            outbox.withdraw(db, row.key, keys)
-            turns.withdraw_tool_turns(db, row.key)
-            spaces.remove(db, row.key)
-    engine.cache.drop(space)
-    return _finish(engine, len(keys))
-
-
-def _remove(db: Connection, space: SpaceRow, key: int, cascade: bool) -> int:
-    kinds = [records.SEEN, records.COPY, *([records.FED] if cascade else [])]
-    keys = list({key} | records.descendants(db, [key], kinds))
-    quotes = _quotes(db, keys)
-    for reader in _readers(db, space) if quotes else ():
-        _purge(db, reader, [], quotes)
-    return _purge(db, space, keys, quotes)
-
-
-def _quotes(db: Connection, keys: Sequence[int]) -> Quotes:
-    told = [row for row in records.by_key(db, keys).values() if not row.detail]
-    return Quotes([*(row.text for row in told), *records.past_texts(db, [row.key for row in told])])
-
-
-def _readers(db: Connection, space: SpaceRow) -> list[SpaceRow]:
-    """The spaces that this one flows into, whose agents may have quoted it."""
-    return [spaces.advance_key(db, key) for key in couplings.targets(db, space.key)]
-
-
-def _purge(db: Connection, space: SpaceRow, keys: list[int], quotes: Quotes) -> int:
-    episodes = experience.standing(db, space.key, "episodic", 0, deep=True) if quotes else []
-    if quoting := [row.key for row in episodes if quotes.found_in(row.detail)]:
-        keys = list({*keys, *quoting} | records.descendants(db, quoting, [records.SEEN]))
-    turns.drop_summaries(db, keys)
-    turns.drop_from_windows(db, keys)
-    _remove_quoting(db, space, keys, quotes)
-    derived.remove(db, space, keys)
+def erase(space: SpaceHandle) -> int:
+    with space.write(create=False, reaching=True) as tx:
+        keys = records.all_keys(tx.db, tx.key)
+        if readers := _readers(tx):
+            quotes = _quotes(tx, keys)
+            for reader in readers:
+                _purge(reader, [], quotes)
+        provenance.remove(tx, list(links.descendants(tx.db, keys, [LinkKind.SEEN]) - set(keys)))
+        ledger.remove_made_from(tx.db, keys)
+        outbox.withdraw(tx.db, tx.key, keys)
+        windows.withdraw_tool_turns(tx.db, tx.key)
+        spaces.remove(tx.db, tx.key)
+    space.store.cache.drop(space.name)
+    if keys:
+        space.store.wake_outbox()
+    space.store.database.scrub()
     return len(keys)
 
 
-def _remove_quoting(db: Connection, space: SpaceRow, keys: Sequence[int], quotes: Quotes) -> None:
-    if log := repairs.latest(db, space.key, None):
-        repairs.remove(
-            db, space, [r.key for r in log if r.origin in keys or quotes.found_in(r.question, r.note)]
-        )
+def _remove(tx: Transaction, key: int, cascade: bool) -> int:
+    kinds = [LinkKind.SEEN, LinkKind.COPY]
+    if cascade:
+        kinds.append(LinkKind.FED)
+    keys = list({key} | links.descendants(tx.db, [key], kinds))
+    quotes = _quotes(tx, keys)
     if quotes:
-        for name, text in blocks.read(db, space.key).items():
-            lines = (line for line in text.split("\n") if not quotes.found_in(line))
-            blocks.write(db, space.key, name, "" if quotes.found_in(kept := "\n".join(lines)) else kept)
-        for state in turns.waiting(db, space.key):
-            if quotes.found_in(state.waiting):
-                turns.set_state(db, state.thread, waiting=None)
-        # One that has left its window cannot be searched, and a resend would bring it back.
-        turns.withdraw_tool_turns(db, space.key, unless_shown=True)
-        payloads = turns.unspoken_payloads(db, space.key)
-        turns.withdraw(db, [row.turn for row in payloads if quotes.found_in(row.payload)])
-        cases.remove(db, [row.key for row in cases.latest(db, space.key, None) if quotes.found_in(row.data)])
-        entries = ledger.select_rows(db, space.key)
-        ledger.remove(db, [row.key for row in entries if quotes.found_in(row.text, row.trials, row.plan)])
+        for reader in _readers(tx):
+            _purge(reader, [], quotes)
+    return _purge(tx, keys, quotes)
 
 
-def _remove_other(db: Connection, space: SpaceRow, id: str) -> int:
-    """A stored case, which also leaves the candidates that wait for it, an entry of the ledger, or a
-    question that has no reply yet."""
-    asked = [s for s in turns.waiting(db, space.key) if id in (m.get("id") for m in json.loads(s.waiting))]
-    for state in asked:
-        turns.set_state(db, state.thread, waiting=None)
-    stored = [row.key for row in cases.by_id(db, space.key, [id]).values()]
-    entries = [row.key for row in ledger.select_rows(db, space.key, id=id)]
-    cases.remove(db, stored)
+def _quotes(tx: Transaction, keys: Sequence[int]) -> Quotes:
+    told = [row for row in tx.by_key(keys).values() if not row.detail]
+    past = revisions.of_records(tx.db, [row.key for row in told])
+    return Quotes(
+        [*(row.text for row in told), *(old.text for versions in past.values() for old in versions)]
+    )
+
+
+def _readers(tx: Transaction) -> list[Transaction]:
+    """The spaces that this one flows into, whose agents may have quoted it."""
+    return [tx.reach(key) for key in couplings.targets(tx.db, tx.key)]
+
+
+def _purge(tx: Transaction, keys: list[int], quotes: Quotes) -> int:
+    episodes = records.procedures(tx.db, tx.key, "episodic") if quotes else []
+    if quoting := [row.key for row in episodes if quotes.found_in(row.detail)]:
+        keys = list({*keys, *quoting} | links.descendants(tx.db, quoting, [LinkKind.SEEN]))
+    windows.drop_summaries(tx.db, keys)
+    windows.drop_records(tx.db, keys)
+    _remove_quoting(tx, keys, quotes)
+    provenance.remove(tx, keys)
+    return len(keys)
+
+
+def _remove_quoting(tx: Transaction, keys: Sequence[int], quotes: Quotes) -> None:
+    db = tx.db
+    if log := repairs.latest(db, tx.key):
+        repairs.remove(
+            db, tx.row, [r.key for r in log if r.origin in keys or quotes.found_in(r.question, r.note)]
+        )
+    if not quotes:
+        return
+    for name, text in blocks.read(db, tx.key).items():
+        kept = "\n".join(line for line in text.split("\n") if not quotes.found_in(line))
+        blocks.write(db, tx.key, name, "" if quotes.found_in(kept) else kept)
+    for state in windows.with_waiting(db, tx.key):
+        if quotes.found_in(state.waiting):
+            windows.set_waiting(db, state.thread, None)
+    # One that has left its window cannot be searched, and a resend would bring it back.
+    windows.withdraw_tool_turns(db, tx.key, unless_shown=True)
+    payloads = windows.unspoken_payloads(db, tx.key)
+    windows.withdraw(db, [turn for turn, payload in payloads.items() if quotes.found_in(payload)])
+    cases.remove(db, [row.key for row in cases.latest(db, tx.key) if quotes.found_in(row.data)])
+    entries = ledger.latest(db, tx.key)
+    ledger.remove(db, [row.key for row in entries if quotes.found_in(row.text, row.trials, row.plan)])
+
+
+def _remove_other(tx: Transaction, id: str) -> int:
+    """A question that has no reply yet, an entry of the ledger, or a stored case."""
+    db = tx.db
+    removed = 0
+    for state in windows.with_waiting(db, tx.key):
+        if any(message.get("id") == id for message in json.loads(state.waiting or "[]")):
+            windows.set_waiting(db, state.thread, None)
+            removed += 1
+    entries = [row.key for row in ledger.latest(db, tx.key, id=id)]
     ledger.remove(db, entries)
-    for row in ledger.select_rows(db, space.key, status=ledger.PENDING) if stored else ():
-        plan = json.loads(row.plan)
-        plan["cases"] = [text for text in plan["cases"] if Case.from_json(text).id != id]
-        trials = [trial for trial in json.loads(row.trials) if trial["case"] != id]
-        ledger.change_pending(db, row.key, plan=ledger.encoded(plan), trials=ledger.encoded(trials))
-    return len(stored) + len(entries) + len(asked)
+    stored = [row.key for row in cases.by_id(db, tx.key, [id]).values()]
+    if stored:
+        cases.remove(db, stored)
+        _drop_from_plans(tx, id)
+    return removed + len(entries) + len(stored)
 
 
-def _finish(engine: Engine, removed: int) -> int:
-    if removed:
-        engine.written()
-    # Also when nothing was found: this may be the retry of a call that could not scrub.
-    engine.database.scrub()
-    return removed
+def _drop_from_plans(tx: Transaction, case_id: str) -> None:
+    """A pending candidate holds copies of the cases that it waits for."""
+    for row in ledger.latest(tx.db, tx.key, status="pending"):
+        plan = json.loads(row.plan or "{}")
+        plan["cases"] = [text for text in plan["cases"] if Case.from_json(text).id != case_id]
+        trials = [trial for trial in json.loads(row.trials) if trial["case"] != case_id]
+        ledger.change_pending(tx.db, row.key, plan=to_json(plan), trials=to_json(trials))

@@ -50,11 +50,8 @@ class Embedder:
 
     def anchors(self) -> Anchors:
         if self._anchors is None:
-            self._anchors = (
-                _default_anchors()
-                if isinstance(self._source, str) and self._source == "default"
-                else measure(self.documents)
-            )
+            is_default = isinstance(self._source, str) and self._source == "default"
+            self._anchors = _default_anchors() if is_default else measure(self.documents)
         return self._anchors
 
     def documents(self, texts: Sequence[str]) -> Floats:

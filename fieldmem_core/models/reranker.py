@@ -25,16 +25,7 @@ class Reranker:
     def logits(self, question: str, texts: Sequence[str]) -> Floats:
         pairs = [(question, text) for text in texts]
         try:
-            with self._lock:  # its tokenizer is not safe to share
-                if isinstance(self._source, str):
-                    self._source = sentence_transformers().CrossEncoder(self._source)
-                if hasattr(self._source, "predict"):
-                    scores = self._source.predict(
-                        pairs, activation_fn=_unchanged, batch_size=8, show_progress_bar=False
-                    )
-                else:
-                    scores = self._source(pairs)
-            values = np.asarray(scores, float)
+            values = np.asarray(self._scores(pairs), float)
         except FieldMemError:
             raise
         except Exception as error:
@@ -42,6 +33,17 @@ class Reranker:
         if values.shape != (len(texts),) or not np.isfinite(values).all():
             raise ModelError("The reranker must give one finite number for each pair.")
         return values
+
+    def _scores(self, pairs: list[tuple[str, str]]) -> Any:
+        """A function is called side by side, so that a slow service holds up no other recall."""
+        if not isinstance(self._source, str) and not hasattr(self._source, "predict"):
+            return self._source(pairs)
+        with self._lock:  # a cross-encoder's tokenizer is not safe to share
+            if isinstance(self._source, str):
+                self._source = sentence_transformers().CrossEncoder(self._source)
+            return self._source.predict(
+                pairs, activation_fn=_unchanged, batch_size=8, show_progress_bar=False
+            )
 
 
 def _unchanged(logits: Any) -> Any:

@@ -1,6 +1,8 @@
 """Token counters."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
+from numbers import Integral
 from typing import Any
 
 from fieldmem_core.errors import ConfigError, ModelError
@@ -11,10 +13,12 @@ _KEPT = 50_000
 
 def counter(tokenizer: Any) -> CountTokens:
     """A window's turns are counted anew in every turn, so counts are kept: by hash, which holds no text."""
-    count, known = _counter(tokenizer), dict[int, int]()
+    count = _counter(tokenizer)
+    known: dict[int, int] = {}
 
     def remembering(text: str) -> int:
-        if (tokens := known.get(hash(text))) is None:
+        tokens = known.get(hash(text))
+        if tokens is None:
             if len(known) >= _KEPT:
                 known.clear()
             tokens = known[hash(text)] = count(text)
@@ -27,7 +31,7 @@ def _counter(tokenizer: Any) -> CountTokens:
     if tokenizer is None:
         return estimate_tokens
     if callable(tokenizer):
-        return lambda text: tokens if isinstance(tokens := tokenizer(text), int) else len(tokens)
+        return partial(_call, tokenizer)
     import tiktoken
 
     name = str(tokenizer)
@@ -41,6 +45,15 @@ def _counter(tokenizer: Any) -> CountTokens:
             ) from None
     # `encode` would raise on text such as "<|endoftext|>".
     return lambda text: len(_encoding(name).encode_ordinary(text))
+
+
+def _call(tokenizer: Callable[[str], Any], text: str) -> int:
+    """The user's function gives a count, or the tokens themselves."""
+    try:
+        tokens = tokenizer(text)
+        return int(tokens) if isinstance(tokens, Integral) else len(tokens)
+    except Exception as error:
+        raise ModelError(f"The tokenizer raised {type(error).__name__}: {error}") from error
 
 
 @cache

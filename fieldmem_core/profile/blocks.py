@@ -3,25 +3,24 @@
 from collections.abc import Callable
 
 from fieldmem_core.errors import InputError
-from fieldmem_core.runtime.open_store import Engine
-from fieldmem_core.store.tables import blocks, spaces
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.store.tables import blocks
 from fieldmem_core.values import checks
 
 MAX_BLOCK = 20_000  # characters
 MAX_BLOCKS = 100
 
 
-def read(engine: Engine, space: str) -> dict[str, str]:
-    with engine.database.read() as db:
-        row = spaces.find(db, space)
-        return blocks.read(db, row.key) if row else {}
+def read(space: SpaceHandle) -> dict[str, str]:
+    with space.read() as snapshot:
+        return blocks.read(snapshot.db, snapshot.key)
 
 
-def write(engine: Engine, space: str, name: str, text: str) -> None:
-    _change(engine, space, name, lambda _: text)
+def write(space: SpaceHandle, name: str, text: str) -> None:
+    _change(space, name, lambda _: text)
 
 
-def edit(engine: Engine, space: str, name: str, new: str, old: str | None) -> None:
+def edit(space: SpaceHandle, name: str, new: str, old: str | None) -> None:
     def edited(text: str) -> str:
         if not old:
             return f"{text}\n{checks.text(new, 'new')}".strip()
@@ -29,17 +28,16 @@ def edit(engine: Engine, space: str, name: str, new: str, old: str | None) -> No
             raise InputError(f"The block {name!r} does not hold {old!r}, or new is not a string.")
         return text.replace(old, new, 1).strip()
 
-    _change(engine, space, name, edited)
+    _change(space, name, edited)
 
 
-def _change(engine: Engine, space: str, name: str, change: Callable[[str], str]) -> None:
+def _change(space: SpaceHandle, name: str, change: Callable[[str], str]) -> None:
     checks.name(name, "A block's name")
-    with engine.database.write(space) as db:
-        key = spaces.advance(db, space).key
-        held = blocks.read(db, key)
+    with space.write() as tx:
+        held = blocks.read(tx.db, tx.key)
         text = change(held.get(name, ""))
         if text != "":
-            text = checks.text(engine.redact(text), f"The block {name!r}", MAX_BLOCK)
+            text = checks.text(tx.redact(text), f"The block {name!r}", MAX_BLOCK)
             if name not in held and len(held) >= MAX_BLOCKS:
-                raise InputError(f"A space holds at most {MAX_BLOCKS} core blocks.")
-        blocks.write(db, key, name, text)
+                raise InputError(f"A space holds at most {MAX_BLOCKS} core blocks.", code="too_large")
+        blocks.write(tx.db, tx.key, name, text)

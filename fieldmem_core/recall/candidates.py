@@ -1,106 +1,167 @@
-"""Bring a space up to date, and compare a question with all of it."""
+"""Bring a space up to date, and compare a question with all of it, by keyword and by meaning."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from fieldmem_core.errors import ModelError, StoreError
-from fieldmem_core.index.cache import View
+from fieldmem_core.index.postings import Keywords
 from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.recall.dense import DenseScores
-from fieldmem_core.recall.match import Match
 from fieldmem_core.recall.query import question
 from fieldmem_core.recall.query.question import Question
-from fieldmem_core.recall.request import Request, allowed, narrowed
-from fieldmem_core.runtime.open_store import Engine
+from fieldmem_core.recall.request import Request, scope_of
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.runtime.transactions import View
 from fieldmem_core.store.tables import identity
 from fieldmem_core.store.tables.spaces import SpaceRow
 from fieldmem_core.values import checks
-from fieldmem_core.values.arrays import Floats
+from fieldmem_core.values.arrays import Floats, Ints, Mask
 
 log = logging.getLogger("fieldmem")
 
 _FEW_PENDING = 32  # cheaper to embed than to leave to an import
 
 
+@dataclass(frozen=True)
+class Candidates:
+    """What every ranker starts from. It is valid only while its view is open."""
+
+    view: View
+    index: SpaceIndex
+    question: Question
+    embedded_text: str
+    """What of the question the embedder was given."""
+    visible: Mask
+    allowed: Mask
+    keywords: Keywords
+    dense: DenseScores | None
+    """None when there are no vectors to compare."""
+    understood: bool
+    """The embedder knows the question's language."""
+    now: int
+
+    def trust(self, slots: Ints | slice) -> Floats:
+        return self.index.trust(self.now, slots)
+
+    def doubt(self, slots: Ints | slice) -> Floats:
+        """What distrust takes off a source's logarithm: 0.3 at a trust of 0.8, and 4.2 at 0.2."""
+        lack = -np.log(self.trust(slots), dtype=np.float32)
+        doubt: Floats = lack * (1 + lack)
+        return doubt
+
+
+class _Reading(NamedTuple):
+    """A question as it reads against one state of a space, whose speakers and language matter."""
+
+    question: Question
+    embedded_text: str
+    now: int
+    state: object
+
+
 @contextmanager
-def matched(
-    engine: Engine, space: str, request: Request, failures: list[ModelError], asker: str
-) -> Iterator[tuple[View, Match] | None]:
-    """None if no memory could answer. An embedder that fails is added to `failures`, and words are used."""
-    engine.embedder.load()
+def find(
+    space: SpaceHandle, request: Request, failures: list[ModelError], asker: str
+) -> Iterator[Candidates | None]:
+    """Hold the space's view, with its candidates; None if no memory could answer.
+
+    If the embedder fails, its error is added to `failures` and keywords are used. `asker` is the space that
+    the question was put to, which may have named this one as shared.
+    """
+    store = space.store
+    store.embedder.load()
     # The embedder runs while the space is free for other threads. So the question is read against the space
     # as it was last seen, and a second round follows if it turns out to have changed in a way that matters.
-    with engine.cache.last_seen(space) as (row, index):
-        (now, asked), seen = _read(engine, request, row, index), _stamp(row, index)
-    owed = False
-    for last_round in (False, True):
-        vector, embedded_text = None, _text(request, asked)
-        try:
-            engine.embedder.anchors()
-            vector = engine.embedding.question(asker, embedded_text)
-            for key in index.space_keys() if owed else ():
-                engine.embedding.drain(key)
-        except ModelError as error:
-            failures.append(error)
-            log.warning("Recalling by keyword what could not be embedded. %s", error)
-        except StoreError as error:  # such as a full disk, which must not end reading too
-            log.warning("Recalling by keyword what could not be saved with its vector. %s", error)
-        with engine.cache.view(space) as view:
-            if view is None:
-                allowed(
-                    SpaceIndex(0, 0), request.filters, now, engine.zone(None), own_only=True
-                )  # still checked
-                yield None
-                return
-            if _stamp(view.space, view.arrays) != seen:
-                row, index, seen = view.space, view.arrays, _stamp(view.space, view.arrays)
-                now, asked = _read(engine, request, row, index)
-            pending = int(np.count_nonzero(index.pending()))
-            owed = pending > 0 and (pending <= _FEW_PENDING or not engine.is_importing(space))
-            if last_round or vector is None or not (owed or _text(request, asked) != embedded_text):
-                match = _compare(engine, view, request, asked, vector, now)
-                yield (view, match) if match else None
+    with store.cache.last_seen(space.name) as (row, index):
+        reading = _read(space, request, row, index)
+    behind: Sequence[int] = ()
+    for is_last_round in (False, True):
+        embedded_text = reading.embedded_text
+        vector = _embed(space, embedded_text, behind, failures, asker)
+        with space.view() as view:
+            if _state(view.row, view.index) != reading.state:
+                reading = _read(space, request, view.row, view.index)
+            behind = _spaces_to_embed(space, view.index)
+            is_settled = not behind and reading.embedded_text == embedded_text
+            if is_settled or is_last_round or vector is None:
+                yield _compare(view, request, reading, vector)
                 return
 
 
-def _read(engine: Engine, request: Request, row: SpaceRow | None, index: SpaceIndex) -> tuple[int, Question]:
-    now = engine.now(row, request.now)
-    return now, question.read(request.query, index, checks.to_datetime(now).astimezone(engine.zone(row)))
+def _read(space: SpaceHandle, request: Request, row: SpaceRow, index: SpaceIndex) -> _Reading:
+    zone = space.store.zone(row)
+    now = space.store.now(zone, request.now)
+    asked = question.read(request.query, index, checks.to_datetime(now).astimezone(zone))
+    embedded_text = asked.topic if request.ranking == "field" else asked.text
+    return _Reading(asked, embedded_text, now, _state(row, index))
 
 
-def _stamp(row: SpaceRow | None, index: SpaceIndex) -> object:
+def _state(row: SpaceRow, index: SpaceIndex) -> object:
     """What the reading of a question depends on."""
-    return index, len(index), len(index.slots), row and row.timezone
+    return index, len(index), len(index.slots), row.timezone
 
 
-def _text(request: Request, asked: Question) -> str:
-    return asked.topic if request.ranking == "field" else asked.text
+def _embed(
+    space: SpaceHandle, text: str, behind: Sequence[int], failures: list[ModelError], asker: str
+) -> Floats | None:
+    """The question's vector. What is pending in the spaces that are `behind` is embedded too."""
+    vector = None
+    try:
+        space.store.embedder.anchors()
+        vector = space.store.embed_queue.question(asker, text)
+        for key in behind:
+            space.store.embed_queue.drain(key)
+    except ModelError as error:
+        failures.append(error)
+        log.warning("Recalling by keyword what could not be embedded. %s", error)
+    except StoreError as error:  # such as a full disk, which must not end reading too
+        log.warning("Recalling by keyword what could not be saved with its vector. %s", error)
+    return vector
 
 
-def _compare(
-    engine: Engine, view: View, request: Request, asked: Question, vector: Floats | None, now: int
-) -> Match | None:
-    index = view.arrays
-    masks = allowed(index, request.filters, now, engine.zone(view.space), own_only=request.own_only)
-    visible, mask = narrowed(index, request, *masks)
-    if not mask.any():
+def _spaces_to_embed(space: SpaceHandle, index: SpaceIndex) -> Sequence[int]:
+    pending = int(np.count_nonzero(index.pending()))
+    if pending == 0 or (pending > _FEW_PENDING and space.is_importing()):
+        return ()
+    return index.space_keys()
+
+
+def _compare(view: View, request: Request, reading: _Reading, vector: Floats | None) -> Candidates | None:
+    index = view.index
+    embedder = view.store.embedder
+    visible, allowed = scope_of(index, request, reading.now, view.zone)
+    if not allowed.any():
         return None
-    keywords = index.postings.keywords(list(asked.words), visible)
-    near = None
-    if vector is not None and (embedded := visible & index["embedded"]).any():
-        identity.check_dimensions(engine.embedder.identity, index.dimensions, len(vector))
-        near = DenseScores(
-            view, vector, engine.embedder.anchors().floor, embedded, engine.settings.exact_limit
-        )
-        near.find_candidates(engine.chroma, mask, keywords.bm25, request.k)
-    if near is None and not (mask := mask & (keywords.bm25 > 0)).any():
-        return None
-    understood = not (asked.foreign and engine.embedder.english_only)
+    keywords = index.postings.keywords(list(reading.question.words), visible)
+    understood = not (reading.question.foreign and embedder.english_only)
+    embedded = visible & index["embedded"]
+    dense = None
+    if vector is not None and embedded.any():
+        identity.check_dimensions(embedder.identity, index.dimensions, len(vector))
+        dense = DenseScores(view, vector, embedded)
+        dense.find_nearest(allowed, keywords.bm25, request.k)
+    if dense is None or (request.least_cosine is not None and not understood):
+        allowed = allowed & (keywords.bm25 > 0)
     if request.least_cosine is not None:
-        close = near is not None and near.cosine >= near.floor + request.least_cosine * (1 - near.floor)
-        if not (mask := mask & close & (understood | (keywords.bm25 > 0))).any():
+        if dense is None:
             return None
-    return Match(index, asked, visible, mask, keywords, near, understood, now)
+        allowed = allowed & (dense.cosine >= dense.floor + request.least_cosine * (1 - dense.floor))
+    if not allowed.any():
+        return None
+    return Candidates(
+        view,
+        index,
+        reading.question,
+        reading.embedded_text,
+        visible,
+        allowed,
+        keywords,
+        dense,
+        understood,
+        reading.now,
+    )

@@ -1,99 +1,99 @@
-"""Turn ranked slots into hits that explain themselves."""
+"""Turn a ranking into hits that explain themselves."""
 
 from collections.abc import Sequence
 
-from fieldmem_core.index.cache import View
-from fieldmem_core.index.sittings import NONE
-from fieldmem_core.recall.match import Match, Ranked
-from fieldmem_core.recall.stages import corrections as rivals
-from fieldmem_core.store.tables import records
-from fieldmem_core.store.tables.repairs import SPLIT, Link
+from fieldmem_core.recall.query.question import Question
+from fieldmem_core.recall.shortlist import Listed, Ranked, Shortlist
+from fieldmem_core.store.tables.records import RecordRow
+from fieldmem_core.store.tables.repairs import Action
 from fieldmem_core.text import terms
 from fieldmem_core.text.chunks import chunks
 from fieldmem_core.values.arrays import Floats
 from fieldmem_core.values.records import Hit
 
-_LEAD_IN = 300  # characters
+_LEAD_IN = 300  # characters of the turn before
+_NAMED_WORDS = 8
 
 
-def make_hits(
-    view: View, space: str, match: Match, ranked: Sequence[Ranked], confidences: Floats
-) -> list[Hit]:
-    slots = [each.slot for each in ranked] + [each.via for each in ranked if each.via is not None]
-    before = {each.slot: _turn_before(match, each.slot) for each in ranked if each.shape}
-    slots += [slot for slot in before.values() if slot is not None]
-    keys = dict(zip(slots, match.index["key"][slots].tolist(), strict=True))
-    rows = records.by_key(view.db, list(keys.values()))
-    hits = []
-    for (slot, score, share, via, edge, helped, shape), confidence in zip(
-        ranked, confidences.tolist(), strict=True
-    ):
-        fields = records.fields(records.as_mapping(rows[keys[slot]]), space)
-        if origin := match.index["origin"][slot]:
-            source = match.index.sources[origin - 1]
-            fields["space"], helped = source.name, (*helped, f"from {source.name}, trusted {source.trust:g}")
-        if fields["superseded_by"] and rivals.successor(match, slot) is None:
-            fields["superseded_by"] = None  # not yet at the time asked about, or by nothing that may be seen
-        via_id = None if via is None else rows[keys[via]].id
-        shown = excerpt(fields["text"], match, slot)
-        if shape and shape.action == SPLIT:
-            shown, helped = _passage(fields["text"], shape), (*helped, "cut to the part that was wanted")
-        elif shape and (earlier := before[slot]) is not None:
-            shown, helped = _joined(rows[keys[earlier]], shown), (*helped, "joined to the turn before it")
-        own = "; ".join((_own_match(match, slot), *helped))
-        hit = Hit(
-            **fields,
-            score=score,
-            confidence=confidence,
-            why=f"own match: {own}" if via_id is None else f"lit by {via_id}, {edge}; own match: {own}",
-            via=via_id,
-            _key=keys[slot],
-            _share=share,
-            excerpt=shown,
-        )
-        hits.append(hit)
-    return hits
+def make_hits(shortlist: Shortlist, space: str, ranked: Sequence[Ranked], confidences: Floats) -> list[Hit]:
+    pairs = zip(ranked, confidences.tolist(), strict=True)
+    return [_hit(shortlist, space, place, confidence) for place, confidence in pairs]
 
 
-def _turn_before(match: Match, slot: int) -> int | None:
-    before = int(match.index["before"][slot])
-    return before if before != NONE and match.visible[before] else None
-
-
-def _passage(text: str, split: Link) -> str:
-    return "… " * (split.start > 0) + text[split.start : split.stop] + " …" * bool(text[split.stop :].strip())
-
-
-def _joined(before: records.Row, text: str) -> str:
-    lead_in = "…" * (len(before.text) > _LEAD_IN) + before.text[-_LEAD_IN:]
-    return f"(After {before.speaker or before.role or 'the turn before'}: {lead_in}) {text}"
-
-
-def _own_match(match: Match, slot: int) -> str:
-    if match.meaning is None:
-        parts = ["by keyword only, as the embedder is failing or behind"]
-    elif match.index["embedded"][slot]:
-        parts = [
-            f"cosine {match.meaning.cosine[slot]:.2f}" if match.meaning.known[slot] else "far in meaning"
-        ]
-    else:
-        parts = ["by keyword only, as it is not embedded yet"]
-    if match.keywords.bm25[slot] > 0:
-        held = set(match.index.postings.terms_of(slot)[0].tolist())
-        parts.append(
-            "words "
-            + ", ".join(list({word: 0 for term, word in match.question.words.items() if term in held})[:8])
-        )
-    return "; ".join(parts)
-
-
-def excerpt(text: str, match: Match, slot: int) -> str:
-    if len(pieces := chunks(text)) == 1:
-        return text
-    nearest = match.meaning.best_chunk(slot) if match.meaning else 0
-    best = nearest
-    if match.keywords.bm25[slot] > 0:
-        asked = set(match.question.words)
+def excerpt(memory: Listed, question: Question) -> str:
+    """The chunk that shares most words with the question or, of equals, the one nearest in meaning."""
+    pieces = chunks(memory.row.text)
+    if len(pieces) == 1:
+        return memory.row.text
+    best = memory.nearest_chunk
+    if memory.keyword_score > 0:
+        asked = set(question.words)
         shared = [len(asked.intersection(map(terms.word_term, terms.keywords(piece)))) for piece in pieces]
-        best = max(range(len(pieces)), key=lambda i: shared[i] + 0.5 * (i == nearest))
-    return ("… " if best else "") + pieces[best] + (" …" if best < len(pieces) - 1 else "")
+        best = max(range(len(pieces)), key=lambda i: (shared[i], i == memory.nearest_chunk))
+    return _with_ellipses(pieces[best], cut_before=best > 0, cut_after=best < len(pieces) - 1)
+
+
+def _hit(shortlist: Shortlist, space: str, place: Ranked, confidence: float) -> Hit:
+    memory = shortlist.memories[place.slot]
+    text = memory.row.text
+    fields = memory.row.public_fields(memory.source.name if memory.source else space)
+    if memory.replaced_by is None:
+        fields["superseded_by"] = None  # not yet at the time asked about, or by nothing that may be seen
+    reasons = [*_own_match(shortlist, memory), *place.helped]
+    if memory.source:
+        reasons.append(f"from {memory.source.name}, trusted {memory.source.trust:g}")
+    shown = excerpt(memory, shortlist.question)
+    if place.shape and place.shape.action is Action.SPLIT:
+        start = place.shape.start
+        stop = place.shape.stop
+        shown = _with_ellipses(text[start:stop], cut_before=start > 0, cut_after=bool(text[stop:].strip()))
+        reasons.append("cut to the part that was wanted")
+    elif place.shape and memory.before:
+        shown = _joined(memory.before, shown)
+        reasons.append("joined to the turn before it")
+    why = f"own match: {'; '.join(reasons)}"
+    via = None
+    if place.via is not None:
+        via = shortlist.ids[place.via]
+        why = f"lit by {via}, {place.edge}; {why}"
+    return Hit(
+        **fields,
+        score=place.score,
+        confidence=confidence,
+        why=why,
+        via=via,
+        excerpt=shown,
+        _key=memory.row.key,
+        _share=place.share,
+    )
+
+
+def _own_match(shortlist: Shortlist, memory: Listed) -> list[str]:
+    if shortlist.floor is None:
+        parts = ["by keyword only, as the embedder is failing or behind"]
+    elif not memory.embedded:
+        parts = ["by keyword only, as it is not embedded yet"]
+    elif memory.cosine is None:
+        parts = ["far in meaning"]
+    else:
+        parts = [f"cosine {memory.cosine:.2f}"]
+    if memory.keyword_score > 0:
+        held = set(memory.terms.tolist())
+        shared = dict.fromkeys(word for term, word in shortlist.question.words.items() if term in held)
+        parts.append("words " + ", ".join(list(shared)[:_NAMED_WORDS]))
+    return parts
+
+
+def _with_ellipses(passage: str, *, cut_before: bool, cut_after: bool) -> str:
+    if cut_before:
+        passage = f"… {passage}"
+    if cut_after:
+        passage = f"{passage} …"
+    return passage
+
+
+def _joined(before: RecordRow, text: str) -> str:
+    lead_in = before.text
+    if len(lead_in) > _LEAD_IN:
+        lead_in = f"…{lead_in[-_LEAD_IN:]}"
+    return f"(After {before.speaker or before.role or 'the turn before'}: {lead_in}) {text}"

@@ -1,107 +1,121 @@
 """One recall, from the question to its hits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
-from fieldmem_core.config import Paper
 from fieldmem_core.errors import ModelError
-from fieldmem_core.recall import confidence
-from fieldmem_core.recall.candidates import matched
-from fieldmem_core.recall.explain import make_hits
-from fieldmem_core.recall.match import Match, Ranked
+from fieldmem_core.recall import candidates, confidence, explain, shortlist
+from fieldmem_core.recall.candidates import Candidates
 from fieldmem_core.recall.query import follow_up
-from fieldmem_core.recall.rankers import baselines as controls
-from fieldmem_core.recall.rankers import field as query_field
-from fieldmem_core.recall.rankers import paper
+from fieldmem_core.recall.rankers import baselines, field, paper
 from fieldmem_core.recall.request import Request
-from fieldmem_core.recall.stages import corrections as rivals
-from fieldmem_core.recall.stages import cross_encoder as reranking
-from fieldmem_core.recall.stages import same_question as likeness
-from fieldmem_core.recall.stages.feedback import FeedbackStage
-from fieldmem_core.runtime.open_store import Engine
+from fieldmem_core.recall.shortlist import FeedbackLinks, Ranked, Stage
+from fieldmem_core.recall.stages import corrections, feedback
+from fieldmem_core.recall.stages.corrections import newest_correction_first, successor_first
+from fieldmem_core.recall.stages.cross_encoder import rerank
+from fieldmem_core.recall.stages.feedback import apply_feedback
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.store.tables.repairs import Action
 from fieldmem_core.text import terms
-from fieldmem_core.values.records import Hit
+from fieldmem_core.values.records import Hit, Ranking
 
-_SMALL_TALK = 0.55
+_SMALL_TALK = 0.55  # from this likeness to a greeting on, a short question points back at nothing
 
 
-def search(engine: Engine, spaces: Sequence[str], request: Request) -> list[Hit]:
-    if not (request.earlier and _is_follow_up(engine, spaces[0], request.query)):
-        return _search_all(engine, spaces, request)
-    joined = replace(request, query=f"{request.query} {follow_up.lead_in(request.earlier)}")
+class Recipe(NamedTuple):
+    rank: Callable[[Candidates, int], list[Ranked]]
+    stages: Sequence[Stage]
+
+
+RECIPES: dict[Ranking, Recipe] = {
+    "field": Recipe(field.rank, [rerank, newest_correction_first, apply_feedback, successor_first]),
+    "hybrid": Recipe(baselines.hybrid, [rerank, apply_feedback]),
+    "vector": Recipe(baselines.vector, [rerank, apply_feedback]),
+    "paper": Recipe(paper.rank, [rerank, apply_feedback]),
+}
+
+
+def search(space: SpaceHandle, request: Request, shared: Sequence[str] = ()) -> list[Hit]:
+    """The best hits of a space, of what flows into it, and of the `shared` spaces."""
+    if not (request.earlier and _is_follow_up(space, request.query)):
+        return _search_all(space, request, shared)
+    with_lead_in = replace(request, query=f"{request.query} {follow_up.lead_in(request.earlier)}")
     # It may only look like a follow-up, so what its own words find is mixed in.
-    alone = _search_all(engine, spaces, request) if terms.keywords(request.query) else []
-    mixed = (hit for pair in zip_longest(_search_all(engine, spaces, joined), alone) for hit in pair if hit)
-    return distinct(mixed)[: request.k]
-
-
-def _is_follow_up(engine: Engine, space: str, query: str) -> bool:
-    if not follow_up.leans_back(query):
-        return False
-    return (
-        engine.embedder.anchors().likeness_to_small_talk(engine.embedding.question(space, query))
-        < _SMALL_TALK
-    )
-
-
-def _search_all(engine: Engine, spaces: Sequence[str], request: Request) -> list[Hit]:
+    attempts = [with_lead_in, request] if terms.keywords(request.query) else [with_lead_in]
     failures: list[ModelError] = []
-    # What was coupled to a shared space was meant for that space alone.
-    requests = [request] + [replace(request, own_only=True)] * (len(spaces) - 1)
-    found = [_search_space(engine, *pair, failures, spaces[0]) for pair in zip(spaces, requests, strict=True)]
-    if failures and not any(found):  # an empty answer would pass for "nothing known"
-        raise failures[0]
-    return _merged(found)[: request.k]
-
-
-def _search_space(
-    engine: Engine, space: str, request: Request, failures: list[ModelError], asker: str
-) -> list[Hit]:
-    with matched(engine, space, request, failures, asker) as result:
-        if result is None:
-            return []
-        view, match = result
-        chance = confidence.answerable(match, engine.embedder.anchors() if match.meaning else None)
-        # The other rankings are controls, unless the store is set to one of them.
-        learns = request.ranking in ("field", engine.settings.ranking) or request.procedures
-        learned = FeedbackStage(match, likeness.like_repairs(match) if learns else [])
-        if (chance := max(chance, learned.answerable)) < request.abstain_below:
-            return []
-        depth = max(request.k, reranking.DEPTH if engine.reranker else rivals.DEPTH) + learned.pruned
-        ranked = _rank(engine, match, request.ranking, depth)
-        if engine.reranker and not request.procedures:
-            ranked = reranking.rerank(view, match, ranked, engine.reranker)
-        if request.ranking == "field":
-            ranked = rivals.corrections_first(match, ranked)
-        ranked = learned.applied(ranked, guesses=request.guesses)
-        if request.ranking == "field":
-            ranked = rivals.successors_first(match, ranked, but=learned.dropped)
-        shares = np.array([each.share for each in ranked[: request.k]])
-        return make_hits(view, space, match, ranked[: request.k], confidence.of_hits(shares, chance))
-
-
-def _rank(engine: Engine, match: Match, ranking: str, k: int) -> list[Ranked]:
-    if ranking == "vector":
-        return controls.vector(match, k)
-    if ranking == "hybrid":
-        return controls.hybrid(match, k)
-    if ranking == "paper":
-        return paper.rank(match, k, engine.settings.paper or Paper())
-    return query_field.rank(match, k, engine.settings.field_backend, engine.settings.utility)
-
-
-def _merged(found: list[list[Hit]]) -> list[Hit]:
-    """Scores of different spaces do not compare, but confidences do."""
-    if len(found) == 1:
-        return found[0]
-    return distinct(sorted((hit for hits in found for hit in hits), key=lambda hit: -hit.confidence))
+    found = [_search_spaces(space, attempt, shared, failures) for attempt in attempts]
+    alternating = (hit for pair in zip_longest(*found) for hit in pair if hit)
+    return _unless_failed(distinct(alternating)[: request.k], failures)
 
 
 def distinct(hits: Iterable[Hit]) -> list[Hit]:
+    """The first hit on each memory."""
     first: dict[int, Hit] = {}
     for hit in hits:
         first.setdefault(hit._key, hit)
     return list(first.values())
+
+
+def _is_follow_up(space: SpaceHandle, query: str) -> bool:
+    if not follow_up.leans_back(query):
+        return False
+    store = space.store
+    try:
+        vector = store.embed_queue.question(space.name, query)
+        return store.embedder.anchors().likeness_to_small_talk(vector) < _SMALL_TALK
+    except ModelError:
+        return True  # its words say so. The search meets the same failure, and reports it
+
+
+def _search_all(space: SpaceHandle, request: Request, shared: Sequence[str]) -> list[Hit]:
+    failures: list[ModelError] = []
+    return _unless_failed(_search_spaces(space, request, shared, failures), failures)
+
+
+def _unless_failed(hits: list[Hit], failures: Sequence[ModelError]) -> list[Hit]:
+    """After a failure, an empty answer would pass for "nothing known"."""
+    if failures and not hits:
+        raise failures[0]
+    return hits
+
+
+def _search_spaces(
+    space: SpaceHandle, request: Request, shared: Sequence[str], failures: list[ModelError]
+) -> list[Hit]:
+    hits = _search_space(space, request, failures, space.name)
+    if not shared:
+        return hits
+    for name in shared:
+        # What was coupled to a shared space was meant for that space alone.
+        hits += _search_space(space.sibling(name), replace(request, own_only=True), failures, space.name)
+    # Scores of different spaces do not compare, but confidences do.
+    return distinct(sorted(hits, key=lambda hit: -hit.confidence))[: request.k]
+
+
+def _search_space(space: SpaceHandle, request: Request, failures: list[ModelError], asker: str) -> list[Hit]:
+    recipe = RECIPES[request.ranking]
+    reranker = space.store.reranker
+    with candidates.find(space, request, failures, asker) as found:
+        if found is None:
+            return []
+        links = feedback.links_for(found) if _takes_feedback(space, request) else FeedbackLinks()
+        answerable = max(confidence.answerable(found), feedback.answerable(links))
+        if answerable < request.abstain_below:
+            return []
+        depth = max(request.k, shortlist.LEADERS if reranker else corrections.DEPTH)
+        ranked = recipe.rank(found, depth + len(links.with_action(Action.PRUNE)))
+        listed = shortlist.copy(found, request, ranked, links, None if request.procedures else reranker)
+    for stage in recipe.stages:  # no lock is held, so a stage may call a model
+        ranked = stage(listed, ranked)
+    ranked = ranked[: request.k]
+    confidences = confidence.of_hits(np.array([place.share for place in ranked]), answerable)
+    return explain.make_hits(listed, space.name, ranked, confidences)
+
+
+def _takes_feedback(space: SpaceHandle, request: Request) -> bool:
+    """The other rankings are baselines to compare with, unless the store is set to one of them."""
+    return request.ranking in ("field", space.settings.ranking) or bool(request.procedures)

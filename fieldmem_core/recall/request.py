@@ -1,14 +1,13 @@
 """What a recall asks for, and which memories may answer."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
-from typing import Any, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
-from fieldmem_core.errors import InputError
-from fieldmem_core.index.space_index import SpaceIndex
+from fieldmem_core.index.space_index import CODED, SpaceIndex
 from fieldmem_core.text.terms import tag_terms
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import Filters
@@ -17,6 +16,7 @@ from fieldmem_core.values.messages import Message
 from fieldmem_core.values.records import Layer, Ranking
 
 _TRICKLE = 0.001  # a shadow with less trust than this has not flowed in yet
+_FILTERS = tuple(Filters.__annotations__)
 
 
 @dataclass(frozen=True)
@@ -43,57 +43,70 @@ class Request:
     among: Sequence[int] | None = None
     """Only the records with these keys."""
     least_cosine: float | None = None
+    """Only memories at least this near in meaning, where unrelated texts have 0."""
 
 
-def narrowed(index: SpaceIndex, request: Request, visible: Mask, mask: Mask) -> tuple[Mask, Mask]:
-    """`allowed`, under the request's further conditions."""
-    if request.procedures is not None and (other := index["procedure"] != request.procedures).any():
-        visible, mask = visible & ~other, mask & ~other
+class Scope(NamedTuple):
+    """Two masks over an index's slots."""
+
+    visible: Mask
+    """The memories that take part in a recall: they count in its statistics, and may light others."""
+    allowed: Mask
+    """Those among them that it may return."""
+
+
+def scope_of(index: SpaceIndex, request: Request, now: int, zone: tzinfo) -> Scope:
+    visible, allowed = filtered(index, request.filters, now, zone, own_only=request.own_only)
+    if request.procedures is not None:
+        unwanted = index["procedure"] != request.procedures
+        if unwanted.any():
+            visible = visible & ~unwanted
+            allowed = allowed & ~unwanted
     if request.layer:
-        mask = mask & (index["layer"] == index.codes["layer"].find(request.layer))
+        allowed = allowed & (index["layer"] == index.codes["layer"].find(request.layer))
     if request.among is not None:
-        mask = mask & np.isin(index["key"], request.among)
+        allowed = allowed & np.isin(index["key"], request.among)
     if excluded := [index.slots[key] for key in request.exclude if key in index.slots]:
-        mask = mask.copy()
-        mask[excluded] = False
-    return visible, mask
+        allowed = allowed.copy()
+        allowed[excluded] = False
+    return Scope(visible, allowed)
 
 
-def allowed(
-    index: SpaceIndex, filters: Filters, now: int, zone: tzinfo, *, own_only: bool
-) -> tuple[Mask, Mask]:
-    """The memories that take part in a recall, and among them those that it may return."""
-    values: Mapping[str, Any] = filters
-    for key in values:
-        if key not in Filters.__annotations__:
-            raise InputError(checks.unknown(key, "filter", list(Filters.__annotations__)))
-    deep = checks.flag(values.get("deep", False), "deep")
-    if values.get("as_of") is None:
-        visible = index.visible(now, deep)
-    else:
-        then = checks.moment(values["as_of"], "as_of", zone)
-        visible = index.visible(then, deep)
-        # A merged copy stood for its statement until that was made again.
-        for slot in np.flatnonzero(index["merged"] & index["live"])[::-1].tolist():
-            twin = index.slots.get(int(index["successor"][slot]))
-            visible[slot] |= twin is not None and visible[twin] and index["at"][twin] > then
-        visible &= index["at"] <= then
+def filtered(index: SpaceIndex, filters: Filters, now: int, zone: tzinfo, *, own_only: bool) -> Scope:
+    """The scope that a caller's filters give. This is also where they are checked."""
+    checks.keys(filters, "filter", _FILTERS)
+    visible = _visible(index, filters, now, zone)
     if index.sources:
         visible &= index.own if own_only else index.trust(now, slice(None)) > _TRICKLE
-    mask = visible
-    for column, codes in index.codes.items():
-        if values.get(column) is not None:
-            names = checks.names(values[column], column)
+    allowed = visible
+    for column in CODED:
+        if filters.get(column) is not None:
+            names = checks.names(filters[column], column)
             if column == "layer":
                 names = tuple(checks.choice(name, "layer", get_args(Layer)) for name in names)
-            mask = mask & np.isin(index[column], [codes.find(name) for name in names])
-    if values.get("since") is not None:
-        mask = mask & (index["at"] >= checks.moment(values["since"], "since", zone))
-    if values.get("until") is not None:
-        mask = mask & (index["at"] < checks.moment(values["until"], "until", zone))
-    if values.get("metadata") is not None:
-        for tag in tag_terms(checks.metadata(values["metadata"])):
+            allowed = allowed & np.isin(index[column], [index.codes[column].find(name) for name in names])
+    if filters.get("since") is not None:
+        allowed = allowed & (index["at"] >= checks.moment(filters["since"], "since", zone))
+    if filters.get("until") is not None:
+        allowed = allowed & (index["at"] < checks.moment(filters["until"], "until", zone))
+    if filters.get("metadata") is not None:
+        for tag in tag_terms(checks.metadata(filters["metadata"])):
             tagged = np.zeros(len(index), bool)
-            tagged[index.postings.lookup([tag], mask).slot] = True
-            mask = tagged
-    return visible, mask
+            tagged[index.postings.lookup([tag], allowed).slot] = True
+            allowed = tagged
+    return Scope(visible, allowed)
+
+
+def _visible(index: SpaceIndex, filters: Filters, now: int, zone: tzinfo) -> Mask:
+    deep = checks.flag(filters.get("deep", False), "deep")
+    if filters.get("as_of") is None:
+        return index.visible(now, deep)
+    then = checks.moment(filters["as_of"], "as_of", zone)
+    visible = index.visible(then, deep)
+    # A merged copy stood for its statement until that was made again. The newest copies are settled first.
+    copies = np.flatnonzero(index["merged"] & index["live"])
+    for slot in copies[np.argsort(-index["key"][copies])].tolist():
+        target = index.slots.get(int(index["successor"][slot]))
+        visible[slot] |= target is not None and visible[target] and index["at"][target] > then
+    visible &= index["at"] <= then
+    return visible

@@ -6,7 +6,8 @@ from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.retention.importance import salience
 from fieldmem_core.values.arrays import Floats, Ints, Mask
 
-_ALIVE, _ON_TOPIC = 0.3, 0.3
+_ALIVE = 0.3  # what a full amplitude adds to a memory's salience
+_ON_TOPIC = 0.3  # what one deviation of nearness to the topics in use adds to the logarithm of its worth
 _FULL_HEAT = 3  # memories in use; one alone makes no topic
 _OUTDATED = 0.3  # of its worth is left to a memory that has been superseded
 
@@ -37,7 +38,8 @@ def _on_topic(index: SpaceIndex, alive: Floats, held: Mask) -> Floats:
     """The field of the memories in use, spread by meaning: in standard deviations, and less as it fades."""
     known = held & index["embedded"]
     used = np.flatnonzero(known & (index["use"] > 0))
-    if index.vectors is None or not len(used) or not (heat := float(alive[used].sum())):
+    heat = float(alive[used].sum())
+    if index.vectors is None or not heat:
         return np.zeros(len(index))
     vectors = index.vectors.first_chunks(np.arange(len(index)))
     direction = np.average(vectors[used], 0, alive[used]) - vectors[known].mean(axis=0)

@@ -1,117 +1,118 @@
-"""What time and use do to a space: reinforcing, evolving the field, and archiving what fades."""
+"""Counting uses, evolving the field, and archiving what fades or does not fit."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
-from sqlalchemy import Connection
-
-from fieldmem_core.errors import InputError, ModelError
-from fieldmem_core.retention import eviction as retention
-from fieldmem_core.retention import importance
-from fieldmem_core.retention import standing_field as evolution
-from fieldmem_core.runtime.open_store import Engine
+from fieldmem_core.errors import ModelError
+from fieldmem_core.retention import eviction, importance, standing_field
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.runtime.transactions import Transaction
 from fieldmem_core.store.sql.database import batches
-from fieldmem_core.store.tables import fields, records, spaces
+from fieldmem_core.store.tables import fields, records
+from fieldmem_core.store.tables.records import Archived, RecordRow
 from fieldmem_core.store.tables.spaces import SpaceRow
 from fieldmem_core.values import checks
-from fieldmem_core.values.records import Activation, Record
+from fieldmem_core.values.arguments import references
+from fieldmem_core.values.records import Activation
 
 log = logging.getLogger("fieldmem")
 
 _RATED_AT_ONCE = 20
 
 
-def reinforce(engine: Engine, space: str, used: Iterable[Record | str], now: checks.When | None) -> int:
-    if isinstance(used, str) or not isinstance(used, Iterable):
-        raise InputError("reinforce takes a list of hits or ids.")
+def reinforce(space: SpaceHandle, used: object, now: checks.When | None) -> int:
     # Another space's memories are only ever read.
-    own = (each for each in used if not isinstance(each, Record) or each.space == space)
-    ids = [checks.name(each.id if isinstance(each, Record) else each, "id") for each in own]
-    with engine.database.write(space) as db:
-        if (row := spaces.find(db, space)) is None:
-            return 0
-        keys = [found.key for found in records.by_id(db, row.key, ids).values()]
-        note_uses(engine, db, space, spaces.advance(db, space), keys, engine.now(row, now))
-    return len(keys)
+    ids = [each.id for each in references(used, "used", space.name) if each.space == space.name]
+    with space.write(now, create=False) as tx:
+        rows = list(tx.by_id(ids).values())
+        note_uses(tx, rows)
+    return len(rows)
 
 
-def note_uses(
-    engine: Engine, db: Connection, name: str, space: SpaceRow, keys: Sequence[int], now: int
-) -> None:
-    if keys:
-        records.use(db, space, keys, evolution.USE, now)
-        fields.log_uses(db, space.key, keys, now)
-        # Reading the field needs no stored state; this only keeps the log of uses short.
-        if space.evolved is None or now - space.evolved > checks.DAY:
-            engine.later(name, lambda: evolve(engine, name, checks.to_datetime(now)))
+def note_uses(tx: Transaction, rows: Sequence[RecordRow]) -> None:
+    if not rows:
+        return
+    keys = [row.key for row in rows]
+    records.count_use(tx.db, tx.row, keys, standing_field.USE, tx.now)
+    fields.log_uses(tx.db, tx.key, keys, tx.now)
+    # Reading the field needs no stored state; this only keeps the log of uses short.
+    if _is_due(tx.row, tx.now):
+        space = SpaceHandle(tx.store, tx.name)
+        tx.store.worker.later(tx.name, partial(evolve, space, checks.to_datetime(tx.now)))
 
 
-def after_write(engine: Engine, name: str, space: SpaceRow, unrated: Sequence[str]) -> None:
-    """`unrated` are the ids of new memories whose importance the caller left open."""
-    engine.written()
-    if engine.settings.importance == "llm" and unrated:
-        _rate(engine, name, space.key, unrated)
-    if capacity := space.capacity or engine.settings.capacity:
-        with engine.database.read() as db:
-            full = records.count(db, space.key, engine.now(space)) > capacity
-        if full:
-            _embed_if_in_use(engine, name)
-            evolve(engine, name, None)
-    elif engine.settings.fade_below and engine.now(space) - (space.evolved or 0) > checks.DAY:
-        engine.later(name, lambda: evolve(engine, name, None))
+def after_write(tx: Transaction, unrated: Sequence[RecordRow] = ()) -> None:
+    """Once the write is stored, rate the new memories that came without an importance, and make room."""
+    space = SpaceHandle(tx.store, tx.name)
+    settings = space.settings
+    if settings.importance == "llm" and unrated:
+        tx.after_commit(partial(_rate, space, unrated))
+    if capacity := tx.row.capacity or settings.capacity:
+        tx.after_commit(partial(_keep_within, space, capacity))
+    elif settings.fade_below and _is_due(tx.row, tx.now):
+        tx.store.worker.later(tx.name, partial(evolve, space, None))
 
 
-def evolve(engine: Engine, name: str, now: checks.When | None, *, may_use_jax: bool = False) -> int:
+def may_change_new_memories(tx: Transaction) -> bool:
+    """Whether `after_write` may rate or archive what this transaction stores."""
+    settings = tx.store.settings
+    return settings.importance == "llm" or bool(tx.row.capacity or settings.capacity)
+
+
+def evolve(space: SpaceHandle, now: checks.When | None, *, may_use_jax: bool = False) -> int:
     """Store the field as it is at `now`, and archive what has faded or does not fit. Returns how many."""
+    with space.view():
+        pass  # loads a cold space now, so that no writer waits for that
     # Under the write lock, so that no use can slip in between reading the log and clearing it.
-    with engine.database.write(name) as db, engine.cache.view(name) as view:
-        if view is None:
+    with space.write(create=False) as tx, space.view(now) as view:
+        if not tx.row.exists:
             return 0
-        moment, index, settings = engine.now(view.space, now), view.arrays, engine.settings
-        state, slots = evolution.at_time(
-            db, index, moment, settings, may_use_jax=may_use_jax and not engine.forked
+        state, slots = standing_field.current(view, may_use_jax=may_use_jax and not space.store.forked)
+        fields.write(tx.db, tx.key, state)
+        capacity = tx.row.capacity or space.settings.capacity
+        leaving = eviction.fading(
+            view.index, slots, state.field, state.at, capacity, space.settings.fade_below
         )
-        fields.write(db, index.key, state)
-        capacity = view.space.capacity or settings.capacity
-        leaving = retention.fading(index, slots, state.field, state.at, capacity, settings.fade_below)
-        if len(leaving):
-            records.change(
-                db, spaces.advance(db, name), index["key"][leaving].tolist(), archived=records.FADED
-            )
-        return len(leaving)
+        records.change(tx.db, tx.row, view.index["key"][leaving].tolist(), archived=Archived.FADED)
+    return len(leaving)
 
 
-def activations(engine: Engine, name: str, now: checks.When | None) -> dict[str, Activation]:
-    with engine.cache.view(name) as view:
-        if view is None:
+def activations(space: SpaceHandle, now: checks.When | None) -> dict[str, Activation]:
+    with space.view(now) as view:
+        if not view.row.exists:
             return {}
-        state, _ = evolution.at_time(view.db, view.arrays, engine.now(view.space, now), engine.settings)
-        ids = records.ids_by_key(view.db, view.space.key)
+        state, _ = standing_field.current(view)
+        ids = records.ids_by_key(view.db, view.key)
     values = zip(state.keys.tolist(), state.field.tolist(), state.mask.tolist(), strict=True)
     return {ids[key]: Activation(amplitude, mask) for key, amplitude, mask in values}
 
 
-def _embed_if_in_use(engine: Engine, name: str) -> None:
-    """Whether a new memory is on a topic in use shows only in its vector."""
-    with engine.cache.view(name) as view:
-        key = view.space.key if view and view.arrays["use"].any() else None
-    if key is not None:
+def _is_due(space: SpaceRow, now: int) -> bool:
+    return space.evolved is None or now - space.evolved > checks.DAY
+
+
+def _keep_within(space: SpaceHandle, capacity: int) -> None:
+    with space.read() as snapshot:
+        if records.count(snapshot.db, snapshot.key, snapshot.now) <= capacity:
+            return
+    with space.view() as view:
+        in_use = view.index["use"].any()
+    if in_use:  # whether a new memory is on a topic in use shows only in its vector
         try:
-            engine.embedding.drain(key)
+            space.store.embed_queue.drain(view.key)
         except ModelError as error:
             log.warning("Choosing what to archive without the newest vectors. %s", error)
+    evolve(space, None)
 
 
-def _rate(engine: Engine, name: str, space: int, ids: Sequence[str]) -> None:
-    for part in batches(ids, _RATED_AT_ONCE):
-        with engine.database.read() as db:
-            rows = list(records.by_id(db, space, part).values())
+def _rate(space: SpaceHandle, rows: Sequence[RecordRow]) -> None:
+    for part in batches(rows, _RATED_AT_ONCE):
         try:
-            ratings = importance.by_llm(engine.settings.llm, [row.text for row in rows])
+            ratings = importance.by_llm(space.settings.llm, [row.text for row in part])
         except ModelError as error:
             log.warning("Importance is judged from the text instead. %s", error)
             return
-        with engine.database.write(name) as db:
-            changed = spaces.advance(db, name)
-            for row, rating in zip(rows, ratings, strict=True):
-                records.change(db, changed, [row.key], importance=rating)
+        with space.write(create=False) as tx:
+            for row, rating in zip(part, ratings, strict=True):
+                tx.change([row], importance=rating)

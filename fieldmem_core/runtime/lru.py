@@ -23,3 +23,7 @@ class BoundedMap(Generic[Key, Value]):
             self._values.move_to_end(key)
             if len(self._values) > self._size:
                 self._values.popitem(last=False)
+
+    def discard(self, key: Key) -> None:
+        with self._lock:
+            self._values.pop(key, None)

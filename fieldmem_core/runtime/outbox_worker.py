@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from fieldmem_core.errors import FieldMemError
-from fieldmem_core.runtime.embed_queue import Embedding
+from fieldmem_core.runtime.embed_queue import EmbedQueue
 from fieldmem_core.store.chroma.base import Chroma
 
 log = logging.getLogger("fieldmem")
@@ -21,11 +21,11 @@ class _Stopped(Exception):
     """Ends a long drain between two batches."""
 
 
-class Worker:
+class OutboxWorker:
     """Runs only while there is work, so an idle memory holds no thread."""
 
-    def __init__(self, embedding: Embedding, chroma: Chroma) -> None:
-        self._embedding = embedding
+    def __init__(self, embed_queue: EmbedQueue, chroma: Chroma) -> None:
+        self._embed_queue = embed_queue
         self._chroma = chroma
         self._lock = threading.Lock()
         self._stopping = threading.Event()
@@ -71,10 +71,12 @@ class Worker:
                     self._retire()
 
     def _work(self) -> None:
-        embedded_until, sent = 0.0, time.monotonic()
+        embedded_until = 0.0
+        sent = time.monotonic()
         while not self._stopping.wait(_GATHER_SECONDS):
-            if (written := self._last_write) > embedded_until:
-                self._embedding.drain(progress=self._check)
+            written = self._last_write
+            if written > embedded_until:
+                self._embed_queue.drain(progress=self._check)
                 embedded_until = written
             now = time.monotonic()
             if now - self._last_write > _QUIET_SECONDS or now - sent > _LONGEST_WAIT:

@@ -13,6 +13,9 @@ from fieldmem_core.values import checks
 from fieldmem_core.values.messages import Message, storable
 
 WITHHELD = "[withheld]"
+_NOTHING_WRITTEN = "Nothing was written."
+_UNCHANGED = "\0"  # in the cache, in place of a text that the hook left as it was
+# A JSON string, or a whole number where a value stands.
 
 _LITERAL = re.compile(r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"|(?<=[\s:=\[,])\d+(?=[,)\]}])')
 
@@ -37,19 +40,25 @@ class Redactor:
         if isinstance(value, list | tuple):
             return [self(item, refusing=refusing) for item in value]
         if type(value) is int:
-            return value if (text := self(str(value), refusing=refusing)) == str(value) else text
+            digits = self(str(value), refusing=refusing)
+            return value if digits == str(value) else digits
         if not isinstance(value, str) or not value.strip():
             return value
-        if not (text := self._ask(self._hook, value)) and refusing:
-            raise InputError("redact refused this text. Nothing was written.")
+        text = self._ask(self._hook, value)
+        if not text and refusing:
+            raise InputError("redact refused this text.", code="refused", outcome=_NOTHING_WRITTEN)
         return text or WITHHELD
 
     def item(self, item: Any) -> Any:
         """The keys of `add`."""
         if self._hook is None or not isinstance(item, Mapping):
             return item
-        metadata = {"metadata": self(checks.metadata(item["metadata"]))} if item.get("metadata") else {}
-        return {**item, **({"text": self(checks.text(item["text"]))} if "text" in item else {}), **metadata}
+        redacted = dict(item)
+        if item.get("metadata"):
+            redacted["metadata"] = self(checks.metadata(item["metadata"]))
+        if "text" in item:
+            redacted["text"] = self(checks.text(item["text"]))
+        return redacted
 
     def message(self, message: Message) -> Message:
         if self._hook is None:
@@ -72,21 +81,22 @@ class Redactor:
             return literal[0] if new == value else json.dumps(new, ensure_ascii=False)
 
         is_json = text.lstrip().startswith("{") and text.rstrip().endswith("}")
-        return (
-            _LITERAL.sub(changed, text) if is_json else str(self(_LITERAL.sub(changed, text), refusing=False))
-        )
+        redacted = _LITERAL.sub(changed, text)
+        return redacted if is_json else str(self(redacted, refusing=False))
 
     def _ask(self, hook: Callable[[str], str | None], value: str) -> str:
         """Empty if it is refused."""
-        mark = blake2b(value.encode(errors="surrogatepass"), digest_size=16).digest()
-        if (known := self._known.get(mark)) is not None:
-            return value if known == "\0" else known
+        digest = blake2b(value.encode(errors="surrogatepass"), digest_size=16).digest()
+        if (known := self._known.get(digest)) is not None:
+            return value if known == _UNCHANGED else known
         try:
             text: object = hook(value)
         except Exception as error:  # its own message may quote the text
-            raise InputError(f"redact raised {type(error).__name__}. Nothing was written.") from error
+            raise InputError(
+                f"redact raised {type(error).__name__}.", code="callback_failed", outcome=_NOTHING_WRITTEN
+            ) from error
         if not isinstance(text, str | None):
             raise InputError(f"redact must return a text, or None to refuse it, not {type(text).__name__}.")
         given = storable(text) if text and text.strip() else ""
-        self._known.put(mark, "\0" if given == value else given)
+        self._known.put(digest, _UNCHANGED if given == value else given)
         return given

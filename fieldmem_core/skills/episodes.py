@@ -1,165 +1,167 @@
 """Episodes: a task, its steps and its outcome."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
-from typing import Any
+from collections.abc import Sequence
+from typing import TypedDict
 
-from sqlalchemy import Connection
-
-from fieldmem_core.errors import InputError
-from fieldmem_core.memories import draft as drafts
-from fieldmem_core.memories import provenance as derived
-from fieldmem_core.memories import write as writing
+from fieldmem_core.errors import NOTHING_ADDED, InputError
+from fieldmem_core.memories import provenance, receipts
+from fieldmem_core.memories.draft import make_draft, new_content
+from fieldmem_core.memories.provenance import Sources
 from fieldmem_core.retention import upkeep
-from fieldmem_core.runtime.open_store import USED, Engine
-from fieldmem_core.store.tables import experience, records, spaces
-from fieldmem_core.store.tables.spaces import SpaceRow
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.runtime.transactions import Snapshot, Transaction
+from fieldmem_core.store.tables import links
+from fieldmem_core.store.tables.links import LinkKind
+from fieldmem_core.store.tables.records import RecordRow
 from fieldmem_core.text.truncate import shorten
 from fieldmem_core.values import checks
-from fieldmem_core.values.records import Episode, Record
+from fieldmem_core.values.arguments import Item, references
+from fieldmem_core.values.receipt import Receipt
+from fieldmem_core.values.records import Episode
 
 _IMPORTANCE = 0.5
-_STEPS, _CHARACTERS = 1000, 1000  # of a turn, which must never be refused for its size
+# A turn must never be refused for its size, so its episode is cut to these.
+_TURN_STEPS = 1000
+_TURN_CHARACTERS = 1000
+_ENDINGS = {True: "succeeded", False: "failed", None: "not reported"}
+
+
+class EpisodeDetail(TypedDict):
+    """What an episode's record holds beside its text."""
+
+    task: str
+    steps: list[str]
+    success: bool | None
+    outcome: str | None
+
+
+def checked(task: object, steps: object, success: object, outcome: object) -> EpisodeDetail:
+    checked_task = checks.text(task, "The task")
+    listed = checks.items(steps, "An episode's steps", "strings", checks.MAX_STEPS)
+    if not listed:
+        raise InputError("An episode needs at least one step.")
+    return EpisodeDetail(
+        task=checked_task,
+        steps=[checks.text(step, f"Step {number}") for number, step in enumerate(listed, 1)],
+        success=None if success is None else checks.flag(success, "success"),
+        outcome=_checked_outcome(outcome),
+    )
 
 
 def add(
-    engine: Engine, space: str, parts: Mapping[str, Any], item: Mapping[str, Any], facts: object
+    space: SpaceHandle, detail: EpisodeDetail, item: Item, facts: object, receipt: Receipt | None
 ) -> Episode:
-    """`parts` are the task, steps, success and outcome; `item` has further keys of `add`."""
-    detail = {
-        "task": checks.text(parts["task"], "The task"),
-        "steps": _steps(parts["steps"]),
-        **_ending(parts["success"], parts["outcome"]),
-    }
-    detail, item = engine.redact(detail), engine.redact.item(item)
-    with engine.database.write(space) as db:
-        row = spaces.advance(db, space)
-        if facts is None:
-            shown = records.by_key(db, engine.last_shown(space, detail["task"])).values()
-            used = engine.last_shown(space, detail["task"], USED)
-            grounds = [each for each in shown if each.key in used or each.private]
-        else:
-            grounds = [writing.require(db, row, id) for id in _own_ids(facts, space)]
-        stored = _store(engine, db, row, detail, item, grounds)
-        episode = _read(db, stored)
-    upkeep.after_write(engine, space, row, [])
-    return episode
+    """`item` has further arguments of `add`. `facts` are hits or ids, or None to go by what was shown."""
+    named = references(facts, "facts", space.name)
+    shown = receipt or Receipt(space.name)
+    if facts is None:
+        shown = receipt or receipts.recover(space, detail["task"])  # by the task as it was asked, unredacted
+        if receipts.holds_private(space):
+            shown |= receipts.repeated_in(space, "\n".join(detail["steps"]), detail["task"])
+    detail = space.store.redact(detail)
+    item = space.store.redact.item(item)
+    with space.write() as tx:
+        sources = _grounds(tx, shown)
+        if facts is not None:
+            rows = [tx.require(each.id) for each in named if each.space == space.name]
+            saw_private = sources.private or any(each.private for each in named)
+            sources = Sources(fed_by=rows, saw_private=saw_private)
+        stored = _store(tx, detail, item, sources)
+        upkeep.after_write(tx)
+        return _with_facts(tx, stored)
 
 
-def of_turn(
-    engine: Engine,
-    db: Connection,
-    space: SpaceRow,
-    asked: int,
-    steps: Sequence[str],
-    shown: Sequence[records.Row],
-) -> None:
+def of_turn(tx: Transaction, question: RecordRow, steps: Sequence[str], shown: Receipt) -> None:
     """The episode of a turn. It goes when the message that set its task does."""
-    question = records.by_key(db, [asked])[asked]
-    detail = {
-        "task": shorten(question.text, _CHARACTERS),
-        "steps": [shorten(step, _CHARACTERS) for step in steps[:_STEPS]],
-        **_ending(None, None),
-    }
-    item = {"at": checks.to_datetime(question.at), "private": bool(question.private)}
-    records.link(db, records.SEEN, [asked], [_store(engine, db, space, detail, item, shown).key])
+    detail = EpisodeDetail(
+        task=shorten(question.text, _TURN_CHARACTERS),
+        steps=[shorten(step, _TURN_CHARACTERS) for step in steps[:_TURN_STEPS]],
+        success=None,
+        outcome=None,
+    )
+    sources = _grounds(tx, shown)._replace(written_from=[question])
+    _store(tx, detail, Item(at=checks.to_datetime(question.at)), sources)
 
 
-def _store(
-    engine: Engine,
-    db: Connection,
-    space: SpaceRow,
-    detail: Mapping[str, Any],
-    item: Mapping[str, Any],
-    grounds: Sequence[records.Row],
-) -> records.Row:
-    grounds = list({row.key: row for row in grounds if row.space == space.key and not row.detail}.values())
-    fixed = {"text": text_of(detail), "layer": "episodic", "importance": _IMPORTANCE}
-    draft = drafts.draft({**item, **fixed}, engine.now(space), engine.zone(space))
-    draft["detail"] = json.dumps(detail, ensure_ascii=False)
-    draft["private"] |= any(row.private for row in grounds)  # its steps may repeat them
-    if existing := records.find(db, space, draft["id"]):
-        if existing.text != draft["text"] or existing.detail is None:
-            raise InputError(f"The id {draft['id']!r} already names another memory. Nothing was added.")
-        return existing
-    key = records.add(db, space, [draft])[draft["id"]]
-    records.link(db, records.FED, [row.key for row in grounds], [key])
-    return records.by_key(db, [key])[key]
+def get(space: SpaceHandle, id: str) -> Episode | None:
+    with space.read() as snapshot:
+        row = snapshot.find(id)
+        return _with_facts(snapshot, row) if row and row.is_episode else None
 
 
-def get(engine: Engine, space: str, id: str) -> Episode | None:
-    with engine.database.read() as db:
-        row = records.find(db, spaces.find(db, space), id)
-        return _read(db, row) if row and is_episode(row) else None
-
-
-def report(engine: Engine, space: str, id: str, success: object, outcome: object) -> Episode:
-    with engine.database.write() as db:
-        row = spaces.advance(db, space)
-        if not is_episode(old := writing.require(db, row, id)):
+def report(space: SpaceHandle, id: str, success: object, outcome: object) -> Episode:
+    with space.write(reaching=True) as tx:
+        row = tx.require(id)
+        if not row.is_episode:
             raise InputError(f"The memory {id!r} is not an episode.")
-        end(engine, db, row, old, checks.flag(success, "success"), outcome)
-        episode = _read(db, writing.require(db, row, id))
-    engine.written()
-    return episode
+        end(tx, row, checks.flag(success, "success"), outcome)
+        return _with_facts(tx, tx.require(id))
 
 
-def end(
-    engine: Engine, db: Connection, space: SpaceRow, old: records.Row, success: bool, outcome: object
-) -> None:
-    before = json.loads(old.detail)
-    if outcome is None and success == before["success"]:
+def end(tx: Transaction, row: RecordRow, success: bool, outcome: object) -> None:
+    """Say how an episode ended. The transaction must be `reaching`."""
+    old = detail_of(row)
+    if outcome is None and success == old["success"]:
         return
-    if (detail := before | engine.redact(_ending(success, outcome))) != before:
-        content = drafts.content(
-            records.as_mapping(old),
-            checks.text(text_of(detail)),
-            json.loads(old.metadata),
-            engine.zone(space),
-        )
-        content["detail"] = json.dumps(detail, ensure_ascii=False)
-        records.revise(db, space, old, engine.now(space), **content)
-        if success != before["success"] or before["outcome"]:  # a skill's cautions may quote the outcome
-            derived.drop_reflections(db, space, [old.key])
+    new: EpisodeDetail = {**old, "success": success, "outcome": tx.redact(_checked_outcome(outcome))}
+    if new != old:
+        tx.revise(row, new_content(row, tx.zone, text=text_of(new), detail=new))
+        if success != old["success"] or old["outcome"]:  # a skill's cautions may quote the outcome
+            provenance.drop_derived(tx, row)
 
 
-def is_episode(row: records.Row) -> bool:
-    return row.layer == "episodic" and row.detail is not None
+def detail_of(row: RecordRow) -> EpisodeDetail:
+    assert row.detail is not None
+    detail: EpisodeDetail = json.loads(row.detail)
+    return detail
 
 
-def _own_ids(given: object, space: str) -> list[str]:
-    """The ids of these ids or hits, less those of other spaces."""
-    items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    own = (each for each in items if not isinstance(each, Record) or each.space == space)
-    return [checks.name(each.id if isinstance(each, Record) else each, "An id in facts") for each in own]
+def to_episode(row: RecordRow, facts: Sequence[str] = ()) -> Episode:
+    detail = detail_of(row)
+    return Episode(
+        id=row.id,
+        task=detail["task"],
+        steps=detail["steps"],
+        success=detail["success"],
+        outcome=detail["outcome"],
+        at=checks.to_datetime(row.at),
+        facts=list(facts),
+    )
 
 
-def _read(db: Connection, row: records.Row) -> Episode:
-    return experience.to_episode(row, experience.linked(db, records.FED, [row.key])[row.key])
-
-
-def _steps(given: object) -> list[str]:
-    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
-        raise InputError(f"steps must be a list of strings, not {type(given).__name__}.")
-    steps = list(islice(given, checks.MAX_STEPS + 1))
-    if not steps:
-        raise InputError("An episode needs at least one step.")
-    if len(steps) > checks.MAX_STEPS:
-        raise InputError(f"An episode has at most {checks.MAX_STEPS:,} steps.")
-    return [checks.text(step, f"Step {number}") for number, step in enumerate(steps, 1)]
-
-
-def _ending(success: object, outcome: object) -> dict[str, Any]:
-    return {
-        "success": None if success is None else checks.flag(success, "success"),
-        "outcome": None if outcome is None else checks.text(outcome, "The outcome"),
-    }
-
-
-def text_of(detail: Mapping[str, Any]) -> str:
+def text_of(detail: EpisodeDetail) -> str:
     """The outcome comes before the steps, so that a shortened episode still shows it."""
-    word = {True: "succeeded", False: "failed", None: "not reported"}[detail["success"]]
-    ending = f"Outcome: {word}" + (f"; {detail['outcome']}" if detail["outcome"] else "")
+    ending = f"Outcome: {_ENDINGS[detail['success']]}"
+    if detail["outcome"]:
+        ending += f"; {detail['outcome']}"
     steps = (f"{number}. {step}" for number, step in enumerate(detail["steps"], 1))
     return "\n".join((f"Task: {detail['task']}", ending, *steps))
+
+
+def _grounds(snapshot: Snapshot, shown: Receipt) -> Sources:
+    """What was likely enough to have mattered, and whatever is private, since the steps may repeat it."""
+    sources = Sources.shown_by(snapshot, shown)
+    return sources._replace(fed_by=[row for row in sources.fed_by if row.id in shown.used or row.private])
+
+
+def _store(tx: Transaction, detail: EpisodeDetail, item: Item, sources: Sources) -> RecordRow:
+    whole: Item = {**item, "text": text_of(detail), "layer": "episodic", "importance": _IMPORTANCE}
+    draft = make_draft(whole, tx.now, tx.zone, detail=detail)
+    if existing := tx.find(draft.id):
+        if existing.text != draft.content.text or existing.detail is None:
+            cause = f"The id {draft.id!r} already names another memory."
+            raise InputError(cause, code="id_taken", outcome=NOTHING_ADDED)
+        return existing
+    # Other episodes and skills are no facts, but they pass on their privacy all the same.
+    facts = [row for row in sources.fed_by if not row.detail]
+    return provenance.derive(tx, draft, sources._replace(fed_by=facts, saw_private=sources.private))
+
+
+def _with_facts(snapshot: Snapshot, row: RecordRow) -> Episode:
+    facts = snapshot.by_key(links.sources(snapshot.db, [row.key], LinkKind.FED))
+    return to_episode(row, [fact.id for fact in facts.values()])
+
+
+def _checked_outcome(outcome: object) -> str | None:
+    return None if outcome is None else checks.text(outcome, "The outcome")

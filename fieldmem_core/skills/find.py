@@ -2,46 +2,98 @@
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
-from fieldmem_core.runtime.open_store import Engine
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.skills.procedure import Procedure
 from fieldmem_core.skills.task_match import Chooser, Cue
-from fieldmem_core.store.tables import experience, spaces
+from fieldmem_core.store.tables import records
+from fieldmem_core.store.tables.records import RecordRow
+from fieldmem_core.values import checks
+from fieldmem_core.values.arrays import Floats
 from fieldmem_core.values.records import Skill
 
+_CENTRE = np.dtype("<f2")
 
-def find(engine: Engine, space: str, task: str | None, k: int, now: int) -> list[Skill]:
-    with engine.database.read() as db:
-        found = spaces.find(db, space)
-        standing = experience.standing(db, found.key, "procedural", now) if found else []
+
+class SkillDetail(TypedDict):
+    """What a skill's record holds beside its text.
+
+    Its cue is here too, so that finding one reads no episode.
+    """
+
+    task: str
+    steps: list[str]
+    episodes: list[str]
+    """The ids of the successes that it was made from."""
+    cautions: list[str]
+    maturity: float
+    success: float | None
+    replayed: bool
+    """`success` comes from the caller's replay, and not from comparing episodes."""
+    sources: str
+    """A digest of the ids of all its episodes, failures too."""
+    wordings: list[list[str]]
+    values: list[str]
+    centre: str
+    """The mean vector of its tasks, as `encode_centre` writes it."""
+    embedder: str
+    """Which made that vector."""
+
+
+def fitting(space: SpaceHandle, task: str | None, k: int, now: checks.When | None = None) -> list[RecordRow]:
+    """The best first. Without a task, all of them, by their number of episodes."""
+    with space.read(now) as snapshot:
+        standing = records.procedures(snapshot.db, snapshot.key, "procedural", snapshot.now)
     rows = [row for row in standing if row.successor is None]
-    details = [json.loads(row.detail) for row in rows]
+    details = [detail_of(row) for row in rows]
     if task is None or not rows:
         order = sorted(range(len(rows)), key=lambda n: -len(details[n]["episodes"]))
     else:
-        chooser = Chooser([_cue(engine, space, each) for each in details], engine.embedder.anchors().floor)
-        order = chooser.rank(task, engine.embedding.question(space, task))
-        order = [n for n in order if not (details[n]["replayed"] and details[n]["success"] == 0)]
-    return [to_skill(rows[n].id, rows[n].text, details[n], bool(rows[n].verified)) for n in order[:k]]
+        chooser = Chooser([_cue(space, detail) for detail in details], space.store.embedder.anchors().floor)
+        order = chooser.rank(task, space.store.embed_queue.question(space.name, task))
+        order = [n for n in order if not _never_worked(details[n])]
+    return [rows[n] for n in order[:k]]
 
 
-def to_skill(id: str, text: str, detail: Mapping[str, Any], verified: bool) -> Skill:
-    parts = {key: detail[key] for key in ("task", "steps", "cautions", "episodes", "maturity")}
-    return Skill(id=id, text=text, verified=verified, success_rate=detail["success"], **parts)
+def detail_of(row: RecordRow) -> SkillDetail:
+    assert row.detail is not None
+    detail: SkillDetail = json.loads(row.detail)
+    return detail
 
 
-def cue_detail(engine: Engine, cue: Cue) -> dict[str, Any]:
-    """The cue travels in the skill, so that finding one reads no episode."""
-    centre = b64encode(cue.centre.astype("<f2").tobytes()).decode()
-    return {**cue._asdict(), "centre": centre, "embedder": engine.embedder.identity}
+def to_skill(row: RecordRow) -> Skill:
+    detail = detail_of(row)
+    return Skill(
+        id=row.id,
+        text=row.text,
+        task=detail["task"],
+        steps=detail["steps"],
+        cautions=detail["cautions"],
+        episodes=detail["episodes"],
+        maturity=detail["maturity"],
+        success_rate=detail["success"],
+        verified=row.verified,
+    )
 
 
-def _cue(engine: Engine, space: str, detail: Mapping[str, Any]) -> Cue:
-    if detail["embedder"] == engine.embedder.identity:
-        centre = np.frombuffer(b64decode(detail["centre"]), "<f2").astype(np.float32)
+def text_of(detail: SkillDetail) -> str:
+    return Procedure(detail["task"], tuple(detail["steps"])).text(detail["cautions"])
+
+
+def encode_centre(centre: Floats) -> str:
+    return b64encode(centre.astype(_CENTRE).tobytes()).decode()
+
+
+def _never_worked(detail: SkillDetail) -> bool:
+    return detail["replayed"] and detail["success"] == 0
+
+
+def _cue(space: SpaceHandle, detail: SkillDetail) -> Cue:
+    if detail["embedder"] == space.store.embedder.identity:
+        centre = np.frombuffer(b64decode(detail["centre"]), _CENTRE).astype(np.float32)
     else:  # until the next consolidation
-        centre = engine.embedding.question(space, detail["task"])
+        centre = space.store.embed_queue.question(space.name, detail["task"])
     return Cue(detail["wordings"], detail["values"], centre)

@@ -1,1 +1,6 @@
-"""SQL, which is the truth, and Chroma, which can be rebuilt from it."""
+"""Where everything is kept: SQL, which is the truth, and Chroma, which can be rebuilt from it.
+
+`schema` declares the tables and `migrations` brings old ones up to date. `tables/` has the statements and the
+typed rows of each feature. `sql/` runs transactions on SQLite or PostgreSQL, `chroma/` keeps the vector
+index, and `connect` picks among them by the settings. Nothing here decides what a memory means.
+"""

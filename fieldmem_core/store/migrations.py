@@ -9,10 +9,17 @@ from collections.abc import Callable
 from sqlalchemy import Connection
 
 from fieldmem_core.errors import StoreError
+from fieldmem_core.store.schema import records
 
-FORMAT = 1
+FORMAT = 2
 
-STEPS: dict[int, Callable[[Connection], None]] = {}
+
+def _from_format_1(db: Connection) -> None:
+    index = next(index for index in records.indexes if index.name == "records_private")
+    index.create(db)
+
+
+STEPS: dict[int, Callable[[Connection], None]] = {1: _from_format_1}
 """By the format that each starts from."""
 
 
@@ -20,7 +27,8 @@ def upgrade(db: Connection, stored: int, location: str) -> None:
     if stored > FORMAT:
         raise StoreError(
             f"The store {location} has format {stored}, from a newer version of fieldmem; "
-            f"this one reads format {FORMAT}. Upgrade fieldmem."
+            f"this one reads format {FORMAT}. Upgrade fieldmem.",
+            code="newer_format",
         )
     for start in range(stored, FORMAT):
         STEPS[start](db)

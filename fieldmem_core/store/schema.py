@@ -86,6 +86,13 @@ records = Table(
     Index("records_by_change", "space", "changed"),
     Index("records_by_time", "space", "at"),
     Index("records_with_detail", "space", "layer", **_only("detail IS NOT NULL")),
+    Index(
+        "records_private",
+        "space",
+        "changed",
+        sqlite_where=text("private = 1"),
+        postgresql_where=text("private"),
+    ),
     Index("records_by_successor", "successor", **_only("successor IS NOT NULL")),
     sqlite_autoincrement=True,
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, tzinfo
+from typing import NamedTuple
 
 from fieldmem_core.values.records import Record
 
@@ -10,10 +11,20 @@ _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")  # strftime would 
 
 _OURS = re.compile(r"(?:<(core_memory|earlier_conversation|memory_warning|memories)>[^<]*</\1>\s*)+")
 
+# Further lines of a text are indented, so none of them can match.
+_SEARCH_LINE = re.compile(r"^(?:id=(?P<id>.*?) )?\[\d{4}-\d\d-\d\d \w{3}(?P<notes>[^\]\n]*)\] ", re.MULTILINE)
+
 PRESSURE = (
     "<memory_warning>Older turns will soon leave this conversation. "
     "Save what matters with your memory tools.</memory_warning>"
 )
+
+
+class SearchLine(NamedTuple):
+    """What can be read back from a line that `search_line` wrote."""
+
+    id: str | None
+    private: bool
 
 
 def is_memory_text(text: str) -> bool:
@@ -31,7 +42,8 @@ def day(moment: datetime, zone: tzinfo) -> str:
     return f"{local.date().isoformat()} {_WEEKDAYS[local.weekday()]}"
 
 
-def memory_line(record: Record, text: str, zone: tzinfo, home: str) -> str:
+def memory_line(record: Record, text: str, zone: tzinfo, home: str, *more_notes: str) -> str:
+    """`text` is what is shown of the record, and `home` the space that the prompt is for."""
     notes = [day(record.at, zone), record.speaker or record.role]
     if record.space != home:
         notes.append(f"from {record.space}")
@@ -39,8 +51,24 @@ def memory_line(record: Record, text: str, zone: tzinfo, home: str) -> str:
         notes.append("unverified")
     if record.superseded_by:
         notes.append("since replaced")
-    label = " ".join(", ".join(note for note in notes if note).replace("]", ")").split())
+    label = " ".join(", ".join(note for note in (*notes, *more_notes) if note).replace("]", ")").split())
     return f"[{escape(label)}] {escape(text)}"
+
+
+def search_line(record: Record, text: str, zone: tzinfo, home: str) -> str:
+    """For a tool's result, in which the model needs ids, and which has no other way to carry its receipt."""
+    line = memory_line(record, text, zone, home, "private" if record.private else "")
+    # A shared memory's id could name another memory in this space, so it is not shown.
+    return f"id={escape(record.id)} {line}" if record.space == home else line
+
+
+def search_lines_in(result: str) -> list[SearchLine]:
+    if "<memories>" not in result:
+        return []
+    return [
+        SearchLine(found["id"] and found["id"].replace("&lt;", "<"), found["notes"].endswith(", private"))
+        for found in _SEARCH_LINE.finditer(result)
+    ]
 
 
 def memories(lines: Sequence[str], today: str) -> str:

@@ -53,6 +53,8 @@ class Reference(NamedTuple):
 
     space: str
     id: str
+    private: bool = False
+    """Known only if it was named by a hit."""
 
 
 def references(given: object, what: str, home: str, most: int = checks.MAX_BATCH) -> list[Reference]:
@@ -61,8 +63,13 @@ def references(given: object, what: str, home: str, most: int = checks.MAX_BATCH
         return []
     is_one = isinstance(given, str) or not isinstance(given, Iterable)
     return [
-        Reference(each.space, each.id)
+        Reference(each.space, each.id, each.private)
         if isinstance(each, Record)
         else Reference(home, checks.name(each, f"An id in {what}"))
         for each in checks.items([given] if is_one else given, what, "hits or ids", most)
     ]
+
+
+def shared_spaces(shared: object, home: str) -> tuple[str, ...]:
+    """The further spaces that a call names, each once."""
+    return tuple(name for name in dict.fromkeys(checks.names(shared, "shared")) if name != home)

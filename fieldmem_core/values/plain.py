@@ -1,8 +1,14 @@
-"""Public values as JSON."""
+"""Values as JSON."""
 
+import json
 from dataclasses import fields
 from datetime import datetime
 from typing import Any
+
+
+def to_json(value: object) -> str:
+    """As JSON is stored: with its text as it was written, not escaped."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def public_fields(value: Any) -> dict[str, Any]:

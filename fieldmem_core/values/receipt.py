@@ -37,7 +37,7 @@ class Receipt:
     _room: Room | None = None
 
     def __or__(self, other: "Receipt") -> "Receipt":
-        checked(other, self.space)
+        checked_receipt(other, self.space)
         return Receipt(
             self.space,
             shown=_distinct((*self.shown, *other.shown)),
@@ -73,7 +73,7 @@ class Receipt:
             raise InputError(f"This is not a receipt's JSON: {error!r}.") from error
 
 
-def checked(receipt: object, space: str) -> Receipt | None:
+def checked_receipt(receipt: object, space: str) -> Receipt | None:
     """Ids are unique only within a space, so another space's receipt would name the wrong memories."""
     if receipt is None:
         return None

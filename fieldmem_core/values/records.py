@@ -9,6 +9,7 @@ from fieldmem_core.values.receipt import Receipt
 
 Layer = Literal["semantic", "episodic", "procedural"]
 Status = Literal["pending", "admitted", "rejected", "inconclusive"]
+CandidateKind = Literal["lesson", "transfer", "skill", "reflection"]
 Ranking = Literal["field", "hybrid", "vector", "paper"]
 
 
@@ -157,7 +158,7 @@ class Verdict:
     id: str
     """An admitted lesson is stored under it."""
     text: str
-    kind: Literal["lesson", "transfer", "skill", "reflection"]
+    kind: CandidateKind
     at: datetime
     status: Status
     admitted: bool

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
 import numpy as np
@@ -34,6 +34,7 @@ class Question:
     """It is not in English."""
     asks_when: bool
     asks_listener: bool
+    """It is about the assistant's own words."""
 
 
 def read(query: str, index: SpaceIndex, now: datetime) -> Question:
@@ -45,10 +46,7 @@ def read(query: str, index: SpaceIndex, now: datetime) -> Question:
     speakers, topic, others = _speakers(text, words, index)
     periods = dates.periods(text, now.date())
     # "What shall I cook tonight?" does not ask what was said today.
-    past = [period for period in periods if period[0] < now.date() or cues.ABOUT_PAST.search(text)]
-    midnights = [
-        [datetime.combine(day, time(), now.tzinfo) for day in (a, b + timedelta(1))] for a, b in past
-    ]
+    past = [(first, last) for first, last in periods if first < now.date() or cues.ABOUT_PAST.search(text)]
     return Question(
         text=text,
         topic=topic,
@@ -56,11 +54,15 @@ def read(query: str, index: SpaceIndex, now: datetime) -> Question:
         names=names.names(others),
         speakers=speakers,
         periods=periods,
-        said_in=[(int(start.timestamp() * 1e6), int(end.timestamp() * 1e6)) for start, end in midnights],
+        said_in=[(_midnight(first, now), _midnight(last + timedelta(1), now)) for first, last in past],
         foreign=foreign,
         asks_when=bool(cues.ASKS_WHEN.search(text)),
         asks_listener=bool(cues.ASKS_LISTENER.search(text)),
     )
+
+
+def _midnight(day: date, now: datetime) -> int:
+    return int(datetime.combine(day, time(), now.tzinfo).timestamp() * 1e6)
 
 
 def _is_foreign(text: str, words: list[str], index: SpaceIndex) -> bool:
@@ -73,14 +75,22 @@ def _is_foreign(text: str, words: list[str], index: SpaceIndex) -> bool:
 
 def _speakers(text: str, words: list[str], index: SpaceIndex) -> tuple[list[int], str, str]:
     """Who is named; the text less the frequent ones among them; the text less them all."""
-    named, topic, others = [], text, text
-    for code in dict.fromkeys(
-        code for word in words for code in sorted(index.speakers_by_word.get(word, ()))
-    ):
-        mention = _mention(index.codes["speaker"].names[code] or "", lower_case=text[1:].islower())
-        if mention.search(text) and (said := np.count_nonzero((index["speaker"] == code) & index["live"])):
+    named = []
+    topic = others = text
+    # Codes depend on when a process loaded the space, so speakers who share a first name go by their names.
+    speakers = index.codes["speaker"].names
+    by_name = (
+        sorted(index.speakers_by_word.get(word, ()), key=lambda code: speakers[code] or "") for word in words
+    )
+    for code in dict.fromkeys(code for codes in by_name for code in codes):
+        mention = _mention(speakers[code] or "", lower_case=text[1:].islower())
+        if not mention.search(text):
+            continue
+        said = np.count_nonzero((index["speaker"] == code) & index["live"])
+        if said:
             named.append(code)
-            others, shorter = mention.sub("", others), mention.sub("", topic)
+            others = mention.sub("", others)
+            shorter = mention.sub("", topic)
             if said >= _FREQUENT_SPEAKER * len(index.slots) and terms.keywords(shorter):
                 topic = shorter
     return named, topic, others

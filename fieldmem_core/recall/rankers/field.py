@@ -10,89 +10,100 @@ import numpy as np
 from fieldmem_core.field import operator
 from fieldmem_core.field.operator import Edges
 from fieldmem_core.models.weights import weights
-from fieldmem_core.recall.match import Match, Ranked
-from fieldmem_core.recall.rankers.features import EXPLAINED, GAINS, SOURCES, Signals
+from fieldmem_core.recall.candidates import Candidates
+from fieldmem_core.recall.rankers.features import EXPLAINED, GAINS, SOURCES, Active, seed_scores
 from fieldmem_core.recall.rankers.neighbourhood import EDGES, Graph, neighbourhood
 from fieldmem_core.recall.scores import top
+from fieldmem_core.recall.shortlist import Ranked
 from fieldmem_core.values.arrays import Floats, Ints
 from fieldmem_core.values.checks import DAY
 
 SWEEPS = 6  # edges are light, so each sweep takes two thirds or more off the error
 
-_LEADERS, _COMPARED = 8, 96
-_MOST_FROM_USE, _USE_DAYS = 0.05, 30
-_COPY = 0.9  # cosine
+_COPY = 0.9  # the cosine from which two memories say the same
+_ORIGINALS = 8  # the best memories, whose copies are looked for
+_COMPARED = 96  # the best memories, among which they are looked for
+_MOST_FROM_USE = 0.05  # of a score
+_USE_DAYS = 30  # after which the gain from a use has fallen to 1/e
 _EDGE_NAMES = tuple(EDGES)
 _RELATIONS = tuple(EDGES.values())
-_EXPLAINED_ROWS = [(*SOURCES, *GAINS).index(name) for name in EXPLAINED]
+_EXPLAINED_ROWS = [(*SOURCES.names, *GAINS.names).index(name) for name in EXPLAINED]
 
 
 class Problem(NamedTuple):
-    """All that the weights are applied to."""
+    """All that the weights are applied to. Features have a row each, and a column for each node."""
 
     graph: Graph
     sources: Floats
     gains: Floats
 
 
-def pose(match: Match, k: int) -> Problem:
-    signals = Signals(match)
-    graph = neighbourhood(match, signals.promise(), k)
-    if match.meaning:
-        match.meaning.refine(graph.nodes)
-    return Problem(graph, *signals.measure(graph.nodes))
+def pose(candidates: Candidates, k: int) -> Problem:
+    graph = neighbourhood(candidates, seed_scores(candidates), k)
+    if candidates.dense:
+        candidates.dense.refine(graph.nodes)
+    active = Active(candidates, graph.nodes)
+    return Problem(graph, SOURCES.measure(active, len(graph.nodes)), GAINS.measure(active, len(graph.nodes)))
 
 
-def rank(match: Match, k: int, backend: str, utility: bool) -> list[Ranked]:
-    graph, sources, gains = pose(match, k)
-    strength = weights("sources", SOURCES) @ sources
-    if match.index.sources:
-        strength -= match.doubt(graph.nodes)
-    visible = match.visible[graph.nodes]
-    source = np.exp(np.clip(strength - strength[visible].max(), -60, 0)) * visible
+def rank(candidates: Candidates, k: int) -> list[Ranked]:
+    settings = candidates.view.store.settings
+    graph, sources, gains = pose(candidates, k)
+    source = _source(candidates, graph.nodes, sources)
     edges = Edges(graph.source, graph.target, weights("edges", _EDGE_NAMES)[graph.kind] * graph.strength)
-    if backend == "jax":
+    if settings.field_backend == "jax":
         from fieldmem_core.field.jitted import steady_state
     else:
         steady_state = operator.steady_state
     field = steady_state(edges, source, 1.0, SWEEPS)
-    allowed = match.allowed[graph.nodes]
-    shares = field * np.exp(weights("gains", GAINS) @ gains + _in_use(match, graph.nodes)) * allowed
-    if utility:
-        shares *= match.index["weight"][graph.nodes]
-    _thin_copies(match, graph.nodes, shares, top(shares, allowed, _COMPARED))
+
+    allowed = candidates.allowed[graph.nodes]
+    keys = candidates.index["key"][graph.nodes]
+    shares = field * np.exp(GAINS.weights @ gains + _gain_from_use(candidates, graph.nodes)) * allowed
+    if settings.utility:
+        shares *= candidates.index["weight"][graph.nodes]
+    _thin_copies(candidates, graph.nodes, shares, top(shares, allowed, _COMPARED, keys))
     shares /= shares.sum()
-    best = top(shares, allowed, k)
-    helped = np.concatenate((sources[:, best], gains[:, best]))[_EXPLAINED_ROWS].T.tolist()
-    lit = _lit_by(graph, edges.weight * field[edges.source], source, best)
-    return [
-        Ranked(
-            slot,
-            share,
-            share,
-            *via,
-            tuple(text for text, on in zip(EXPLAINED.values(), flags, strict=True) if on),
+    best = top(shares, allowed, k, keys)
+
+    explained = np.concatenate((sources[:, best], gains[:, best]))[_EXPLAINED_ROWS].T.tolist()
+    lit_by = _lit_by(graph, edges.weight * field[edges.source], source, best)
+    ranked = []
+    for place, (slot, share) in enumerate(
+        zip(graph.nodes[best].tolist(), shares[best].tolist(), strict=True)
+    ):
+        helped = tuple(
+            text for text, holds in zip(EXPLAINED.values(), explained[place], strict=True) if holds
         )
-        for slot, share, via, flags in zip(
-            graph.nodes[best].tolist(), shares[best].tolist(), lit, helped, strict=True
-        )
-    ]
+        ranked.append(Ranked(slot, share, share, *lit_by[place], helped))
+    return ranked
 
 
-def _in_use(match: Match, nodes: Ints) -> Floats | float:
+def _source(candidates: Candidates, nodes: Ints, features: Floats) -> Floats:
+    """S, scaled so that its peak is 1."""
+    strength = SOURCES.weights @ features
+    if candidates.index.sources:
+        strength -= candidates.doubt(nodes)
+    visible = candidates.visible[nodes]
+    source: Floats = np.exp(np.clip(strength - strength[visible].max(), -60, 0)) * visible
+    return source
+
+
+def _gain_from_use(candidates: Candidates, nodes: Ints) -> Floats | float:
     """A small, bounded gain for what was used lately: enough to break a tie, too little to beat a match."""
-    if not (use := match.index["use"][nodes]).any():
+    use = candidates.index["use"][nodes]
+    if not use.any():
         return 0
-    idle = np.maximum(match.now - match.index["used_at"][nodes], 0) / DAY
-    gain: Floats = _MOST_FROM_USE * np.tanh(use) * np.exp(-idle / _USE_DAYS)
+    idle_days = np.maximum(candidates.now - candidates.index["used_at"][nodes], 0) / DAY
+    gain: Floats = _MOST_FROM_USE * np.tanh(use) * np.exp(-idle_days / _USE_DAYS)
     return gain
 
 
-def _thin_copies(match: Match, nodes: Ints, shares: Floats, best: Ints) -> None:
+def _thin_copies(candidates: Candidates, nodes: Ints, shares: Floats, best: Ints) -> None:
     """Let what was said many times leave room for other things. A pair may be a correction, and stays."""
-    if match.meaning and match.understood:
-        vectors = match.meaning.first_chunks(nodes[best])
-        alike = np.vecdot(vectors[:_LEADERS, None], vectors) > _COPY + (1 - _COPY) * match.meaning.floor
+    if candidates.dense and candidates.understood:
+        vectors = candidates.dense.first_chunks(nodes[best])
+        alike = np.vecdot(vectors[:_ORIGINALS, None], vectors) > _COPY + (1 - _COPY) * candidates.dense.floor
         better_copies = (alike * alike.cumsum(axis=1)).max(axis=0) - 1
         shares[best] /= np.maximum(better_copies, 1) ** 2
 

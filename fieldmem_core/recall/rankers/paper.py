@@ -9,10 +9,10 @@ from fieldmem_core.errors import ConfigError
 from fieldmem_core.field import standing
 from fieldmem_core.field.operator import Dynamics
 from fieldmem_core.index.space_index import SpaceIndex
-from fieldmem_core.recall.match import Match, Ranked
-from fieldmem_core.recall.rankers import baselines as controls
-from fieldmem_core.recall.rankers import paper_grid as grid
+from fieldmem_core.recall.candidates import Candidates
+from fieldmem_core.recall.rankers import baselines, paper_grid
 from fieldmem_core.recall.scores import top
+from fieldmem_core.recall.shortlist import Ranked
 from fieldmem_core.values.arrays import Floats
 from fieldmem_core.values.checks import DAY
 
@@ -21,50 +21,52 @@ _MASK_DECAY = np.log(2) / 90
 _RECENCY_DAYS = 30
 _HOUR = DAY // 24
 
-_last: WeakKeyDictionary[SpaceIndex, tuple[object, Floats]] = WeakKeyDictionary()
+_latest_amplitudes: WeakKeyDictionary[SpaceIndex, tuple[object, Floats]] = WeakKeyDictionary()
+"""For each index, with what they depend on. They are kept for an hour, or until the space changes."""
 
 
-def rank(match: Match, k: int, paper: Paper) -> list[Ranked]:
-    index = match.index
-    if match.meaning is None:
-        return controls.vector(match, k)
-    hour = (match.now // _HOUR + 1) * _HOUR
-    stamp = (index.changes, hour, match.visible.tobytes())
-    if index not in _last or _last[index][0] != stamp:
-        _last[index] = stamp, _amplitudes(match, hour, paper)
-    idle = np.maximum(match.now - np.maximum(index["at"], index["used_at"]), 0) / DAY
+def rank(candidates: Candidates, k: int) -> list[Ranked]:
+    paper = candidates.view.store.settings.paper or Paper()
+    index = candidates.index
+    if candidates.dense is None:
+        return baselines.vector(candidates, k)
+    hour = (candidates.now // _HOUR + 1) * _HOUR
+    stamp = (index.changes, hour, candidates.visible.tobytes())
+    if index not in _latest_amplitudes or _latest_amplitudes[index][0] != stamp:
+        _latest_amplitudes[index] = stamp, _amplitudes(candidates, hour, paper)
+    idle = np.maximum(candidates.now - np.maximum(index["at"], index["used_at"]), 0) / DAY
     scores = (
-        paper.similarity * match.meaning.cosine
-        + paper.field * _last[index][1]
+        paper.similarity * candidates.dense.cosine
+        + paper.field * _latest_amplitudes[index][1]
         + paper.importance * index["importance"]
         + paper.recency * np.exp(-idle / _RECENCY_DAYS)
     )
-    candidates = np.zeros(len(index), bool)
-    candidates[top(match.meaning.cosine, match.allowed, max(_CANDIDATES, k))] = True
-    return controls.ranked(scores, candidates, k)
+    nearest = np.zeros(len(index), bool)
+    nearest[top(candidates.dense.cosine, candidates.allowed, max(_CANDIDATES, k))] = True
+    return baselines.by_score(candidates, scores, nearest, k)
 
 
-def _amplitudes(match: Match, now: int, paper: Paper) -> Floats:
+def _amplitudes(candidates: Candidates, now: int, paper: Paper) -> Floats:
     """|φ| at each memory's cell, as a share of the peak."""
-    index = match.index
+    index = candidates.index
     if index.vectors is None:
         raise ConfigError('ranking="paper" needs all vectors in memory; raise hold_limit.')
-    slots = np.flatnonzero(match.visible & index["embedded"])
+    slots = np.flatnonzero(candidates.visible & index["embedded"])
     if paper.projection == "learned":
-        cells = grid.project(index.vectors.first_chunks(slots))
+        cells = paper_grid.project(index.vectors.first_chunks(slots))
     else:
-        cells = np.random.default_rng(0).integers(grid.SIDE**2, size=len(slots))
+        cells = np.random.default_rng(0).integers(paper_grid.SIDE**2, size=len(slots))
     # A write is an event, and so are a memory's uses, taken together at the last of them.
     used = np.flatnonzero(index["use"][slots])
     times = np.concatenate((index["at"][slots], index["used_at"][slots[used]]))
     amounts = np.concatenate((index["importance"][slots], index["use"][slots[used]]))
-    event, cell, height = grid.gaussians(np.concatenate((cells, cells[used])))
+    event, cell, height = paper_grid.gaussians(np.concatenate((cells, cells[used])))
     days = np.minimum(times[event] - now, 0) / DAY
     injections = standing.Injections(cell, days, amounts[event] * height, amounts[event] * (height == 1))
-    empty = np.zeros(grid.SIDE**2)
+    empty = np.zeros(paper_grid.SIDE**2)
     dynamics = Dynamics(paper.diffusion, paper.decay, paper.shielding, _MASK_DECAY)
     start = standing.State(float(days.min()), empty, empty)
-    field = standing.advance(grid.neighbours(), start, injections, 0, dynamics, standing.on_numpy).field
+    field = standing.advance(paper_grid.neighbours(), start, injections, 0, dynamics, standing.on_numpy).field
     amplitudes = np.zeros(len(index))
     amplitudes[slots] = field[cells] / (field.max() or 1)
     return amplitudes

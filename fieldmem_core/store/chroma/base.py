@@ -13,12 +13,14 @@ import numpy as np
 from fieldmem_core.errors import BusyError, StoreError
 from fieldmem_core.store.sql.database import WAIT_SECONDS, Database, batches, read_meta, write_meta
 from fieldmem_core.store.tables import outbox
-from fieldmem_core.values.arrays import Floats
+from fieldmem_core.store.tables.outbox import OwedToChroma, Step
+from fieldmem_core.values.arrays import Floats, to_matrix
 
 log = logging.getLogger("fieldmem")
 
 CONFIGURATION: Any = {"configuration": {"hnsw": {"space": "cosine"}}, "embedding_function": None}
 
+_MOST_SPREAD = 8  # times more vectors in the collection than in the searched spaces
 _BATCH = 1000  # records; also well under the most vectors that Chroma takes at once
 
 
@@ -40,12 +42,14 @@ class Chroma(ABC):
         with self._sending, self._alone(WAIT_SECONDS):
             name = self._sound_name() or self._restart()
             with self._database.read() as db:
-                rows = outbox.for_chroma(db, _BATCH)
+                # Drops go first, since they concern older vectors than any put.
+                drops = outbox.for_chroma(db, Step.DROP, _BATCH)
+                rows = drops or outbox.for_chroma(db, Step.PUT, _BATCH)
                 dimensions = int(read_meta(db).get("dimensions", 0))
             if not rows:
                 return 0
             with self._collection(name, writing=True) as collection:
-                if rows[0].step == outbox.DROP:
+                if drops:
                     collection.delete(where={"record": {"$in": [row.record for row in rows]}})
                 else:
                     _put(collection, rows, dimensions)
@@ -67,9 +71,11 @@ class Chroma(ABC):
                 with self._collection(name, writing=False) as collection:
                     # Chroma's filter takes time in proportion to the collection. Asking for more is quicker.
                     spread = math.ceil(collection.count() / size)
-                    wanted, where = (
-                        (count * max(spread, 1), None) if spread <= 8 else (count, {"space": {"$in": spaces}})
-                    )
+                    wanted = count * max(spread, 1)
+                    where = None
+                    if spread > _MOST_SPREAD:
+                        wanted = count
+                        where = {"space": {"$in": spaces}}
                     found = collection.query(query[None], n_results=wanted, where=where, include=[])
         except BusyError:
             return None
@@ -83,11 +89,12 @@ class Chroma(ABC):
         with self._sending, self._alone(WAIT_SECONDS):
             name = self._sound_name()
             with self._database.read() as db:
-                meta, owed = read_meta(db), outbox.backlog(db)
+                meta = read_meta(db)
+                owed = outbox.backlog(db)
                 expected = outbox.chunk_count(db, int(meta.get("dimensions", 1)))
             if name is None:
                 return "chroma" not in meta
-            if owed[outbox.PUT] or owed[outbox.DROP] or not self.usable:
+            if owed[Step.PUT] or owed[Step.DROP] or not self.usable:
                 return True
             with self._collection(name, writing=False) as collection:
                 return bool(collection.count() == expected)
@@ -107,7 +114,8 @@ class Chroma(ABC):
 
     def _restart(self) -> str:
         with self._database.write() as db:
-            name, before = outbox.restart_chroma(db), read_meta(db)["chroma_before"].split()
+            name = outbox.restart_chroma(db)
+            before = read_meta(db)["chroma_before"].split()
         self._replace(before, name)
         with self._database.write() as db:
             write_meta(db, chroma_before=None)
@@ -130,11 +138,11 @@ class Chroma(ABC):
     def _reading(self) -> AbstractContextManager[None]: ...
 
 
-def _put(collection: Any, rows: Sequence[Any], dimensions: int) -> None:
+def _put(collection: Any, rows: Sequence[OwedToChroma], dimensions: int) -> None:
     entries = [
         (f"{row.record}:{chunk}", vector, {"space": row.space, "record": row.record})
         for row in rows
-        for chunk, vector in enumerate(np.frombuffer(row.data, "<f4").reshape(-1, dimensions))
+        for chunk, vector in enumerate(to_matrix(row.data, dimensions))
     ]
     for part in batches(entries, _BATCH):
         ids, embeddings, metadatas = zip(*part, strict=True)

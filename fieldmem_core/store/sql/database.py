@@ -107,7 +107,7 @@ class Database(ABC):
         if values.get("format") == str(migrations.FORMAT):
             return values
         if not (values or create):
-            raise StoreError(f"There is no fieldmem store at {self.location}.")
+            raise StoreError(f"There is no fieldmem store at {self.location}.", code="no_store")
         with self.write() as db:  # which another process may have got to first
             if inspect(db).has_table(meta.name):
                 migrations.upgrade(db, int(read_meta(db)["format"]), self.location)
@@ -124,7 +124,7 @@ class Database(ABC):
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
         if self.closed:
-            raise StoreError(f"The memory at {self.location} is closed. Open it again.")
+            raise StoreError(f"The memory at {self.location} is closed. Open it again.", code="closed")
         try:
             with self._engine.connect() as db:
                 yield db

@@ -30,7 +30,8 @@ class WriterLock:
     """For short, frequent turns. Threads queue among themselves, and one at a time queues for the file."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._threads = path, threading.Lock()
+        self._path = path
+        self._threads = threading.Lock()
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -66,7 +67,8 @@ def _wait_for(descriptor: int, seconds: float) -> None:
     """flock has no timeout, so a thread waits, on a duplicate. If we give up, closing that frees the lock."""
     import fcntl
 
-    duplicate, got = os.dup(descriptor), threading.Event()
+    duplicate = os.dup(descriptor)
+    got = threading.Event()
 
     def wait() -> None:
         try:

@@ -20,14 +20,16 @@ class ForkGate:
     def __exit__(self, *_: object) -> None:
         me = threading.get_ident()
         with self._changed:
-            if (depth := self._depths.pop(me, 1) - 1) > 0:
+            depth = self._depths.pop(me, 1) - 1
+            if depth > 0:
                 self._depths[me] = depth
             elif self._shut:
                 self._changed.notify_all()
 
     def shut(self, seconds: float) -> None:
         """Returns once no other thread is inside, or after `seconds`."""
-        deadline, me = time.monotonic() + seconds, {threading.get_ident()}
+        deadline = time.monotonic() + seconds
+        me = {threading.get_ident()}
         with self._changed:
             self._shut += 1
             while not self._changed.wait_for(lambda: self._depths.keys() <= me, 0.2):

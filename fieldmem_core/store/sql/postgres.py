@@ -47,14 +47,15 @@ class Postgres(Database):
             own = f"pg_advisory_xact_lock({_SPACE}, {_number(space)})"
             locks = f"pg_advisory_xact_lock_shared({_STORE}, 0), {own}"
         with self._connection() as db:
-            relaxed = "SET LOCAL synchronous_commit = off;" * derived
+            relaxed = "SET LOCAL synchronous_commit = off;" if derived else ""
             run(db, f"BEGIN ISOLATION LEVEL READ COMMITTED; {relaxed} SELECT {locks}")
             yield db
             db.connection.commit()
 
     @contextmanager
     def lock(self, name: str, seconds: float) -> Iterator[None]:
-        deadline, key = time.monotonic() + seconds, f"{_NAMED}, {_number(name)}"
+        deadline = time.monotonic() + seconds
+        key = f"{_NAMED}, {_number(name)}"
         with self._connection() as db:
             while not db.exec_driver_sql(f"SELECT pg_try_advisory_lock({key})").scalar():
                 if time.monotonic() >= deadline:

@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, create_engine, event
 
 from fieldmem_core.errors import BusyError, StoreError
-from fieldmem_core.store.sql import page_scrub as slack
+from fieldmem_core.store.sql import page_scrub
 from fieldmem_core.store.sql.database import WAIT_SECONDS, Database, run, write_meta
 from fieldmem_core.store.sql.file_locks import WriterLock, file_lock
 from fieldmem_core.store.sql.fork_gate import ForkGate
@@ -29,10 +29,11 @@ class SQLite(Database):
 
     def __init__(self, folder: Path, create: bool) -> None:
         if not create and not os.path.exists(folder / FILE):  # noqa: PTH110 - Path.exists may raise
-            raise StoreError(f"There is no fieldmem store at {folder}.")
-        self.location, self._folder = str(folder), folder
-        self._gate, self._writers = ForkGate(), WriterLock(folder / "write.lock")
-        self._file: slack.SharedFile | None = None
+            raise StoreError(f"There is no fieldmem store at {folder}.", code="no_store")
+        self.location = str(folder)
+        self._folder = folder
+        self._make_locks()
+        self._file: page_scrub.SharedFile | None = None
         self._closing = threading.Lock()
         self._engine = create_engine(
             URL.create("sqlite", database=str(folder / FILE)),
@@ -57,9 +58,8 @@ class SQLite(Database):
             yield
 
     def is_locked(self, name: str) -> bool:
-        return (self._folder / f"{name}.lock").exists() and super().is_locked(
-            name
-        )  # asking would make the file
+        # Trying the lock would make its file.
+        return (self._folder / f"{name}.lock").exists() and super().is_locked(name)
 
     def scrub(self) -> None:
         with self._alone() as db:
@@ -108,7 +108,7 @@ class SQLite(Database):
 
     def after_fork(self, *, child: bool) -> None:
         if child:
-            self._gate, self._writers = ForkGate(), WriterLock(self._folder / "write.lock")
+            self._make_locks()
         else:
             self._gate.open()
 
@@ -119,10 +119,14 @@ class SQLite(Database):
         if file:
             file.release()
 
+    def _make_locks(self) -> None:
+        self._gate = ForkGate()
+        self._writers = WriterLock(self._folder / "write.lock")
+
     def _open(self, create: bool) -> dict[str, str]:
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._file = slack.SharedFile.of(self._folder / FILE)
+            self._file = page_scrub.SharedFile.of(self._folder / FILE)
         except OSError as error:
             raise StoreError(f"Cannot write to the store folder {self._folder}: {error.strerror}.") from error
         with self._connection() as db:

@@ -1,7 +1,7 @@
-"""Rows of the controller's log."""
+"""Rows of adjustments: the log of what was done to utility weights, and to the lessons that have them."""
 
-from collections.abc import Sequence
-from typing import Any
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
 
@@ -9,44 +9,86 @@ from fieldmem_core.store.schema import adjustments, records
 from fieldmem_core.values.checks import to_datetime
 from fieldmem_core.values.records import Adjustment
 
-Row = Any
-
-AMPLIFY, DEMOTE, CONFLICT, MERGE, ARCHIVE = "amplify", "demote", "conflict", "merge", "archive"
 MOST = 20_000  # in a space; the oldest go
+_TRIM_EVERY = 100  # adjustments
 
-_c, _other = adjustments.c, records.alias()
-_NAMED = (
-    select(adjustments, records.c.id, _other.c.id.label("other_id"))
+
+class Action(StrEnum):
+    AMPLIFY = "amplify"
+    DEMOTE = "demote"
+    CONFLICT = "conflict"
+    MERGE = "merge"
+    ARCHIVE = "archive"
+
+
+class AdjustmentRow(NamedTuple):
+    key: int
+    record: int
+    other: int | None
+    at: int
+    factor: float
+    undone: bool
+    record_id: str
+    other_id: str | None
+    action: Action
+
+    def to_adjustment(self) -> Adjustment:
+        return Adjustment(
+            id=f"adjustment-{self.key}",
+            at=to_datetime(self.at),
+            action=self.action.value,
+            memory=self.record_id,
+            other=self.other_id,
+            factor=self.factor,
+            undone=self.undone,
+        )
+
+
+_c = adjustments.c
+_other = records.alias()
+_ROWS = (
+    select(_c.key, _c.record, _c.other, _c.at, _c.factor, _c.undone, records.c.id, _other.c.id, _c.action)
     .join(records, records.c.key == _c.record)
     .outerjoin(_other, _other.c.key == _c.other)
 )
 
 
-def add(db: Connection, space: int, **values: Any) -> Adjustment:
-    key = db.execute(insert(adjustments).values(space=space, **values).returning(_c.key)).scalar_one()
-    if key % 100 == 0:
+def add(
+    db: Connection,
+    space: int,
+    record: int,
+    action: Action,
+    *,
+    at: int,
+    factor: float = 1,
+    other: int | None = None,
+    repair: int | None = None,
+    undone: bool = False,
+) -> Adjustment:
+    """`other` is the record that it lost to or was merged into, and `repair` the feedback that caused it."""
+    row = insert(adjustments).values(
+        space=space,
+        record=record,
+        action=action,
+        at=at,
+        factor=factor,
+        other=other,
+        repair=repair,
+        undone=undone,
+    )
+    key = db.execute(row.returning(_c.key)).scalar_one()
+    if key % _TRIM_EVERY == 0:
         oldest = select(_c.key).where(_c.space == space).order_by(_c.key.desc()).offset(MOST).limit(1)
         db.execute(delete(adjustments).where(_c.space == space, _c.key <= oldest.scalar_subquery()))
-    return to_adjustment(select_rows(db, space, key=key)[0])
+    return latest(db, space, key=key)[0].to_adjustment()
 
 
-def select_rows(db: Connection, space: int, limit: int | None = None, **equal: Any) -> Sequence[Row]:
-    """Newest first."""
-    query = _NAMED.where(_c.space == space, *(_c[name] == value for name, value in equal.items()))
-    return db.execute(query.order_by(_c.key.desc()).limit(limit)).all()
+def latest(db: Connection, space: int, limit: int | None = None, **equal: Any) -> list[AdjustmentRow]:
+    """Newest first. `equal` gives the values that columns must have."""
+    query = _ROWS.where(_c.space == space, *(_c[name] == value for name, value in equal.items()))
+    rows = db.execute(query.order_by(_c.key.desc()).limit(limit))
+    return [AdjustmentRow._make((*plain, Action(action))) for *plain, action in rows]
 
 
 def mark_undone(db: Connection, key: int) -> None:
     db.execute(update(adjustments).where(_c.key == key).values(undone=True))
-
-
-def to_adjustment(row: Row) -> Adjustment:
-    return Adjustment(
-        id=f"adjustment-{row.key}",
-        at=to_datetime(row.at),
-        action=row.action,
-        memory=row.id,
-        other=row.other_id,
-        factor=row.factor,
-        undone=row.undone,
-    )

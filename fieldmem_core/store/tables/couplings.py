@@ -9,11 +9,15 @@ from fieldmem_core.store.sql.precompiled import Precompiled
 
 
 class Source(NamedTuple):
+    """A space that flows into another."""
+
     key: int
     name: str
     trust: float
     delay: int
+    """In microseconds; 0 lets everything flow at once."""
     since: int
+    """When the two were coupled."""
 
 
 _c = couplings.c
@@ -27,7 +31,7 @@ _SOURCES = Precompiled(
 
 def sources(db: Connection, target: int) -> dict[Source, int]:
     """Each with its space's version."""
-    return {Source(*row[:-1]): row.version for row in _SOURCES.rows(db, target=target)}
+    return {Source(*source): version for *source, version in _SOURCES.rows(db, target=target)}
 
 
 def targets(db: Connection, source: int) -> list[int]:

@@ -1,34 +1,28 @@
-"""Reading all of one space, for an export."""
+"""What only an export reads."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
-from fieldmem_core.store.schema import links, records, revisions, turns
-from fieldmem_core.store.tables.records import WHOLE, Row
+from fieldmem_core.store.schema import links, records, turns
 
 _c = records.c
 
 
-def whole_records(db: Connection, space: int, keys: Sequence[int]) -> Iterator[tuple[Row, list[Row], bool]]:
-    """Each of these records in order, with its earlier versions, and whether a thread has seen it."""
-    history = defaultdict(list)
-    for row in db.execute(
-        select(revisions).where(revisions.c.record.in_(keys)).order_by(revisions.c.revision)
-    ):
-        history[row.record].append(row)
-    spoken = set(db.scalars(select(turns.c.record).where(turns.c.record.in_(keys))))
-    for row in db.execute(WHOLE.where(_c.space == space, _c.key.in_(keys)).order_by(_c.key)).all():
-        yield row, history[row.key], row.key in spoken
+def seen_by_threads(db: Connection, keys: Sequence[int]) -> set[int]:
+    """Those of the records that a thread has seen as messages."""
+    return set(db.scalars(select(turns.c.record).where(turns.c.record.in_(keys))))
 
 
-def links_from(db: Connection, keys: Sequence[int]) -> list[Any]:
-    """Triples of kind, source and target."""
-    plain = select(links.c.kind, links.c.source, links.c.target).where(links.c.source.in_(keys))
-    followed = select(_c.superseded_by, _c.key, _c.successor).where(
+def links_from(db: Connection, keys: Sequence[int]) -> list[tuple[str, int, int]]:
+    """Triples of kind, source and target. A record's successor counts as a link."""
+    found = [
+        (row.kind, row.source, row.target)
+        for row in db.execute(select(links).where(links.c.source.in_(keys)))
+    ]
+    followed = select(_c.key, _c.successor, _c.superseded_by).where(
         _c.key.in_(keys), _c.successor.is_not(None)
     )
-    successors = [("superseded_by" if id else "merged_into", *pair) for id, *pair in db.execute(followed)]
-    return sorted([*map(tuple, db.execute(plain)), *successors])
+    for row in db.execute(followed):
+        found.append(("superseded_by" if row.superseded_by else "merged_into", row.key, row.successor))
+    return sorted(found)

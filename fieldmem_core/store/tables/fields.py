@@ -8,30 +8,34 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from fieldmem_core.store.schema import fields, spaces
 from fieldmem_core.store.schema import uses as use_log
-from fieldmem_core.values.arrays import Floats, Ints
+from fieldmem_core.values.arrays import STORED_FLOAT, Floats, Ints
 
-_ENTRY = np.dtype([("key", "<i8"), ("field", "<f4"), ("mask", "<f4")])
+_ENTRY = np.dtype([("key", "<i8"), ("field", STORED_FLOAT), ("mask", STORED_FLOAT)])
 
 
-class Stored(NamedTuple):
+class StoredField(NamedTuple):
+    """The standing field at one time, with an entry for each record."""
+
     at: int
     keys: Ints
     field: Floats
     mask: Floats
 
 
-def read(db: Connection, space: int) -> Stored | None:
+def read(db: Connection, space: int) -> StoredField | None:
     query = select(spaces.c.evolved, fields.c.data).join(fields).where(spaces.c.key == space)
     if (row := db.execute(query).first()) is None:
         return None
     entries = np.frombuffer(row.data, _ENTRY)
-    return Stored(row.evolved, entries["key"], entries["field"], entries["mask"])
+    return StoredField(row.evolved, entries["key"], entries["field"], entries["mask"])
 
 
-def write(db: Connection, space: int, state: Stored) -> None:
+def write(db: Connection, space: int, state: StoredField) -> None:
     """Store a state, which takes in every use up to its time."""
     entries = np.empty(len(state.keys), _ENTRY)
-    entries["key"], entries["field"], entries["mask"] = state.keys, state.field, state.mask
+    entries["key"] = state.keys
+    entries["field"] = state.field
+    entries["mask"] = state.mask
     db.execute(delete(fields).where(fields.c.space == space))
     db.execute(insert(fields).values(space=space, data=entries.tobytes()))
     db.execute(update(spaces).where(spaces.c.key == space).values(evolved=state.at))
@@ -43,6 +47,7 @@ def log_uses(db: Connection, space: int, keys: Sequence[int], at: int) -> None:
 
 
 def uses(db: Connection, space: int) -> tuple[Ints, Ints]:
+    """The records and the times of the uses since the stored state."""
     rows = db.execute(select(use_log.c.record, use_log.c.at).where(use_log.c.space == space))
     keys, times = np.array([tuple(row) for row in rows], np.int64).reshape(-1, 2).T
     return keys, times

@@ -37,5 +37,6 @@ def switch(db: Connection, embedder: str, dimensions: int) -> None:
 def mismatch(stored: str, given: str) -> ConfigError:
     return ConfigError(
         f"This store was embedded with {stored}, but the embedder is {given}. Use the same embedder, "
-        "or re-embed the store with `fieldmem doctor --reembed`, or by opening it with reembed=True."
+        "or re-embed the store with `fieldmem doctor --reembed`, or by opening it with reembed=True.",
+        code="embedder_mismatch",
     )

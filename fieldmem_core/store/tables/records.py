@@ -1,120 +1,185 @@
-"""Rows of records: writing, reading, and following their changes."""
+"""Rows of records. A record is a memory of any kind: a message, a note, an episode, a skill or a lesson."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple, TypedDict, Unpack
 
-from sqlalchemy import Boolean, Connection, bindparam, delete, exists, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, insert, or_, select, update
 
-from fieldmem_core.store.schema import links, records, removals, revisions, vectors
+from fieldmem_core.store.schema import links, records
 from fieldmem_core.store.sql.database import batches
-from fieldmem_core.store.sql.precompiled import Precompiled
-from fieldmem_core.store.tables import ledger, outbox
+from fieldmem_core.store.sql.precompiled import AMONG, Precompiled
+from fieldmem_core.store.tables import changes, ledger, outbox
+from fieldmem_core.store.tables.links import LinkKind
 from fieldmem_core.store.tables.spaces import SpaceRow
-from fieldmem_core.values.checks import name as checked_name
 from fieldmem_core.values.checks import to_datetime
-from fieldmem_core.values.records import Record, Revision
+from fieldmem_core.values.records import Layer, Record
 
-Row = Any
 
-# Kinds of link: from a recalled memory to the reply or episode that it went into, to a reflection or skill
-# from its evidence and from all that it was written from, and from a memory to the duplicates merged into it.
-FED, EVIDENCE, SEEN, COPY = "fed", "evidence", "seen", "copy"
-# Why a record is archived.
-ASKED, FADED, MERGED, HARMFUL = "asked", "faded", "merged", "harmful"
+class Archived(StrEnum):
+    """Why a record is archived."""
 
-_PLAIN = ("id", "text", "role", "speaker", "thread", "layer", "importance", "superseded_by")
-_FLAGS = ("verified", "archived", "private", "pinned")
+    BY_USER = "asked"
+    FADED = "faded"
+    MERGED = "merged"
+    """It is a duplicate, and its `successor` stands for it."""
+    HARMFUL = "harmful"
+    """It is a lesson whose utility fell too low."""
+
+
+class RecordRow(NamedTuple):
+    """The columns are explained in `schema`. Times are microseconds since 1970 UTC."""
+
+    key: int
+    space: int
+    id: str
+    revision: int
+    role: str | None
+    speaker: str | None
+    thread: str | None
+    at: int
+    layer: Layer
+    importance: float
+    use: float
+    used_at: int
+    weight: float | None
+    successor: int | None
+    superseded_by: str | None
+    expires: int | None
+    text: str
+    metadata: str
+    detail: str | None
+    verified: bool
+    private: bool
+    pinned: bool
+    archived: Archived | None
+
+    @property
+    def is_episode(self) -> bool:
+        return self.layer == "episodic" and self.detail is not None
+
+    def public_fields(self, space: str) -> dict[str, Any]:
+        """The arguments of `Record`."""
+        return {
+            "id": self.id,
+            "space": space,
+            "text": self.text,
+            "role": self.role,
+            "speaker": self.speaker,
+            "thread": self.thread,
+            "at": to_datetime(self.at),
+            "metadata": {} if self.metadata == "{}" else json.loads(self.metadata),
+            "layer": self.layer,
+            "verified": self.verified,
+            "archived": self.archived is not None,
+            "expires": None if self.expires is None else to_datetime(self.expires),
+            "importance": self.importance,
+            "private": self.private,
+            "pinned": self.pinned,
+            "superseded_by": self.superseded_by,
+            "weight": self.weight or 1.0,
+        }
+
+    def to_record(self, space: str) -> Record:
+        return Record(**self.public_fields(space))
+
+
+class Content(NamedTuple):
+    """A record's words, and what is worked out from them."""
+
+    text: str
+    metadata: str
+    """As JSON."""
+    detail: str | None
+    """The parts of an episode or a skill, as JSON."""
+    postings: bytes
+    traits: bytes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """A record that is checked and analysed, but not stored yet."""
+
+    id: str
+    content: Content
+    role: str | None
+    speaker: str | None
+    thread: str | None
+    at: int
+    layer: Layer
+    importance: float
+    expires: int | None
+    verified: bool
+    private: bool
+    pinned: bool = False
+    archived: Archived | None = None
+    weight: float | None = None
+    use: float = 0
+    used_at: int = 0
+    rated: bool = False
+    """The caller gave its importance."""
+    supersedes: tuple[str, ...] = ()
+    """The ids of the memories that it replaces."""
+
+
+class Changes(TypedDict, total=False):
+    """The columns that can change without a new revision."""
+
+    verified: bool
+    private: bool
+    pinned: bool
+    archived: Archived | None
+    importance: float
+    weight: float | None
+    successor: int | None
+    superseded_by: str | None
+    expires: int | None
+
 
 _c = records.c
+_ROWS = select(*(_c[name] for name in RecordRow._fields))
 _IN_SPACE = _c.space == bindparam("space")
-_WHOLE_NAMES = [str(column.name) for column in _c if column.name not in ("traits", "postings")]
-WHOLE = select(*(_c[name] for name in _WHOLE_NAMES))
-_BY_ID = WHOLE.where(_IN_SPACE, _c.id.in_(bindparam("ids", expanding=True)))
-_INSERT = insert(records).returning(_c.id, _c.key)
-_TOUCH = (
-    update(records).where(_c.key.in_(bindparam("keys", expanding=True))).values(changed=bindparam("version"))
+_BY_KEY = Precompiled(_ROWS.where(_c.key.in_(AMONG)))
+_BY_ID = Precompiled(_ROWS.where(_IN_SPACE, _c.id.in_(AMONG)))
+_INSERT = Precompiled(insert(records).values({c.name: bindparam(c.name) for c in _c if c.name != "key"}))
+_JUST_WRITTEN = Precompiled(select(_c.id, _c.key).where(_IN_SPACE, _c.changed == bindparam("version")))
+_PRIVATE_SINCE = Precompiled(
+    select(_c.key).where(_IN_SPACE, _c.private == True, _c.changed > bindparam("version")).limit(1)  # noqa: E712
 )
-_NOT_INDEXED = (
-    "space",
-    "id",
-    "changed",
-    "text",
-    "metadata",
-    "detail",
-    "verified",
-    "private",
-    "superseded_by",
-)
-_INDEXED = [*(c for c in _c if c.name not in _NOT_INDEXED), _c.detail.is_not(None).label("procedure")]
-_CHANGED = {
-    held: Precompiled(
-        select(*_INDEXED, (vectors.c.data if held else vectors.c.record).label("data"))
-        .outerjoin(vectors)
-        .where(
-            _IN_SPACE, _c.changed > bindparam("version"), or_(~_c.private, bindparam("own", type_=Boolean))
-        )
-        .order_by(_c.changed, _c.key)
-    )
-    for held in (True, False)
-}
-_REMOVED = Precompiled(
-    select(removals.c.record).where(
-        removals.c.space == bindparam("space"), removals.c.changed > bindparam("version")
-    )
-)
-_KEYS = [f"key{n}" for n in range(24)]
-_BY_KEY = Precompiled(WHOLE.where(_c.key.in_([bindparam(name) for name in _KEYS])))
 
 
-def add(db: Connection, space: SpaceRow, rows: Sequence[Mapping[str, Any]]) -> dict[str, int]:
-    """Insert the rows and queue them for embedding. Returns their keys by id."""
-    if not rows:
-        return {}
-    fixed = {"space": space.key, "changed": space.version, "revision": 0}
-    keys: dict[str, int] = {
-        row.id: row.key for row in db.execute(_INSERT, [{**row, **fixed} for row in rows])
-    }
-    outbox.queue(db, outbox.EMBED, space.key, sorted(keys.values()))
-    return keys
+def add(db: Connection, space: SpaceRow, drafts: Sequence[Draft]) -> list[RecordRow]:
+    """Insert the drafts, in order, and queue them for embedding."""
+    if not drafts:
+        return []
+    fixed = {"space": space.key, "changed": space.version, "revision": 0, "successor": None}
+    values = [{**vars(draft), **draft.content._asdict(), **fixed, "superseded_by": None} for draft in drafts]
+    _INSERT.for_each(db, values)
+    keys: dict[str, int] = dict(_JUST_WRITTEN.rows(db, space=space.key, version=space.version))
+    rows = [RecordRow(keys[each["id"]], *(each[name] for name in RecordRow._fields[1:])) for each in values]
+    outbox.queue(db, outbox.Step.EMBED, space.key, [row.key for row in rows])
+    return rows
 
 
-def change(db: Connection, space: SpaceRow, keys: Sequence[int], **values: Any) -> None:
-    for part in batches(keys):
-        db.execute(update(records).where(_c.key.in_(part)).values(changed=space.version, **values))
+def change(db: Connection, space: SpaceRow, keys: Sequence[int], **values: Unpack[Changes]) -> None:
+    _update(db, space, keys, **values)
 
 
-def touch(db: Connection, space: SpaceRow, keys: Sequence[int]) -> None:
-    """Have every index read these records again."""
-    db.execute(_TOUCH, {"keys": keys, "version": space.version})
-
-
-def reload(db: Connection, space: SpaceRow, keys: Sequence[int]) -> None:
-    """Have every index drop these records, and read them afresh."""
-    db.execute(insert(removals), [{"space": space.key, "changed": space.version, "record": k} for k in keys])
-    change(db, space, keys)
-
-
-def revise(db: Connection, space: SpaceRow, old: Row, now: int, **values: Any) -> None:
-    """Replace a record's content, and keep what it was."""
-    past = {"text": old.text, "metadata": old.metadata, "revision": old.revision, "replaced": now}
-    db.execute(insert(revisions).values(record=old.key, **past))
-    change(db, space, [old.key], revision=old.revision + 1, **values)
-    if values["text"] != old.text:
+def set_content(db: Connection, space: SpaceRow, old: RecordRow, content: Content, revision: int) -> None:
+    _update(db, space, [old.key], revision=revision, **content._asdict())
+    if content.text != old.text:
         outbox.withdraw(db, space.key, [old.key])
-        outbox.queue(db, outbox.EMBED, space.key, [old.key])
+        outbox.queue(db, outbox.Step.EMBED, space.key, [old.key])
 
 
-def give_history(db: Connection, space: SpaceRow, key: int, past: Sequence[tuple[str, str, int]]) -> None:
-    """To a new record: each earlier text and metadata, with the time that it was replaced."""
-    if past:
-        names = ("text", "metadata", "replaced")
-        rows = [
-            {"record": key, "revision": n, **dict(zip(names, old, strict=True))} for n, old in enumerate(past)
-        ]
-        db.execute(insert(revisions), rows)
-        change(db, space, [key], revision=len(past))
+def set_revision(db: Connection, space: SpaceRow, key: int, revision: int) -> None:
+    _update(db, space, [key], revision=revision)
+
+
+def count_use(db: Connection, space: SpaceRow, keys: Sequence[int], amount: float, now: int) -> None:
+    _update(db, space, keys, use=_c.use + amount, used_at=now)
 
 
 def remove(db: Connection, space: SpaceRow, keys: Sequence[int]) -> None:
@@ -122,23 +187,71 @@ def remove(db: Connection, space: SpaceRow, keys: Sequence[int]) -> None:
         ledger.remove_made_from(db, part)
         outbox.withdraw(db, space.key, part)
         db.execute(delete(records).where(_c.key.in_(part)))
-        db.execute(
-            insert(removals), [{"space": space.key, "changed": space.version, "record": k} for k in part]
-        )
+        changes.note_removed(db, space, part)
 
 
-def by_id(db: Connection, space: int, ids: Sequence[str]) -> dict[str, Row]:
-    return {row.id: row for part in batches(ids) for row in db.execute(_BY_ID, {"space": space, "ids": part})}
+def by_key(db: Connection, keys: Collection[int]) -> dict[int, RecordRow]:
+    """Those of the records that are still there, in the order of `keys`."""
+    found = {row.key: row for row in _typed(_BY_KEY.rows_among(db, list(keys)))}
+    return {key: found[key] for key in keys if key in found}
 
 
-def find(db: Connection, space: SpaceRow | None, id: str) -> Row | None:
-    checked_name(id, "id")
-    return by_id(db, space.key, [id]).get(id) if space else None
+def by_id(db: Connection, space: int, ids: Collection[str]) -> dict[str, RecordRow]:
+    """Those of the records that are still there, in the order of `ids`."""
+    found = {row.id: row for row in _typed(_BY_ID.rows_among(db, list(ids), space=space))}
+    return {id: found[id] for id in ids if id in found}
 
 
-def merge_target(db: Connection, row: Row) -> Row:
+def all_keys(db: Connection, space: int) -> list[int]:
+    return list(db.scalars(select(_c.key).where(_c.space == space)))
+
+
+def ids_by_key(db: Connection, space: int) -> dict[int, str]:
+    return {row.key: row.id for row in db.execute(select(_c.key, _c.id).where(_c.space == space))}
+
+
+def total(db: Connection) -> int:
+    return int(db.execute(select(func.count()).select_from(records)).scalar_one())
+
+
+def count(db: Connection, space: int, alive_at: int | None = None) -> int:
+    """All of a space's records, or with `alive_at` those not archived or expired by then."""
+    query = select(func.count()).select_from(records).where(_c.space == space)
+    if alive_at is not None:
+        query = query.where(*_alive(alive_at))
+    return int(db.execute(query).scalar_one())
+
+
+def any_private(db: Connection, space: int, changed_after: int = 0) -> bool:
+    return bool(_PRIVATE_SINCE.rows(db, space=space, version=changed_after))
+
+
+def in_force(db: Connection, space: int, now: int, after: int = 0) -> list[RecordRow]:
+    """What was told and still stands, after a key: not archived, superseded or derived."""
+    derived = exists().where(links.c.target == _c.key, links.c.kind == LinkKind.EVIDENCE)
+    told = (~derived, _c.detail.is_(None), _c.weight.is_(None))
+    return _where(db, _c.space == space, _c.key > after, _c.successor.is_(None), *told, *_alive(now))
+
+
+def weighted(db: Connection, space: int, now: int) -> list[RecordRow]:
+    """The records in force that have a utility weight."""
+    return _where(db, _c.space == space, _c.weight.is_not(None), _c.successor.is_(None), *_alive(now))
+
+
+def procedures(db: Connection, space: int, layer: Layer, alive_at: int | None = None) -> list[RecordRow]:
+    """The episodes or the skills; with `alive_at`, those not archived or expired by then."""
+    alive = () if alive_at is None else _alive(alive_at)
+    return _where(db, _c.space == space, _c.layer == layer, _c.detail.is_not(None), *alive)
+
+
+def predecessors(db: Connection, keys: Sequence[int]) -> list[RecordRow]:
+    """What these records superseded, and what was merged into them."""
+    return [row for part in batches(keys) for row in _where(db, _c.successor.in_(part))]
+
+
+def merge_target(db: Connection, row: RecordRow) -> RecordRow:
     """The record that this one was merged into, or itself."""
-    while row.archived == MERGED and row.successor:
+    while row.archived is Archived.MERGED and row.successor:
         row = by_key(db, [row.successor])[row.successor]
     return row
 
@@ -150,139 +263,25 @@ def leads_to(db: Connection, start: int | None, end: int) -> bool:
     return start == end
 
 
-def total(db: Connection) -> int:
-    return int(db.execute(select(func.count()).select_from(records)).scalar_one())
+def _update(db: Connection, space: SpaceRow, keys: Sequence[int], **values: Any) -> None:
+    for part in batches(keys):
+        db.execute(update(records).where(_c.key.in_(part)).values(changed=space.version, **values))
 
 
-def by_key(db: Connection, keys: Sequence[int]) -> dict[int, Row]:
-    parts = (dict(zip_longest(_KEYS, part)) for part in batches(keys, len(_KEYS)))
-    return {row.key: row for part in parts for row in _BY_KEY.rows(db, **part)}
-
-
-def all_keys(db: Connection, space: int) -> list[int]:
-    return list(db.scalars(select(_c.key).where(_c.space == space)))
-
-
-def ids_by_key(db: Connection, space: int) -> dict[int, str]:
-    return {row.key: row.id for row in db.execute(select(_c.key, _c.id).where(_c.space == space))}
-
-
-def in_force(db: Connection, space: int, now: int, after: int = 0) -> Sequence[Row]:
-    """What was told and still stands, in the order of keys: not archived, superseded or derived."""
-    derived = exists().where(links.c.target == _c.key, links.c.kind == EVIDENCE)
-    query = WHOLE.where(_IN_SPACE, _c.key > after, _c.successor.is_(None), ~derived, *alive(now))
-    return db.execute(
-        query.where(_c.detail.is_(None), _c.weight.is_(None)).order_by(_c.key), {"space": space}
-    ).all()
-
-
-def weighted(db: Connection, space: int, now: int) -> Sequence[Row]:
-    """The records in force that have a utility weight."""
-    query = WHOLE.where(_c.space == space, _c.weight.is_not(None), _c.successor.is_(None), *alive(now))
-    return db.execute(query.order_by(_c.key)).all()
-
-
-def predecessors(db: Connection, keys: Sequence[int]) -> list[Row]:
-    return [row for part in batches(keys) for row in db.execute(WHOLE.where(_c.successor.in_(part)))]
-
-
-def sources(db: Connection, key: int) -> Sequence[Row]:
-    """A reflection's evidence, or the duplicates that were merged into a record."""
-    keys = [*linked_to(db, [key], EVIDENCE), *descendants(db, [key], [COPY])]
-    return sorted(by_key(db, keys).values(), key=lambda row: (row.at, row.key))
-
-
-def use(db: Connection, space: SpaceRow, keys: Sequence[int], amount: float, now: int) -> None:
-    change(db, space, keys, use=_c.use + amount, used_at=now)
-
-
-def alive(now: int) -> tuple[Any, ...]:
+def _alive(now: int) -> tuple[ColumnElement[bool], ...]:
     return _c.archived.is_(None), or_(_c.expires.is_(None), _c.expires > now)
 
 
-def count(db: Connection, space: int, alive_at: int | None = None) -> int:
-    """All of a space's records, or with `alive_at` those not archived or expired by then."""
-    query = select(func.count()).select_from(records).where(_c.space == space)
-    if alive_at is not None:
-        query = query.where(*alive(alive_at))
-    return int(db.execute(query).scalar_one())
+def _where(db: Connection, *conditions: ColumnElement[bool]) -> list[RecordRow]:
+    """Oldest first."""
+    return _typed(db.execute(_ROWS.where(*conditions).order_by(_c.key)))
 
 
-def past_texts(db: Connection, keys: Sequence[int]) -> list[str]:
-    query = select(revisions.c.text)
-    return [text for part in batches(keys) for text in db.scalars(query.where(revisions.c.record.in_(part)))]
-
-
-def history(db: Connection, current: Row) -> list[Revision]:
-    """The versions of what this record superseded, and then its own."""
-    chain, found = [(current, None)], list[Revision]()
-    for row, _ in chain:  # grows as it goes
-        chain += [(older, row.at) for older in predecessors(db, [row.key]) if older.archived != MERGED]
-    for row, replaced in sorted(chain, key=lambda pair: (pair[0].at, pair[0].key)):
-        query = select(revisions).where(revisions.c.record == row.key).order_by(revisions.c.revision)
-        versions = [(old.text, old.metadata, old.replaced) for old in db.execute(query)]
-        for text, metadata, until in (*versions, (row.text, row.metadata, replaced)):
-            found.append(Revision(text, json.loads(metadata), None if until is None else to_datetime(until)))
-    return found
-
-
-def changed_since(
-    db: Connection, space: int, version: int, *, own: bool, with_vectors: bool
-) -> Iterator[dict[str, Sequence[Any]]]:
-    """What the index needs of each record changed after `version`, in batches of columns.
-
-    Private records are given only to the index of their `own` space. Without `with_vectors`, the column
-    "data" tells only whether there is one.
-    """
-    query, values = _CHANGED[with_vectors], {"space": space, "version": version, "own": own}
-    for rows in query.stream(db, 4096, **values):
-        yield dict(zip(query.row._fields, zip(*rows, strict=True), strict=True))
-
-
-def removed_since(db: Connection, space: int, version: int) -> list[int]:
-    return [row.record for row in _REMOVED.rows(db, space=space, version=version)]
-
-
-def link(db: Connection, kind: str, sources: Sequence[int], targets: Sequence[int]) -> None:
-    if rows := [
-        {"source": source, "target": target, "kind": kind} for source in sources for target in targets
-    ]:
-        db.execute(insert(links), rows)
-
-
-def unlink(db: Connection, kind: str, target: int) -> None:
-    db.execute(delete(links).where(links.c.target == target, links.c.kind == kind))
-
-
-def linked_to(db: Connection, targets: Sequence[int], kind: str) -> list[int]:
-    query = select(links.c.source).where(links.c.target.in_(targets), links.c.kind == kind)
-    return list(db.scalars(query.distinct().order_by(links.c.source)))
-
-
-def descendants(db: Connection, keys: Sequence[int], kinds: Sequence[str]) -> set[int]:
-    """Whatever links of these kinds lead to, however indirectly."""
-    found: set[int] = set()
-    while keys:
-        query = select(links.c.target).where(links.c.kind.in_(kinds))
-        reached = {key for part in batches(keys) for key in db.scalars(query.where(links.c.source.in_(part)))}
-        keys = list(reached - found)
-        found |= reached
-    return found
-
-
-def as_mapping(row: Row) -> dict[str, Any]:
-    return dict(zip(_WHOLE_NAMES, row, strict=True))
-
-
-def fields(row: Mapping[str, Any], space: str) -> dict[str, Any]:
-    """A row as the arguments of `Record`."""
-    values = {name: row[name] for name in _PLAIN} | {name: bool(row[name]) for name in _FLAGS}
-    values["space"], values["weight"] = space, row["weight"] or 1.0
-    values["at"] = to_datetime(row["at"])
-    values["expires"] = None if row["expires"] is None else to_datetime(row["expires"])
-    values["metadata"] = {} if row["metadata"] == "{}" else json.loads(row["metadata"])
-    return values
-
-
-def to_record(row: Mapping[str, Any], space: str) -> Record:
-    return Record(**fields(row, space))
+def _typed(rows: Iterable[Sequence[Any]]) -> list[RecordRow]:
+    """SQLite gives flags as 0 and 1."""
+    return [
+        RecordRow._make(
+            (*plain, bool(verified), bool(private), bool(pinned), archived and Archived(archived))
+        )
+        for *plain, verified, private, pinned, archived in rows
+    ]

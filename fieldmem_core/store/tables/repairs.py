@@ -1,8 +1,9 @@
 """Rows of repairs: a question, and the links that feedback made from it to memories."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
@@ -11,19 +12,28 @@ from fieldmem_core.store.sql.database import batches
 from fieldmem_core.store.tables import spaces
 from fieldmem_core.store.tables.spaces import SpaceRow
 
-Row = Any
-
-EXPAND, PRUNE, SPLIT, JOIN = "expand", "prune", "split", "join"
-FAILED = "failed"  # it was in a set that was not enough
 MOST = 5000  # repairs in a space; the oldest go
 
-_c, _l = repairs.c, repair_links.c
+
+class Action(StrEnum):
+    """What a repair does with a memory, for its question."""
+
+    EXPAND = "expand"
+    """Recall it."""
+    PRUNE = "prune"
+    """Leave it out, or rank it lower."""
+    SPLIT = "split"
+    """Show only a passage of it."""
+    JOIN = "join"
+    """Show it with the turn before."""
+    FAILED = "failed"
+    """Nothing, but note that it was in a set that was not enough."""
 
 
-class Link(NamedTuple):
+class RepairLink(NamedTuple):
     record: int
     revision: int
-    action: str
+    action: Action
     weight: float = 0
     """The share that an expansion gives, or the part of its share that a pruning leaves."""
     start: int = 0
@@ -31,32 +41,55 @@ class Link(NamedTuple):
     """The passage that a split shows."""
 
 
-def add(db: Connection, space: SpaceRow, values: Mapping[str, Any], links: Sequence[Link]) -> int:
-    horizon = db.scalar(select(func.max(records.c.key))) or 0
-    key = int(
-        db.execute(
-            insert(repairs).values({"space": space.key, "horizon": horizon, **values}).returning(_c.key)
-        ).scalar_one()
-    )
+class RepairRow(NamedTuple):
+    """The columns are explained in `schema`."""
+
+    at: int
+    question: str
+    topic: str
+    wording: str
+    note: str | None
+    passed: bool | None
+    guess: bool
+    origin: int | None
+    horizon: int
+    vector: bytes | None
+    undone: bool = False
+    key: int = 0
+    """Given when it is stored."""
+
+
+_c = repairs.c
+_l = repair_links.c
+_ROWS = select(*(_c[name] for name in RepairRow._fields))
+
+
+def newest_record(db: Connection) -> int:
+    """The `horizon` of a repair that is made now."""
+    return db.scalar(select(func.max(records.c.key))) or 0
+
+
+def add(db: Connection, space: SpaceRow, row: RepairRow, links: Sequence[RepairLink]) -> RepairRow:
+    values = {name: value for name, value in row._asdict().items() if name != "key"}
+    key = db.execute(insert(repairs).values(space=space.key, **values).returning(_c.key)).scalar_one()
     if links:
         db.execute(insert(repair_links), [{"repair": key, **link._asdict()} for link in links])
     surplus = select(_c.key).where(_c.space == space.key).order_by(_c.key.desc()).offset(MOST)
     remove(db, space, db.scalars(surplus).all())
-    return key
+    return row._replace(key=key)
 
 
 def remove(db: Connection, space: SpaceRow, keys: Sequence[int]) -> None:
     for part in batches(keys):
         db.execute(delete(repairs).where(_c.space == space.key, _c.key.in_(part)))
-    _changed(db, space)
+    _tell_indexes(db, space)
 
 
 def undo(db: Connection, space: SpaceRow, key: int) -> bool:
-    _changed(db, space)
-    return (
-        db.execute(update(repairs).where(_c.space == space.key, _c.key == key).values(undone=True)).rowcount
-        > 0
-    )
+    """False if the space has no such repair."""
+    _tell_indexes(db, space)
+    undone = update(repairs).where(_c.space == space.key, _c.key == key).values(undone=True)
+    return db.execute(undone).rowcount > 0
 
 
 def in_force(db: Connection, space: int) -> list[int]:
@@ -64,34 +97,37 @@ def in_force(db: Connection, space: int) -> list[int]:
     return list(db.scalars(query.order_by(_c.key)))
 
 
-def by_key(db: Connection, keys: Sequence[int]) -> list[Row]:
-    query = select(repairs).order_by(_c.key)
-    return [row for part in batches(keys) for row in db.execute(query.where(_c.key.in_(part)))]
+def by_key(db: Connection, keys: Sequence[int]) -> list[RepairRow]:
+    query = _ROWS.order_by(_c.key)
+    return [RepairRow(*row) for part in batches(keys) for row in db.execute(query.where(_c.key.in_(part)))]
 
 
-def latest(db: Connection, space: int, limit: int | None) -> Sequence[Row]:
-    columns = (column for column in _c if column.name != "vector")
-    return db.execute(select(*columns).where(_c.space == space).order_by(_c.key.desc()).limit(limit)).all()
+def latest(db: Connection, space: int, limit: int | None = None) -> list[RepairRow]:
+    query = _ROWS.where(_c.space == space).order_by(_c.key.desc()).limit(limit)
+    return [RepairRow(*row) for row in db.execute(query)]
 
 
-def links_of(db: Connection, keys: Sequence[int]) -> dict[int, list[tuple[Link, str]]]:
+def links_of(db: Connection, keys: Sequence[int]) -> defaultdict[int, list[tuple[RepairLink, str]]]:
     """By repair, each link with its memory's id."""
-    query = select(_l.repair, records.c.id, *(_l[name] for name in Link._fields)).join(records)
+    query = select(repair_links, records.c.id).join(records).order_by(_l.record, _l.action)
     found = defaultdict(list)
     for part in batches(keys):
-        for repair, id, *link in db.execute(query.where(_l.repair.in_(part)).order_by(_l.record, _l.action)):
-            found[repair].append((Link(*link), id))
+        for row in db.execute(query.where(_l.repair.in_(part))):
+            link = RepairLink(row.record, row.revision, Action(row.action), row.weight, row.start, row.stop)
+            found[row.repair].append((link, row.id))
     return found
 
 
-def unembedded(db: Connection, limit: int) -> Sequence[Row]:
-    return db.execute(select(_c.key, _c.space, _c.topic).where(_c.vector.is_(None)).limit(limit)).all()
+def unembedded(db: Connection, limit: int) -> list[RepairRow]:
+    """Of all spaces."""
+    return [RepairRow(*row) for row in db.execute(_ROWS.where(_c.vector.is_(None)).limit(limit))]
 
 
-def save_vector(db: Connection, row: Row, vector: bytes) -> None:
-    if db.execute(update(repairs).where(_c.key == row.key).values(vector=vector)).rowcount:
-        _changed(db, spaces.advance_key(db, row.space))
+def save_vector(db: Connection, key: int, vector: bytes) -> None:
+    saved = update(repairs).where(_c.key == key).values(vector=vector).returning(_c.space)
+    for space in db.scalars(saved).all():
+        _tell_indexes(db, spaces.advance_key(db, space))
 
 
-def _changed(db: Connection, space: SpaceRow) -> None:
+def _tell_indexes(db: Connection, space: SpaceRow) -> None:
     spaces.change(db, space.key, repaired=space.version)

@@ -1,8 +1,8 @@
 """Rows of spaces, and their change counters."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
-from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, or_, select, update
 
 from fieldmem_core.store.schema import blocks, candidates, cases, records, spaces, windows
 from fieldmem_core.store.sql.precompiled import Precompiled
@@ -10,47 +10,64 @@ from fieldmem_core.store.sql.precompiled import Precompiled
 
 class SpaceRow(NamedTuple):
     key: int
+    name: str
     version: int
+    """Counts the transactions that have changed the space."""
     timezone: str | None
     capacity: int | None
     evolved: int | None
+    """The time of its stored standing field."""
     repaired: int
+    """Its version when its repairs last changed."""
+    usual_reward: float
+    reflected: int
+    """The key of the last record that a reflection looked at."""
+
+    @property
+    def exists(self) -> bool:
+        return self.key != 0
 
 
-_ROW = [spaces.c[name] for name in SpaceRow._fields]
-_FIND = Precompiled(select(*_ROW).where(spaces.c.name == bindparam("space")))
-_ADVANCE = update(spaces).values(version=spaces.c.version + 1).returning(*_ROW)
+class Changes(TypedDict, total=False):
+    timezone: str | None
+    capacity: int | None
+    repaired: int
+    usual_reward: float
+    reflected: int
+
+
+_COLUMNS = [spaces.c[name] for name in SpaceRow._fields]
+_FIND = Precompiled(select(*_COLUMNS).where(spaces.c.name == bindparam("space")))
+_ADVANCE = update(spaces).values(version=spaces.c.version + 1).returning(*_COLUMNS)
 _ADVANCE_BY_NAME = Precompiled(_ADVANCE.where(spaces.c.name == bindparam("space")))
 _ADVANCE_BY_KEY = Precompiled(_ADVANCE.where(spaces.c.key == bindparam("space")))
 
 
-def find(db: Connection, name: str) -> SpaceRow | None:
-    rows = _FIND.cursor(db, space=name).fetchall()
-    return SpaceRow(*rows[0]) if rows else None
+def absent(name: str) -> SpaceRow:
+    """Stands for a space that was never written. No row has its key, so every query of it finds nothing."""
+    return SpaceRow(0, name, 0, None, None, None, 0, 0.5, 0)
 
 
-def advance(db: Connection, name: str) -> SpaceRow:
-    """Count a change to the space, and create it if it is new."""
-    rows = _ADVANCE_BY_NAME.rows(db, space=name)
-    return SpaceRow(
-        *(rows or db.execute(insert(spaces).values(name=name, version=1).returning(*_ROW)).all())[0]
-    )
+def find(db: Connection, name: str) -> SpaceRow:
+    rows = _FIND.rows(db, space=name)
+    return SpaceRow(*rows[0]) if rows else absent(name)
+
+
+def advance(db: Connection, name: str, *, create: bool) -> SpaceRow:
+    """Count a change to the space."""
+    if rows := _ADVANCE_BY_NAME.rows(db, space=name):
+        return SpaceRow(*rows[0])
+    if not create:
+        return absent(name)
+    return SpaceRow(*db.execute(insert(spaces).values(name=name, version=1).returning(*_COLUMNS)).one())
 
 
 def advance_key(db: Connection, key: int) -> SpaceRow:
     return SpaceRow(*_ADVANCE_BY_KEY.rows(db, space=key)[0])
 
 
-def change(db: Connection, key: int, **values: Any) -> None:
-    db.execute(update(spaces).where(spaces.c.key == key).values(values))
-
-
-def reflected(db: Connection, key: int) -> int:
-    return int(db.execute(select(spaces.c.reflected).where(spaces.c.key == key)).scalar_one())
-
-
-def usual_reward(db: Connection, key: int) -> float:
-    return float(db.execute(select(spaces.c.usual_reward).where(spaces.c.key == key)).scalar_one())
+def change(db: Connection, key: int, **values: Unpack[Changes]) -> None:
+    db.execute(update(spaces).where(spaces.c.key == key).values(**values))
 
 
 def any_exist(db: Connection) -> bool:
@@ -59,12 +76,11 @@ def any_exist(db: Connection) -> bool:
 
 def names(db: Connection, prefix: str) -> list[str]:
     """Spaces that hold anything."""
-    in_use = exists().where(records.c.space == spaces.c.key)
-    for table in (blocks, windows, cases, candidates):
-        in_use |= exists().where(table.c.space == spaces.c.key)  # type: ignore[assignment]
+    contents = (records, blocks, windows, cases, candidates)
+    in_use = or_(*(exists().where(table.c.space == spaces.c.key) for table in contents))
     # Not LIKE, which ignores case and gives `_` and `%` a meaning.
-    starts = func.substr(spaces.c.name, 1, len(prefix)) == prefix
-    return sorted(db.scalars(select(spaces.c.name).where(starts, in_use)))
+    has_prefix = func.substr(spaces.c.name, 1, len(prefix)) == prefix
+    return sorted(db.scalars(select(spaces.c.name).where(has_prefix, in_use)))
 
 
 def remove(db: Connection, key: int) -> None:

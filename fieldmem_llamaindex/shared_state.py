@@ -9,7 +9,7 @@ from fieldmem_core.adapting import Binding
 from fieldmem_llamaindex.open_turns import OpenTurns
 
 _lock = threading.Lock()
-_links: "WeakValueDictionary[str, SharedState]" = WeakValueDictionary()
+_states: "WeakValueDictionary[str, SharedState]" = WeakValueDictionary()
 
 
 class SharedState:
@@ -22,7 +22,7 @@ class SharedState:
     @staticmethod
     def named(key: str) -> "SharedState":
         with _lock:
-            return _links.setdefault(key, SharedState())
+            return _states.setdefault(key, SharedState())
 
     def binding(self, saved: Mapping[str, Any]) -> Binding:
         # On first use, not when restored: opening a store would block the event loop.

@@ -1,0 +1,26 @@
+"""Checking an adapter's options when it is built. A wrong one is a `ConfigError`, as a wrong setting is."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pydantic import ValidationError
+
+from fieldmem_core.errors import ConfigError, InputError
+from fieldmem_core.values import checks
+
+
+@contextmanager
+def checked_options() -> Iterator[None]:
+    """Around the making of one of a framework's pydantic classes."""
+    try:
+        yield
+    except ValidationError as error:
+        faults = "; ".join(f"{where}: {what}" for where, what in checks.faults(error))
+        raise ConfigError(f"{error.title} was given a wrong argument. {faults}.") from error
+
+
+def positive(value: object, name: str) -> int:
+    try:
+        return checks.whole(value, name, 1)
+    except InputError as error:
+        raise ConfigError(*error.args) from None

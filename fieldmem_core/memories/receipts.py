@@ -1,0 +1,146 @@
+"""What a model was shown: issuing receipts, and finding out when a caller has passed none.
+
+A receipt says for certain. Without one, the question is recalled for again. In both cases the words that the
+model wrote are checked too, since it may have seen a private memory by a way that no receipt covers.
+"""
+
+import logging
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from fieldmem_core.errors import ModelError
+from fieldmem_core.recall.pipeline import search
+from fieldmem_core.recall.request import Request
+from fieldmem_core.runtime.open_store import Issued
+from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.runtime.transactions import Snapshot
+from fieldmem_core.store.tables import records
+from fieldmem_core.store.tables.spaces import SpaceRow
+from fieldmem_core.text import markup, terms
+from fieldmem_core.values import checks
+from fieldmem_core.values.receipt import Receipt
+from fieldmem_core.values.records import Hit
+
+log = logging.getLogger("fieldmem")
+
+USED = 0.1  # the confidence from which a recalled memory counts as used
+_TOKENS_A_MEMORY = 32  # with its date and speaker; on the low side, so that enough are fetched
+_MOST_REPEATED = 10  # private memories that one text is linked to for its words
+
+
+def most_that_fit(budget: int) -> int:
+    """How many memories a budget of tokens can show."""
+    return budget // _TOKENS_A_MEMORY + 3
+
+
+def of_hits(space: str, hits: Sequence[Hit]) -> Receipt:
+    own = [hit for hit in hits if hit.space == space]
+    return Receipt(
+        space,
+        shown=tuple(hit.id for hit in own),
+        used=tuple(hit.id for hit in own if hit.confidence >= USED),
+        private=any(hit.private for hit in hits),
+    )
+
+
+def of_tool_results(space: str, results: Iterable[str]) -> Receipt:
+    """What `search_memory` showed. Its results carry their own receipt: each line's id and label."""
+    lines = [line for result in results for line in markup.search_lines_in(result)]
+    ids = dict.fromkeys(line.id for line in lines if line.id)
+    return Receipt(space, shown=tuple(ids), private=any(line.private for line in lines))
+
+
+def before_recall(space: SpaceHandle) -> SpaceRow:
+    """For `keep`. It needs no SQL, and may be older than the space is."""
+    with space.store.cache.last_seen(space.name) as indexed:
+        return indexed.row
+
+
+def keep(
+    space: SpaceHandle, question: str, receipt: Receipt, before: SpaceRow, thread: str | None = None
+) -> None:
+    """Keep a receipt in this process, which spares `recover` a second recall.
+
+    A turn with tool rounds has several prompts, so a thread's receipts add up until they are discarded.
+    """
+    issued = Issued(receipt, before)
+    if thread is not None and (earlier := kept(space, question, thread)):
+        issued = Issued(earlier.receipt | receipt, earlier.space)
+    space.store.receipts.put(_digest(space, question, thread), issued)
+
+
+def kept(space: SpaceHandle, question: str, thread: str | None = None) -> Issued | None:
+    return space.store.receipts.get(_digest(space, question, thread))
+
+
+def discard(space: SpaceHandle, question: str, thread: str) -> None:
+    space.store.receipts.discard(_digest(space, question, thread))
+
+
+def is_outdated(snapshot: Snapshot, issued: Issued) -> bool:
+    """Another worker may have had the same question since, and been shown a newer private memory."""
+    version = issued.space.version if issued.space.key == snapshot.key else 0
+    return records.any_private(snapshot.db, snapshot.key, changed_after=version)
+
+
+def recover(space: SpaceHandle, question: str, thread: str | None = None) -> Receipt:
+    """What was shown for a question, in this process or another. It may recall, so hold no lock."""
+    issued = kept(space, question, thread)
+    with space.read() as snapshot:
+        if issued and not is_outdated(snapshot, issued):
+            return issued.receipt
+    if not snapshot.row.exists:
+        return Receipt(space.name)
+    try:
+        hits = _recall_again(space, question)
+    except ModelError as error:
+        log.warning(
+            "Cannot work out what a model was shown. If the space has private memories, it saw them. %s",
+            error,
+        )
+        again = Receipt(space.name, private=holds_private(space))
+    else:
+        again = of_hits(
+            space.name, [hit for hit in hits if hit.private or (hit.confidence >= USED and not issued)]
+        )
+    return issued.receipt | again if issued else again
+
+
+def holds_private(space: SpaceHandle) -> bool:
+    with space.read() as snapshot:
+        return records.any_private(snapshot.db, snapshot.key)
+
+
+def repeated_in(space: SpaceHandle, text: str, question: str = "") -> Receipt:
+    """The private memories that a model's text gives away: it has words that only they hold.
+
+    The words of the `question` prove nothing. Nor do those of private replies, which are mostly phrases.
+    """
+    words = _words(text) - _words(question)
+    with space.view() as view:
+        index = view.index
+        found = index.postings.lookup(list(words), index["live"] & index.own)
+        private = index["private"][found.slot]
+        is_reply = index["assistant"][found.slot] & (index["thread"][found.slot] != 0)
+        telling = ~np.isin(found.term, found.term[~private]) & ~is_reply
+        keys, counts = np.unique(index["key"][found.slot[telling]], return_counts=True)
+        best = np.argsort(-counts, kind="stable")[:_MOST_REPEATED]
+        rows = view.by_key(keys[best[2 * counts[best] >= counts.max(initial=0)]].tolist())
+    return Receipt(space.name, shown=tuple(row.id for row in rows.values()), private=bool(rows))
+
+
+def _digest(space: SpaceHandle, question: str, thread: str | None) -> bytes:
+    return space.store.database.digest(space.name, thread, question.strip())
+
+
+def _recall_again(space: SpaceHandle, question: str) -> list[Hit]:
+    if not question.strip():
+        return []
+    settings = space.settings
+    k = min(most_that_fit(settings.context_tokens), checks.MAX_K)
+    return search(space, Request(question, k, settings.ranking, abstain_below=settings.abstain_below))
+
+
+def _words(text: str) -> set[int]:
+    return set(map(terms.word_term, terms.keywords(text)))
