@@ -39,7 +39,7 @@ def away(server):
 def test_killed_writers_lose_nothing():
     code = """
         import json
-        from benchmarks import kills
+        from benchmarks.performance import kills
         phases = ["index", "add", "flush", "consolidation", "compaction", "migration"]
         print(json.dumps(kills.run(6, 1, phases)))
     """
