@@ -1,95 +1,134 @@
-"""A Chroma server. Each index is a collection of its own, so that stores can share a server."""
+"""Chroma on a server. Each index is a collection of its own, so that several stores can share a server."""
 
+import math
 import time
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 from fieldmem_core.errors import BusyError, FieldMemError, StoreError
 from fieldmem_core.store.chroma.base import CONFIGURATION, Chroma
 from fieldmem_core.store.sql.database import Database
 
-_CONNECT_SECONDS, _CALL_SECONDS = 3, 30
-_REST_SECONDS = 5  # after a failure, before a recall asks again
+_CONNECT_SECONDS = 3
+_CALL_SECONDS = 30
+_RETRY_AFTER_SECONDS = 5  # for this long after a failure, recalls search without the server
 
 
 class ChromaServer(Chroma):
+    """Connects on first use. `address` is a URL, which may hold `user:password@` or `:token@`."""
+
     def __init__(self, database: Database, address: str) -> None:
         super().__init__(database)
-        url = urlsplit(address)
-        self._port = url.port or (443 if url.scheme == "https" else 80)
-        host = url.netloc.rpartition("@")[2] + ("" if url.port else f":{self._port}")
-        self._url, self._headers = f"{url.scheme}://{host}{url.path.rstrip('/')}", {}
-        if url.password:  # without a user's name, it is a token
-            pair = f"{unquote(url.username or '')}:{unquote(url.password)}"
-            basic = f"Basic {b64encode(pair.encode()).decode()}"
-            self._headers["Authorization"] = basic if url.username else f"Bearer {pair[1:]}"
+        parts = urlsplit(address)
+        self._port = _port(parts)
+        self._url = _url_without_credentials(parts)  # safe to show in errors
+        self._headers = _authorization_headers(parts)
         self._client: Any = None
-        self._found: dict[str, Any] = {}
-        self._failed = -float("inf")
+        # Holds the one collection that was last looked up or made, by the name of its index.
+        self._collections: dict[str, Any] = {}
+        self._last_failure = -math.inf
 
     def close(self) -> None:
-        client, self._client = self._client, None
-        if client:
+        client = self._client
+        self._client = None
+        if client is not None:
             client.close()
 
     def _is_sound(self, name: str) -> bool:
+        """Whether the server has the index. Its collection is kept for `_collection`, which saves a call."""
         from chromadb.errors import NotFoundError
 
         try:
-            self._found = {
-                name: self._connected().get_collection(f"fieldmem-{name}", embedding_function=None)
-            }
+            collection = self._connected().get_collection(_collection_name(name), embedding_function=None)
         except NotFoundError:
             return False
+        self._collections = {name: collection}
         return True
 
     def _replace(self, before: Sequence[str], name: str) -> None:
-        for old in filter(self._is_sound, before):
-            self._connected().delete_collection(f"fieldmem-{old}")
-        self._found = {name: self._connected().get_or_create_collection(f"fieldmem-{name}", **CONFIGURATION)}
+        for old_name in before:
+            if self._is_sound(old_name):
+                self._connected().delete_collection(_collection_name(old_name))
+        collection = self._connected().get_or_create_collection(_collection_name(name), **CONFIGURATION)
+        self._collections = {name: collection}
 
     def _collection(self, name: str, *, writing: bool) -> nullcontext[Any]:
-        return nullcontext(self._found[name])
+        return nullcontext(self._collections[name])
 
     def _connected(self) -> Any:
         if self._client is None:
-            import chromadb
-            import httpx
-
-            # Chroma's client waits for ever, from its first call on, and has no setting for that.
-            httpx.get(f"{self._url}/api/v2/heartbeat", headers=self._headers, timeout=_CONNECT_SECONDS)
-            settings = chromadb.config.Settings(anonymized_telemetry=False)
-            host = f"{self._url}/api/v2" if urlsplit(self._url).path else self._url
-            client: Any = chromadb.HttpClient(
-                host, self._port, self._url.startswith("https"), self._headers, settings
-            )
-            client._server._session.timeout = httpx.Timeout(_CALL_SECONDS, connect=_CONNECT_SECONDS)
-            self._client = client
+            self._client = self._connect()
         return self._client
+
+    def _connect(self) -> Any:
+        import chromadb
+        import httpx
+
+        # Chroma's client has no setting for a timeout, and calls the server as it is made. So we first see
+        # that the server answers, and afterwards set a timeout on the client's own HTTP session.
+        api_url = f"{self._url}/api/v2"
+        httpx.get(f"{api_url}/heartbeat", headers=self._headers, timeout=_CONNECT_SECONDS)
+        client: Any = chromadb.HttpClient(
+            host=api_url,
+            port=self._port,
+            ssl=self._url.startswith("https"),
+            headers=self._headers,
+            settings=chromadb.config.Settings(anonymized_telemetry=False),
+        )
+        client._server._session.timeout = httpx.Timeout(_CALL_SECONDS, connect=_CONNECT_SECONDS)
+        return client
 
     @contextmanager
     def _alone(self, seconds: float) -> Iterator[None]:
-        with self._database.lock("chroma", seconds), self._translated():
+        with self._database.lock("chroma", seconds), self._as_store_errors():
             yield
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
-        if time.monotonic() - self._failed < _REST_SECONDS:
+        if time.monotonic() - self._last_failure < _RETRY_AFTER_SECONDS:
             raise BusyError("The Chroma server has just failed.")
-        with self._translated():
+        with self._as_store_errors():
             yield
 
     @contextmanager
-    def _translated(self) -> Iterator[None]:
+    def _as_store_errors(self) -> Iterator[None]:
         try:
             yield
         except FieldMemError:
             raise
         except Exception as error:
-            self._failed = time.monotonic()
+            self._last_failure = time.monotonic()
             raise StoreError(
                 f"The Chroma server at {self._url} failed, and will catch up later; nothing is lost: {error}"
             ) from error
+
+
+def _collection_name(index_name: str) -> str:
+    return f"fieldmem-{index_name}"
+
+
+def _port(address: SplitResult) -> int:
+    if address.port:
+        return address.port
+    return 443 if address.scheme == "https" else 80
+
+
+def _url_without_credentials(address: SplitResult) -> str:
+    """The server's URL, with its port written out and no final slash."""
+    host = address.netloc.rpartition("@")[2]
+    if not address.port:
+        host += f":{_port(address)}"
+    return f"{address.scheme}://{host}{address.path.rstrip('/')}"
+
+
+def _authorization_headers(address: SplitResult) -> dict[str, str]:
+    if not address.password:
+        return {}
+    password = unquote(address.password)
+    if not address.username:  # a password alone is a token
+        return {"Authorization": f"Bearer {password}"}
+    credentials = f"{unquote(address.username)}:{password}"
+    return {"Authorization": f"Basic {b64encode(credentials.encode()).decode()}"}
