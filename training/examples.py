@@ -17,7 +17,7 @@ from fieldmem_core.index.cache import View
 from fieldmem_core.recall import confidence
 from fieldmem_core.recall.candidates import matched
 from fieldmem_core.recall.match import Match
-from fieldmem_core.recall.rankers import field as query_field
+from fieldmem_core.recall.rankers.field import pose
 from fieldmem_core.recall.request import Request
 from fieldmem_core.retention import importance
 from fieldmem_core.store.tables import records
@@ -124,7 +124,7 @@ def _matched(space: Space, text: str, now: datetime) -> Iterator[tuple[View, Mat
 
 def _example(space: Space, dataset: str, fold: int, question: Question) -> Example:
     with _matched(space, question.text, question.now) as (view, match):
-        problem = query_field.pose(match, CUTOFF[dataset])
+        problem = pose(match, CUTOFF[dataset])
         evidence = [
             row.key for row in records.by_id(view.db, view.space.key, list(question.evidence)).values()
         ]

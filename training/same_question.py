@@ -11,7 +11,7 @@ from benchmarks.harness import scratch_memory
 from benchmarks.quality.feedback import splits
 from fieldmem_core.recall.candidates import matched
 from fieldmem_core.recall.request import Request
-from fieldmem_core.recall.stages import same_question as likeness
+from fieldmem_core.recall.stages import same_question
 
 _RIDGE = 0.01
 
@@ -27,7 +27,7 @@ def fit(data: Path) -> None:
             for question, text in (*taught, *((q, q.text) for q in others)):
                 request = Request(text, 10, "field", question.now)
                 with matched(memory._engine, space.name, request, [], space.name) as (_, match):
-                    near, table = likeness.clues(match, likeness.wording(match))
+                    near, table = same_question.clues(match, same_question.wording(match))
                 tables.append(table)
                 targets += [of[f"repair-{each.key}"] == question.text for each in near]
     clues, wanted = np.concatenate(tables), np.array(targets)
@@ -38,6 +38,6 @@ def fit(data: Path) -> None:
 
     found = minimize(loss, np.zeros(clues.shape[1])).x.round(2).tolist()
     file = Path(fieldmem_core.__file__).parent / "models" / "weights.json"
-    weights = json.loads(file.read_bytes()) | {"likeness": dict(zip(likeness.CLUES, found, strict=True))}
+    weights = json.loads(file.read_bytes()) | {"likeness": dict(zip(same_question.CLUES, found, strict=True))}
     file.write_text(json.dumps(weights, indent=2) + "\n")
     print(weights["likeness"])

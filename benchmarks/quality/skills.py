@@ -16,7 +16,7 @@ from benchmarks.harness import CachedEmbedder, percent, print_table, scratch_mem
 from benchmarks.quality.trajectories import Trajectory, alfworld, llama, taubench
 from fieldmem_core import FieldMemory, Space
 from fieldmem_core.models.tokenizer import counter
-from fieldmem_core.skills import refine as maturing
+from fieldmem_core.skills import refine
 
 _LEARNED, _UNSEEN = 300, 500
 _SLOT = re.compile(r"\{\w+\}")
@@ -133,7 +133,7 @@ def main() -> None:
             sample = random.Random(seed).sample(expert, _LEARNED + _UNSEEN)
             learned, unseen = sample[:_LEARNED], sample[_LEARNED:]
             rows.append([seed, "Top skill", *measure(memory, f"skills-{seed}", learned, unseen)])
-            with patch.object(maturing, "AGREEMENTS", maturing.AGREEMENTS[:1]):
+            with patch.object(refine, "AGREEMENTS", refine.AGREEMENTS[:1]):
                 rows.append([seed, "No refinement", *measure(memory, f"drafts-{seed}", learned, unseen)])
             rows.append([seed, "Nearest episode", *control(memory, learned, unseen)])
         print_table(

@@ -13,7 +13,7 @@ from benchmarks.harness import print_table
 from benchmarks.performance.scale import synthetic
 from benchmarks.performance.timing import figures
 from fieldmem_core import FieldMemory, Message
-from fieldmem_core.runtime import outbox_worker as background
+from fieldmem_core.runtime import outbox_worker
 
 _WORKERS, _ROUNDS, _SECONDS = 4, 8, 1.5
 _ALONE, _SHARED, _APART = "one worker", "four on one folder", "four on four folders"
@@ -65,7 +65,7 @@ def _rounds(workers: list[Connection]) -> dict[str, list[float]]:
 
 def _work(orders: Connection, root: Path, number: int) -> None:
     # Between rounds a store would seem to be at rest and write to Chroma, which a busy one puts off.
-    background._QUIET_SECONDS = background._LONGEST_WAIT
+    outbox_worker._QUIET_SECONDS = outbox_worker._LONGEST_WAIT
     folders = {_ALONE: f"alone-{number}", _SHARED: "shared", _APART: f"apart-{number}"}
     threads = {
         arm: FieldMemory(root / name).space(f"user-{number}").thread("chat") for arm, name in folders.items()

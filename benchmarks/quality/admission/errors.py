@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.harness import percent, print_table, scratch_memory
 from fieldmem_core import Space
 from fieldmem_core.config import Settings
-from fieldmem_core.lessons import significance as deciding
+from fieldmem_core.lessons import significance
 from fieldmem_core.values.cases import Case, Outcome
 
 Reward = Callable[[random.Random, float], float]
@@ -27,7 +27,7 @@ def rates(trials: int) -> None:
     cells: list[tuple[str, Reward, int]] = [("0.5, noise 0.1", _noisy, 8)]
     cells += [(f"pass or fail, base {b}", partial(_passes, b), n) for b in (0.2, 0.5) for n in _CASES]
     defaults, rows = Settings(), []
-    costs = deciding.Costs(defaults.latency_cost, defaults.token_cost, defaults.least_gain)
+    costs = significance.Costs(defaults.latency_cost, defaults.token_cost, defaults.least_gain)
     with scratch_memory(reflect_after=1e9, replay_workers=1) as memory:
         for name, reward, count in cells:
             row: list[object] = [name, count]
@@ -48,15 +48,15 @@ def rates(trials: int) -> None:
     print_table([f"reward ({trials} trials a cell)", "cases", *header], rows)
 
 
-def _decided(pairs: Sequence[deciding.Pair], costs: deciding.Costs) -> tuple[str, int]:
-    for count in deciding.looks(len(pairs)):
-        status = deciding.decide(pairs[:count], costs, _RISK, last=count == len(pairs)).status
+def _decided(pairs: Sequence[significance.Pair], costs: significance.Costs) -> tuple[str, int]:
+    for count in significance.looks(len(pairs)):
+        status = significance.decide(pairs[:count], costs, _RISK, last=count == len(pairs)).status
         if status != "pending":
             break
     return status, 2 * count
 
 
-def _proposed(space: Space, pairs: Sequence[deciding.Pair]) -> tuple[str, int]:
+def _proposed(space: Space, pairs: Sequence[significance.Pair]) -> tuple[str, int]:
     def run(case: Case, memories: list[str]) -> Outcome:
         return pairs[case.seed][_LESSON in memories]
 
@@ -65,7 +65,7 @@ def _proposed(space: Space, pairs: Sequence[deciding.Pair]) -> tuple[str, int]:
     return verdict.status, verdict.calls
 
 
-def _pair(reward: Reward, gain: float, chance: random.Random) -> deciding.Pair:
+def _pair(reward: Reward, gain: float, chance: random.Random) -> significance.Pair:
     return _outcome(reward(chance, 0)), _outcome(reward(chance, gain))
 
 

@@ -14,7 +14,7 @@ from benchmarks.harness import print_table, scratch_memory
 from benchmarks.performance.timing import figures, interleave
 from fieldmem_core.config import Settings
 from fieldmem_core.field import jitted, operator, standing
-from fieldmem_core.index import sittings as sequence
+from fieldmem_core.index import sittings
 from fieldmem_core.retention.standing_field import dynamics
 
 SIZE = 100_000
@@ -31,7 +31,7 @@ def against_scipy(_data: Path) -> None:
     chance, rates = np.random.default_rng(0), dynamics(Settings())
     order = np.arange(SIZE)
     threads = order // 400 * 8 + chance.integers(8, size=SIZE)  # eight conversations at a time
-    table = np.stack(sequence.link(threads, order, order)[:2]).astype(np.int32)
+    table = np.stack(sittings.link(threads, order, order)[:2]).astype(np.int32)
     field, mask = chance.random((2, SIZE), np.float32)
     degree = (table >= 0).sum(axis=0).astype(np.float32)
     side, node = (table >= 0).nonzero()
