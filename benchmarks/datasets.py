@@ -1,6 +1,13 @@
-"""Public data sets as histories and questions. Labels stay in `Question`, away from the system under test."""
+"""Public data sets as histories and questions, and which parts of them are fitted on and reported.
+
+Labels stay in `Question`, away from the system under test.
+
+rephrasings.json was written by a language model. It is keyed by each question's digest, and keeps the
+licences of LoCoMo (CC BY-NC 4.0) and HotpotQA (CC BY-SA 4.0).
+"""
 
 import gzip
+import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -11,6 +18,12 @@ from typing import Any
 
 LOCOMO_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open domain", 4: "single hop", 5: "unanswerable"}
 REALTALK_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "commonsense"}
+
+# The weights of importance and of feedback are fitted on LoCoMo's first conversations, so the benchmarks of
+# those two leave them out.
+FITTED_CONVERSATIONS = 2
+HOTPOTQA_POOL_SIZE = 300  # questions
+REPHRASINGS = Path(__file__).with_name("rephrasings.json")
 
 
 @dataclass(frozen=True)
@@ -53,7 +66,7 @@ def realtalk(path: Path) -> Iterator[History]:
 
 
 def longmemeval(path: Path) -> Iterator[History]:
-    for row in _lines(path):
+    for row in read_lines(path):
         if row["question_id"].endswith("_abs"):
             continue
         items, evidence = [], set()
@@ -74,9 +87,11 @@ def longmemeval(path: Path) -> Iterator[History]:
             yield History(row["question_id"], items, [question])
 
 
-def hotpotqa(path: Path, start: int = 0) -> Iterator[History]:
-    """The paragraphs of 300 questions, pooled as unrelated documents."""
-    rows, now = list(_lines(path))[start : start + 300], datetime(2018, 1, 1, tzinfo=UTC)
+def hotpotqa(path: Path, pool: int = 0) -> Iterator[History]:
+    """The paragraphs of many questions, as unrelated documents. Pool 0 is reported, and pool 1 fitted on."""
+    start = pool * HOTPOTQA_POOL_SIZE
+    rows = list(read_lines(path))[start : start + HOTPOTQA_POOL_SIZE]
+    now = datetime(2018, 1, 1, tzinfo=UTC)
     texts = {title: f"{title}\n{''.join(sentences)}" for row in rows for title, sentences in row["context"]}
     # Sorted, so that the order of storing does not tell which paragraphs came with one question.
     ids = {title: str(number) for number, title in enumerate(sorted(texts))}
@@ -102,6 +117,33 @@ CUTOFF = {"locomo": 10, "realtalk": 10, "longmemeval": 10, "hotpotqa": 5}
 _LONGMEMEVAL_TIME = "%Y/%m/%d (%a) %H:%M"
 
 
+def fitted_for_feedback(data: Path) -> list[History]:
+    conversations = list(locomo(data / "locomo"))
+    return [*conversations[:FITTED_CONVERSATIONS], *hotpotqa(data / "hotpotqa", pool=1)]
+
+
+def reported_for_feedback(data: Path) -> dict[str, list[History]]:
+    conversations = list(locomo(data / "locomo"))
+    return {"LoCoMo": conversations[FITTED_CONVERSATIONS:], "HotpotQA": list(hotpotqa(data / "hotpotqa"))}
+
+
+def split_for_feedback(history: History) -> tuple[list[tuple[Question, str]], list[Question]]:
+    """The questions that get feedback, each with its rephrasing, and the others."""
+    rephrasings = json.loads(REPHRASINGS.read_bytes())
+    taught = []
+    others = []
+    for question in history.questions:
+        if rephrasing := rephrasings.get(rephrasing_key(question.text)):
+            taught.append((question, rephrasing))
+        else:
+            others.append(question)
+    return taught, others
+
+
+def rephrasing_key(question: str) -> str:
+    return hashlib.sha256(question.encode()).hexdigest()[:8]
+
+
 def _files(path: Path) -> list[Path]:
     files = sorted(path.glob("*.json*")) if path.is_dir() else [path]
     if not files or not files[0].exists():
@@ -113,7 +155,7 @@ def _read(file: Path) -> bytes:
     return gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
 
 
-def _lines(path: Path) -> Iterator[Any]:
+def read_lines(path: Path) -> Iterator[Any]:
     return (json.loads(line) for file in _files(path) for line in _read(file).split(b"\n") if line.strip())
 
 

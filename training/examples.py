@@ -59,7 +59,7 @@ class Collected:
 def collect(data: Path) -> Collected:
     found, chance = Collected(), random.Random(0)
     sets = {name: list(load(data / name)) for name, load in LOADERS.items()}
-    sets["hotpotqa"] += hotpotqa(data / "hotpotqa", start=300)
+    sets["hotpotqa"] += hotpotqa(data / "hotpotqa", pool=1)
     with scratch_memory() as memory:
         for name, histories in sets.items():
             for number, history in enumerate(histories):

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
-import fieldmem_core
+from benchmarks.datasets import FITTED_CONVERSATIONS
 from benchmarks.harness import percent, print_table
 from fieldmem_core.config import Settings
 from fieldmem_core.recall.confidence import CLUES, HIT_CLUES
@@ -21,9 +21,8 @@ from fieldmem_core.retention.importance import PLACE_CLUES, TEXT_CLUES
 from fieldmem_core.values.arrays import logistic
 from training.examples import FOLDS, NEVER_FITTED, NEVER_REPORTED, Asked, Asking, Collected, collect
 from training.field_fit import NAMES, Examples
+from training.shipped import replace_weights
 
-WEIGHTS = Path(fieldmem_core.__file__).parent / "models" / "weights.json"
-FITS_IMPORTANCE = 2  # LoCoMo conversations
 SHARES = {"locomo": 0.5, "realtalk": 0.2, "longmemeval": 0.15, "hotpotqa": 0.15}
 ABLATIONS = {
     "all edges": tuple(EDGES),
@@ -177,14 +176,14 @@ def report(collected: Collected, *, ablate: bool, write: bool) -> None:
     fitted["hit"] = dict(zip(HIT_CLUES, fit_hits(ranking, shares), strict=True))
     # The benchmark of capacity reports on the LoCoMo conversations that are left out here.
     fitted |= fit_importance(
-        [a for a in collected.asked if a.dataset != "locomo" or a.fold < FITS_IMPORTANCE]
+        [a for a in collected.asked if a.dataset != "locomo" or a.fold < FITTED_CONVERSATIONS]
     )
     rounded = {
         group: {name: round(float(value), 2) for name, value in each.items()}
         for group, each in fitted.items()
     }
     if write:
-        WEIGHTS.write_text(json.dumps(json.loads(WEIGHTS.read_bytes()) | rounded, indent=2) + "\n")
+        replace_weights(rounded)
     print(json.dumps(rounded))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks.datasets import _lines
+from benchmarks.datasets import read_lines
 
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "``": '"', "''": '"'}
 
@@ -32,7 +32,7 @@ class Group:
 def groups(data: Path, split: str, count: int | None = None, seed: int = 0) -> list[Group]:
     """In random order, so a smaller `count` gives a sample that a larger one extends."""
     families: dict[str, list[Any]] = defaultdict(list)
-    for row in _lines(data / "fever" / f"fever_symmetric_{split}.jsonl.gz"):
+    for row in read_lines(data / "fever" / f"fever_symmetric_{split}.jsonl.gz"):
         id = str(row["id"])
         # A written row's id is its original's with seven more digits.
         families[id if len(id) <= 6 else id[:-7]].append(row)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import _lines
+from benchmarks.datasets import read_lines
 from benchmarks.harness import CachedEmbedder, percent, print_table, scratch_memory
 from benchmarks.quality.admission import solver
 from benchmarks.quality.admission.claims import groups
@@ -23,7 +23,7 @@ class _Questions(ClaimReplay):
 
 def to_hotpotqa(data: Path, k: int) -> None:
     solver.load()
-    cases = [Case(input=row["question"], expected=row["answer"]) for row in _lines(data / "hotpotqa")]
+    cases = [Case(input=row["question"], expected=row["answer"]) for row in read_lines(data / "hotpotqa")]
     random.Random(0).shuffle(cases)
     scored, pool = cases[:_SCORED], cases[_SCORED:]
     embed, run = CachedEmbedder(), _Questions(k)

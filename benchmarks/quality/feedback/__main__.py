@@ -1,14 +1,20 @@
+"""What feedback does to later recalls, and what the repair loop gains."""
+
 import argparse
 from pathlib import Path
 
-from benchmarks.quality import feedback
 from benchmarks.quality.feedback import lasting, loop
-from training import same_question as fit
 
-PARTS = {"lasting": lasting.run, "loop": loop.run, "fit": fit.fit}
+PARTS = {"lasting": lasting.run, "loop": loop.run}
 
-parser = argparse.ArgumentParser(description=feedback.__doc__)
-parser.add_argument("part", choices=PARTS, help="fit rewrites the weights")
-parser.add_argument("data", type=Path, help="the folder of the data sets")
-arguments = parser.parse_args()
-PARTS[arguments.part](arguments.data)
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=PARTS)
+    parser.add_argument("data", type=Path, help="the folder of the data sets")
+    arguments = parser.parse_args()
+    PARTS[arguments.part](arguments.data)
+
+
+if __name__ == "__main__":
+    main()

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import History, Question
+from benchmarks.datasets import History, Question, reported_for_feedback, split_for_feedback
 from benchmarks.harness import CachedEmbedder, percent, print_table, share_found
-from benchmarks.quality.feedback import splits
 from fieldmem_core import FieldMemory, Space
 
 _NEAR = 0.85  # the cosine from which the second cache answers
@@ -18,7 +17,7 @@ _NEAR = 0.85  # the cosine from which the second cache answers
 
 def run(data: Path) -> None:
     rows = []
-    for name, histories in splits.reported(data).items():
+    for name, histories in reported_for_feedback(data).items():
         scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
         for history in histories:
             for way, column, found in _measure(history):
@@ -29,7 +28,7 @@ def run(data: Path) -> None:
 
 
 def _measure(history: History) -> Iterator[tuple[str, str, float]]:
-    taught, others = splits.halves(history)
+    taught, others = split_for_feedback(history)
     asked = [*taught, *((question, question.text) for question in others)]
     embed = CachedEmbedder()
 

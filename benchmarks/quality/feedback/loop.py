@@ -3,9 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.datasets import Question
+from benchmarks.datasets import Question, reported_for_feedback
 from benchmarks.harness import percent, print_table, scratch_memory
-from benchmarks.quality.feedback import splits
 from fieldmem_core import Space
 
 _K, _ROUNDS = 10, 5
@@ -14,7 +13,7 @@ _K, _ROUNDS = 10, 5
 def run(data: Path) -> None:
     columns = {}
     with scratch_memory() as memory:
-        for name, histories in splits.reported(data).items():
+        for name, histories in reported_for_feedback(data).items():
             solved = defaultdict(list)
             for history in histories:
                 space = memory.space(history.name)

@@ -12,19 +12,18 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.vq import kmeans2
 
-from benchmarks.datasets import History, Question, locomo
+from benchmarks.datasets import FITTED_CONVERSATIONS, History, Question, locomo
 from benchmarks.harness import CachedEmbedder, percent, print_table, recalled, scratch_memory
 from fieldmem_core import FieldMemory
 from fieldmem_core.retention.importance import salience
 
-FITTED = 2  # the first conversations helped to fit importance, and are left out
 SHARES = {"half": 2, "quarter": 4}
 _TOPICS, _HOT = 8, 2
 
 
 def unseen_questions(data: Path) -> None:
     results: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for history in islice(locomo(data / "locomo"), FITTED, None):
+    for history in islice(locomo(data / "locomo"), FITTED_CONVERSATIONS, None):
         for share, divisor in SHARES.items():
             for way, found in _ways(history, len(history.items) // divisor, [], history.questions).items():
                 results[way][share] += found
@@ -34,7 +33,7 @@ def unseen_questions(data: Path) -> None:
 def topics_in_use(data: Path) -> None:
     """Half of the questions on two topics keep being asked, and their hits used. The rest are the test."""
     results: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for history in islice(locomo(data / "locomo"), FITTED, None):
+    for history in islice(locomo(data / "locomo"), FITTED_CONVERSATIONS, None):
         # Without the speakers' names, or the clusters would be people and not topics.
         names = "|".join(sorted({item["speaker"] for item in history.items}))
         vectors = CachedEmbedder()([re.sub(rf"({names})('s|')?\s*", "", q.text) for q in history.questions])
