@@ -1,4 +1,8 @@
-"""fieldmem beside other memory libraries, all given the same texts and vectors."""
+"""fieldmem beside other memory libraries, all given the same texts and vectors.
+
+`system` says what is asked of a library, and each `with_` module fits one library to that. `measure` runs
+them in turn, and `plot` draws recall against latency. The libraries are in benchmarks/requirements.txt.
+"""
 
 import os
 

@@ -1,7 +1,8 @@
+"""Memory over time: capacity, corrections, coupling, the paper's ranking, and the cost of evolving."""
+
 import argparse
 from pathlib import Path
 
-from benchmarks.quality import lifetime
 from benchmarks.quality.lifetime import capacity, coupling, evolving, ranking
 
 MEASURES = {
@@ -16,9 +17,15 @@ MEASURES = {
     "gaps": evolving.gaps,
 }
 
-parser = argparse.ArgumentParser(description=lifetime.__doc__)
-parser.add_argument("data", type=Path, help="the folder of the data sets")
-parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
-arguments = parser.parse_args()
-for name in arguments.only:
-    MEASURES[name](arguments.data)
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of the data sets")
+    parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
+    arguments = parser.parse_args()
+    for name in arguments.only:
+        MEASURES[name](arguments.data)
+
+
+if __name__ == "__main__":
+    main()
