@@ -1,6 +1,6 @@
 """Kill writers at seeded moments, and look for every write that they had acknowledged.
 
-    python -m benchmarks.kills [--kills 200] [--seed 0] [--phases index add ...]
+    python -m benchmarks.performance.kills [--kills 200] [--seed 0] [--phases index add ...]
 
 Each store takes ten kills, and then its Chroma must become whole by `flush` alone.
 Only forked children open a store: they are spared the imports, and would hang had this process used Chroma.

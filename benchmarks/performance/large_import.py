@@ -1,4 +1,6 @@
-"""Peak memory of importing a ChatGPT export: `python -m benchmarks.large_import MEGABYTES FOLDER`.
+"""Peak memory of importing a ChatGPT export.
+
+    python -m benchmarks.performance.large_import MEGABYTES FOLDER
 
 Run it once for each size. FOLDER must be new, and is left for you to remove.
 """
