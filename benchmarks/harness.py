@@ -17,7 +17,10 @@ from benchmarks.datasets import Question
 from fieldmem_core import FieldMemory, Space
 from fieldmem_core.models.embedder import DEFAULT_IDENTITY, Embedder
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "fieldmem-benchmarks"
+
+def cache_folder() -> Path:
+    """Where embeddings and stores that are slow to make are kept between runs."""
+    return Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "fieldmem-benchmarks"
 
 
 class CachedEmbedder:
@@ -26,10 +29,11 @@ class CachedEmbedder:
     identity = DEFAULT_IDENTITY
 
     def __init__(self) -> None:
-        CACHE.mkdir(parents=True, exist_ok=True)
+        file = cache_folder() / "all-MiniLM-L6-v2.sqlite"
+        file.parent.mkdir(parents=True, exist_ok=True)
         self._embedder = Embedder("default")
         self._lock = threading.Lock()
-        self._db = sqlite3.connect(CACHE / "all-MiniLM-L6-v2.sqlite", timeout=600, check_same_thread=False)
+        self._db = sqlite3.connect(file, timeout=600, check_same_thread=False)
         self._db.execute("PRAGMA journal_mode=WAL")
         self._db.execute("CREATE TABLE IF NOT EXISTS vectors(key BLOB PRIMARY KEY, vector BLOB)")
 

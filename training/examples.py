@@ -72,7 +72,8 @@ def collect(data: Path) -> Collected:
                 if name != "hotpotqa":  # there every pool is about the world at large
                     found.asked.append(asked_about(space, name, fold, history))
                     wrong = _strangers(name, number, sets)
-                    for question in chance.sample(wrong, 3 if name == "longmemeval" else 100):
+                    wanted = 3 if name == "longmemeval" else 100
+                    for question in chance.sample(wrong, min(wanted, len(wrong))):
                         found.askings.append(_asking(space, question.text, now, group, fold, False))
                     found.askings += _small_talk(
                         space, now, number, 3 if name == "longmemeval" else 12, chance

@@ -6,12 +6,12 @@ them in turn, and `plot` draws recall against latency. The libraries are in benc
 
 import os
 
-from benchmarks.harness import CACHE
+from benchmarks.harness import cache_folder
 
 # The libraries read these when they are imported.
 os.environ.update(
     MEM0_TELEMETRY="False",
-    MEM0_DIR=str(CACHE / "mem0"),
+    MEM0_DIR=str(cache_folder() / "mem0"),
     ANONYMIZED_TELEMETRY="False",
     HF_HUB_DISABLE_TELEMETRY="1",
     ORT_DISABLE_TELEMETRY="1",

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.datasets import History, Question
-from benchmarks.harness import CACHE, share_found
+from benchmarks.harness import cache_folder, share_found
 from benchmarks.peers.system import System
 from benchmarks.performance.corpus import Item, fingerprint, spoken
 from benchmarks.performance.timing import HeldVectors, interleave, keep
@@ -48,7 +48,7 @@ def at_size(own: type[System], peers: Sequence[type[System]], history: History) 
         systems[0].settle()
         for kind in peers:
             name = "-".join([kind.__name__, *map(version, kind.packages), fingerprint(history.items)])
-            folder = keep(CACHE / "peers" / name, partial(_build, kind, history.items, vectors))
+            folder = keep(cache_folder() / "peers" / name, partial(_build, kind, history.items, vectors))
             systems.append(stack.enter_context(closing(kind(folder, vectors))))
         _ask(systems, history.questions, vectors, results)
     return results

@@ -18,7 +18,9 @@ from fieldmem_core import FieldMemory, Space
 from fieldmem_core.models.tokenizer import counter
 from fieldmem_core.skills import refine
 
-_LEARNED, _UNSEEN = 300, 500
+_LEARNED = 300
+_UNSEEN = 500
+_LARGE = 3000
 _SLOT = re.compile(r"\{\w+\}")
 # Model-written, and unlike any wording in the data.
 _REWORDED = {
@@ -139,7 +141,7 @@ def main() -> None:
         print_table(
             ["Seed", "Given", "Skills", "Right type", "Reworded", "Steps in order", "Steps", "Tokens"], rows
         )
-        shuffled = random.Random(0).sample(expert, 3000)
+        shuffled = random.Random(0).sample(expert, _LARGE)
         sets = {"expert": shuffled[:_LEARNED], "large": shuffled}
         sets |= {"llama": llama(folder), "taubench": taubench(folder)}
         for name in arguments.show:

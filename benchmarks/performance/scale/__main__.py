@@ -32,7 +32,7 @@ def main() -> None:
         MEASURES[name](arguments.memories)
         print(f"({name} took {time.perf_counter() - start:.0f} s)\n", file=sys.stderr)
     if not arguments.keep:
-        shutil.rmtree(stores.FOLDER, ignore_errors=True)
+        shutil.rmtree(stores.kept_folder(), ignore_errors=True)
 
 
 if __name__ == "__main__":

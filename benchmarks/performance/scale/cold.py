@@ -15,25 +15,25 @@ _SIZE, _TIMES = 1000, 60
 
 def measure(_memories: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        apart(_build, Path(folder))
-        cold, warm = apart(_recall, Path(folder))
+        apart(_build, Path(folder), _SIZE)
+        cold, warm = apart(_recall, Path(folder), _TIMES)
     print(f"A space of {_SIZE:,} memories: median ms of {_TIMES}, with the question's embedding.\n")
     print_table(["cold", "warm", "ratio"], [figures(cold, warm, cold / warm)])
 
 
-def _build(folder: Path) -> None:
+def _build(folder: Path, size: int) -> None:
     memory = FieldMemory(folder, embedder=CachedEmbedder())
-    memory.space("cold").add_many(synthetic.messages(_SIZE, 0))
+    memory.space("cold").add_many(synthetic.messages(size, 0))
     memory.space("cold").recall("anything")  # embeds what is pending
 
 
-def _recall(folder: Path) -> tuple[float, float]:
+def _recall(folder: Path, calls: int) -> tuple[float, float]:
     # Two openings, so that the cold one can lose its cache while the warm one keeps its own.
     cold, warm = FieldMemory(folder), FieldMemory(folder)
-    questions = iter(synthetic.questions(2 * _TIMES + 2))
+    questions = iter(synthetic.questions(2 * calls + 2))
     times = interleave(
         {memory: lambda _, m=memory: m.space("cold").recall(next(questions)) for memory in (cold, warm)},
-        1 + _TIMES,
+        1 + calls,
         settle=lambda _: cold._engine.cache.clear(),
     )
     return median(times[cold][1:]), median(times[warm][1:])

@@ -8,28 +8,31 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import CACHE
+from benchmarks.harness import cache_folder
 from benchmarks.performance.scale import synthetic
 from benchmarks.performance.scale.processes import apart
 from benchmarks.performance.timing import keep
 from fieldmem_core import FieldMemory
 from fieldmem_core.store.sql.sqlite import FILE
 
-FOLDER = CACHE / "scale"
 SMALL_SPACE = 100
 SEED = 10_000  # memories
 
 _MINUTE = 60_000_000
 
 
+def kept_folder() -> Path:
+    return cache_folder() / "scale"
+
+
 def many(memories: int) -> Path:
     """Spaces of 100 memories."""
-    return keep(FOLDER / f"many-{memories}", lambda folder: _build(folder, memories, SMALL_SPACE))
+    return keep(kept_folder() / f"many-{memories}", lambda folder: _build(folder, memories, SMALL_SPACE))
 
 
 def huge(memories: int) -> Path:
     """One space."""
-    return keep(FOLDER / f"huge-{memories}", lambda folder: _build(folder, memories, SEED))
+    return keep(kept_folder() / f"huge-{memories}", lambda folder: _build(folder, memories, SEED))
 
 
 def name(number: int) -> str:
@@ -41,7 +44,7 @@ def opened(folder: Path, **settings: Any) -> FieldMemory:
 
 
 def _build(folder: Path, memories: int, space_size: int) -> None:
-    apart(_seed, folder, space_size)
+    apart(_seed, folder, SEED // space_size, space_size)
     with closing(sqlite3.connect(folder / FILE, isolation_level=None)) as db:
         db.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-500000; BEGIN")
         for copy in range(1, memories // SEED):
@@ -54,9 +57,9 @@ def _build(folder: Path, memories: int, space_size: int) -> None:
     shutil.rmtree(folder / "chroma", ignore_errors=True)
 
 
-def _seed(folder: Path, space_size: int) -> None:
+def _seed(folder: Path, spaces: int, space_size: int) -> None:
     memory = opened(folder)
-    for number in range(SEED // space_size):
+    for number in range(spaces):
         space = memory.space(name(number))
         space.add_many(synthetic.messages(space_size, number))
         while memory.stats().unembedded:

@@ -57,7 +57,7 @@ def _rounds(workers: list[Connection]) -> dict[str, list[float]]:
         for arm, found in times.items():
             busy = [workers[number % _WORKERS]] if arm == _ALONE else workers
             for worker in busy:
-                worker.send(arm)
+                worker.send((arm, _SECONDS))
             found += [ms for worker in busy for ms in worker.recv()]
             time.sleep(_SETTLE_SECONDS)
     return times
@@ -84,7 +84,9 @@ def _work(orders: Connection, root: Path, number: int) -> None:
         turn(arm)
     orders.send(None)
     while True:
-        arm, times, end = orders.recv(), [], time.perf_counter() + _SECONDS
-        while time.perf_counter() < end:
+        arm, seconds = orders.recv()
+        times = []
+        end = time.perf_counter() + seconds
+        while not times or time.perf_counter() < end:
             times.append(turn(arm))
         orders.send(times)

@@ -13,6 +13,7 @@ from benchmarks.performance.timing import figure, figures, interleave
 from fieldmem_core.models.minilm import REPOSITORY, REVISION
 
 _HEAVY = ("jax", "chromadb", "onnxruntime", "torch", "langchain", "langgraph", "llama_index")
+_IMPORTS = 5
 _STARTS = 3
 
 
@@ -35,7 +36,9 @@ def imports(_: Workload) -> None:
         "`fieldmem --help`": ("-m", "fieldmem_core", "--help"),
         "Python alone": ("-c", "pass"),
     }
-    times = interleave({name: lambda _, c=command: _python(*c) for name, command in commands.items()}, 5)
+    times = interleave(
+        {name: lambda _, c=command: _python(*c) for name, command in commands.items()}, _IMPORTS
+    )
     rows = []
     for name, command in commands.items():
         log = _python("-X", "importtime", *command).stderr

@@ -13,11 +13,12 @@ from benchmarks.performance.timing import Arm, figure, figures, interleave
 from fieldmem_core import Space
 from fieldmem_core.models.embedder import Embedder
 
+_CALLS = 250
 _WARM_UP = 5
 
 
 def recall(work: Workload) -> None:
-    embedder, hands = Embedder("default"), work.deal(len(work.stores), 250 + _WARM_UP)
+    embedder, hands = Embedder("default"), work.deal(len(work.stores), _CALLS + _WARM_UP)
     arms: dict[tuple[int, str], Arm] = {}
     with ExitStack() as stack:
         for kept, questions in zip(work.stores, hands, strict=True):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.datasets import History, Question
-from benchmarks.harness import CACHE, CachedEmbedder
+from benchmarks.harness import CachedEmbedder, cache_folder
 from benchmarks.performance.corpus import Corpus, Item, fingerprint, json_lines, spoken
 from benchmarks.performance.speed.bare import open_collection
 from benchmarks.performance.timing import keep
@@ -62,7 +62,7 @@ def opened(folder: Path, **settings: Any) -> FieldMemory:
 
 def _kept(history: History, rebuild: bool) -> Kept:
     items = history.items
-    folder = CACHE / "speed" / fingerprint(items)
+    folder = cache_folder() / "speed" / fingerprint(items)
     store = keep(folder / "fieldmem", partial(_build_fieldmem, items), rebuild=rebuild)
     chroma = keep(folder / "chroma", partial(_build_chroma, items))
     messages = folder / "messages.jsonl"

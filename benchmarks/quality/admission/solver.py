@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from benchmarks.harness import CACHE
+from benchmarks.harness import cache_folder
 
 MODEL = "google/flan-t5-base"
 PROMPTS = {
@@ -79,8 +79,8 @@ def _forward(text: str, target: str | None) -> list[Any]:
 
 @cache
 def _calls() -> sqlite3.Connection:
-    CACHE.mkdir(parents=True, exist_ok=True)
-    db = sqlite3.connect(CACHE / "solver.sqlite", timeout=600, check_same_thread=False)
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    db = sqlite3.connect(cache_folder() / "solver.sqlite", timeout=600, check_same_thread=False)
     db.execute("PRAGMA journal_mode=WAL")
     db.execute("CREATE TABLE IF NOT EXISTS calls(key BLOB PRIMARY KEY, result TEXT)")
     return db

@@ -18,6 +18,7 @@ from fieldmem_core.index import sittings
 from fieldmem_core.retention.standing_field import dynamics
 
 SIZE = 100_000
+STORED_SIZE = 20_000
 GAPS = {
     "a minute": timedelta(minutes=1),
     "a day": timedelta(1),
@@ -67,10 +68,10 @@ def gaps(_data: Path) -> None:
         with scratch_memory() as memory:
             memory._engine._worker.stop()  # or embedding would compete for the cores
             memory.space("s").add_many(
-                {"text": "note", "thread": str(n // 50), "at": start} for n in range(20_000)
+                {"text": "note", "thread": str(n // 50), "at": start} for n in range(STORED_SIZE)
             )
             memory.evolve(start)
             began = time.perf_counter()
             memory.evolve(start + gap)
             rows.append([label, *figures(1000 * (time.perf_counter() - began))])
-    print_table(["20,000 memories, idle for", "ms"], rows)
+    print_table([f"{STORED_SIZE:,} memories, idle for", "ms"], rows)
