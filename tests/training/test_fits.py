@@ -1,0 +1,50 @@
+"""Both fits run on made-up data, and write to a copy of the shipped weights."""
+
+import json
+import math
+import shutil
+
+import pytest
+
+from training import shipped
+
+SHIPPED = json.loads(shipped.WEIGHTS.read_bytes())
+
+
+@pytest.fixture(autouse=True)
+def weights_file(tmp_path, monkeypatch):
+    copy = tmp_path / "weights.json"
+    shutil.copy(shipped.WEIGHTS, copy)
+    monkeypatch.setattr(shipped, "WEIGHTS", copy)
+    return copy
+
+
+def printed_weights(output):
+    """They have the names that fieldmem reads, and are numbers."""
+    fitted = json.loads(output.splitlines()[-1])
+    for group, weights in fitted.items():
+        assert weights.keys() == SHIPPED[group].keys()
+        assert all(map(math.isfinite, weights.values()))
+    return fitted
+
+
+@pytest.mark.filterwarnings("ignore:Mean of empty slice", "ignore:invalid value")  # a bin may have no hits
+def test_the_ranking(run, data, weights_file):
+    output = run("training.ranking", data, "--ablate", "--write")
+    fitted = printed_weights(output)
+    assert fitted.keys() == SHIPPED.keys() - {"likeness"}
+    assert json.loads(weights_file.read_bytes()) == SHIPPED | fitted != SHIPPED
+    assert min(output.numbers("held out")) > 50 and output.cells("refitted without all edges")
+    assert fitted["sources"]["meaning"] > 0 and fitted["answerable"]["nearest"] > 0
+    assert min(fitted["edges"].values()) >= 0
+
+
+def test_the_same_question(run, data, weights_file):
+    fitted = printed_weights(run("training.same_question", data, "--write"))
+    assert list(fitted) == ["likeness"] and fitted["likeness"]["cosine"] > 0
+    assert json.loads(weights_file.read_bytes()) == SHIPPED | fitted != SHIPPED
+
+
+def test_nothing_is_written_unless_asked(run, data, weights_file):
+    assert printed_weights(run("training.same_question", data))
+    assert json.loads(weights_file.read_bytes()) == SHIPPED
