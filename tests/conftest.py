@@ -66,7 +66,7 @@ def folder(tmp_path, back_end):
 def memory(folder):
     with FieldMemory(folder) as opened:
         yield opened
-        opened._engine._has_written = False  # or closing would fill a Chroma that no test looks at
+        opened._store._has_written = False  # or closing would fill a Chroma that no test looks at
 
 
 @pytest.fixture

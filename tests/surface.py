@@ -1,7 +1,11 @@
-"""The public surface, a line for each name, argument, field, setting and flag. Run it to add what is new."""
+"""The public surface, a line for each name, argument, field, setting, flag and default.
+
+Run it to add what is new.
+"""
 
 import dataclasses
 import inspect
+import tempfile
 import typing
 from pathlib import Path
 
@@ -14,7 +18,7 @@ import fieldmem_llamaindex
 from fieldmem_core.adapting import memory_tools
 from fieldmem_core.cli.main import app
 from fieldmem_core.config import Settings
-from fieldmem_core.exchange import import_file as importing
+from fieldmem_core.exchange import import_file
 from fieldmem_core.values.arguments import Filters
 
 FILE = Path(__file__).with_name("surface.txt")
@@ -27,7 +31,10 @@ def lines():
             whole = f"{package.__name__}.{name}"
             found |= {whole, *_of(name if package is fieldmem_core else whole, getattr(package, name), seen)}
     found |= {f"filter {name}" for name in Filters.__annotations__}
-    found |= {f"import option {name}" for name in importing.Options.__annotations__}
+    found |= {f"import option {name}" for name in import_file.Options.__annotations__}
+    for name, field in Settings.model_fields.items():
+        found |= {*_default(f"setting {name}", field.default)}
+    found |= _instance_attributes()
     for tool in memory_tools(None):
         found |= {f"tool {tool.name} {name}" for name in tool.arguments.model_fields}
     program = typer.main.get_command(app)
@@ -36,7 +43,25 @@ def lines():
             f"fieldmem {name} {flag}".replace("  ", " ") for each in command.params for flag in each.opts
         }
         found.add(f"fieldmem {name}".strip())
+        for each in command.params:
+            found |= {*_default(f"fieldmem {name} {each.opts[0]}".replace("  ", " "), each.default)}
     return found
+
+
+def _default(name, value):
+    """Only plain values, whose repr is the same everywhere."""
+    if isinstance(value, Path):
+        value = value.as_posix()
+    if isinstance(value, str | int | float | tuple | None):
+        yield f"{name} defaults to {value!r}"
+
+
+def _instance_attributes():
+    """Those that no class declares."""
+    with tempfile.TemporaryDirectory() as folder, fieldmem_core.FieldMemory(folder) as memory:
+        space = memory.space("ada")
+        made = (memory, space, space.thread(), space.map())
+    return {f"{type(each).__name__}.{name}" for each in made for name in vars(each) if name[0] != "_"}
 
 
 def _of(name, thing, seen):
@@ -46,7 +71,9 @@ def _of(name, thing, seen):
         parameters = [each for each in inspect.signature(thing).parameters.values() if each.name != "self"]
         for place, each in enumerate(parameters):
             by_place = f" at {place}" * (each.kind is each.POSITIONAL_OR_KEYWORD)
-            yield from [f"{name}({each.name}{by_place})"] * (not each.name.startswith("_"))
+            if not each.name.startswith("_"):
+                yield f"{name}({each.name}{by_place})"
+                yield from _default(f"{name}({each.name})", each.default)
         yield from _returned(thing.__annotations__.get("return"), seen)
     elif inspect.isclass(thing) and thing not in seen:
         seen.add(thing)
@@ -56,6 +83,9 @@ def _of(name, thing, seen):
         for owner in (each for each in thing.__mro__ if each.__module__.startswith("fieldmem")):
             annotated = vars(owner).get("__annotations__", ()) if issubclass(owner, BaseModel) else ()
             yield from (f"{name}.{field}" for field in annotated if field not in _SAVED and field[0] != "_")
+            for field in annotated:
+                if field in owner.model_fields and field not in _SAVED:
+                    yield from _default(f"{name}.{field}", owner.model_fields[field].default)
             for member, value in vars(owner).items():
                 made_by_users = member == "__init__" and not owner.__module__.endswith(_HANDED_OUT)
                 if (
@@ -69,9 +99,9 @@ def _of(name, thing, seen):
                     )
 
 
-_INTERNAL = ("of", "alter", "as_step")  # for the adapters
+_INTERNAL = ("of", "alter", "as_step", "within")  # for the adapters
 _SAVED = ("binding", "link")  # fields that only carry an adapter through its framework's copying
-_HANDED_OUT = (".records", ".space_base", ".thread", ".field_map", ".map")
+_HANDED_OUT = (".records", ".space", ".thread", ".field_map", ".map")
 
 
 def _is_ours(value):

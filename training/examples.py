@@ -13,14 +13,11 @@ import numpy as np
 from benchmarks.datasets import CUTOFF, LOADERS, History, Question, hotpotqa
 from benchmarks.harness import scratch_memory
 from fieldmem_core import Space
-from fieldmem_core.index.cache import View
-from fieldmem_core.recall import confidence
-from fieldmem_core.recall.candidates import matched
-from fieldmem_core.recall.match import Match
+from fieldmem_core.recall import candidates, confidence
+from fieldmem_core.recall.candidates import Candidates
 from fieldmem_core.recall.rankers.field import pose
 from fieldmem_core.recall.request import Request
-from fieldmem_core.retention import importance
-from fieldmem_core.store.tables import records
+from fieldmem_core.retention.importance import OF_PLACE, OF_TEXT, Place, Text
 from training import everyday
 from training.field_fit import Example
 
@@ -35,18 +32,18 @@ class Asking:
     group: str
     fold: int
     answerable: bool
-    clues: Any
+    features: Any
 
 
 @dataclass(frozen=True)
 class Asked:
-    """Which of a history's messages some question needs, and the clues to that."""
+    """Which of a history's messages some question needs, and the features to that."""
 
     dataset: str
     fold: int
     needed: Any
-    text_clues: Any
-    place_clues: Any
+    text_features: Any
+    place_features: Any
 
 
 @dataclass
@@ -117,34 +114,29 @@ def _everyday(space: Space, chance: random.Random) -> Iterator[Asking]:
 
 
 @contextmanager
-def _matched(space: Space, text: str, now: datetime) -> Iterator[tuple[View, Match]]:
-    with matched(space._engine, space.name, Request(text, 10, "field", now), [], space.name) as result:
-        assert result is not None
-        yield result
+def candidates_for(space: Space, text: str, now: datetime) -> Iterator[Candidates]:
+    with candidates.find(space._handle, Request(text, 10, "field", now), [], space.name) as found:
+        assert found is not None
+        yield found
 
 
 def _example(space: Space, dataset: str, fold: int, question: Question) -> Example:
-    with _matched(space, question.text, question.now) as (view, match):
-        problem = pose(match, CUTOFF[dataset])
-        evidence = [
-            row.key for row in records.by_id(view.db, view.space.key, list(question.evidence)).values()
-        ]
-        worth = np.isin(match.index["key"][problem.graph.nodes], evidence) / len(evidence)
+    with candidates_for(space, question.text, question.now) as found:
+        problem = pose(found, CUTOFF[dataset])
+        evidence = [row.key for row in found.view.by_id(question.evidence).values()]
+        worth = np.isin(found.index["key"][problem.graph.nodes], evidence) / len(evidence)
     return Example(dataset, question.category, fold, CUTOFF[dataset], problem, worth)
 
 
 def asked_about(space: Space, dataset: str, fold: int, history: History) -> Asked:
-    evidence = list({id for question in history.questions for id in question.evidence})
-    with space._engine.cache.view(space.name) as view:
-        assert view is not None
-        index = view.arrays
-        needed = np.isin(
-            index["key"], [row.key for row in records.by_id(view.db, index.key, evidence).values()]
-        )
-        text = importance.text_clues(index.traits.values, index["assistant"])
-        return Asked(dataset, fold, needed, text.T, importance.place_clues(index, index["importance"]).T)
+    evidence = {id for question in history.questions for id in question.evidence}
+    with space._handle.view() as view:
+        index = view.index
+        needed = np.isin(index["key"], [row.key for row in view.by_id(evidence).values()])
+        of_text = OF_TEXT.measure(Text(index.traits.values, index["assistant"]), len(index))
+        return Asked(dataset, fold, needed, of_text.T, OF_PLACE.measure(Place(index), len(index)).T)
 
 
 def _asking(space: Space, text: str, now: datetime, group: str, fold: int, answerable: bool) -> Asking:
-    with _matched(space, text, now) as (_, match):
-        return Asking(group, fold, answerable, confidence.clues(match, space._engine.embedder.anchors()))
+    with candidates_for(space, text, now) as found:
+        return Asking(group, fold, answerable, confidence.ANSWERABLE.measure(confidence.Evidence(found)))

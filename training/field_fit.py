@@ -14,8 +14,8 @@ from fieldmem_core.recall.rankers.features import GAINS, SOURCES
 from fieldmem_core.recall.rankers.field import SWEEPS, Problem
 from fieldmem_core.recall.rankers.neighbourhood import EDGES
 
-NAMES = (*SOURCES, *GAINS, *EDGES)
-IS_EDGE = np.arange(len(NAMES)) >= len(SOURCES) + len(GAINS)
+NAMES = (*SOURCES.names, *GAINS.names, *EDGES)
+IS_EDGE = np.arange(len(NAMES)) >= len(SOURCES.names) + len(GAINS.names)
 START = np.where(IS_EDGE, 0.1, 0.0) + [0.5 * (name == "meaning") + (name == "keywords") for name in NAMES]
 
 _RIDGE = 1e-3
@@ -103,7 +103,9 @@ def _log_shares(values: Any, a: _Arrays, questions: int) -> Any:
     def less_the_largest(scores: Any) -> Any:
         return scores - jax.ops.segment_max(jax.lax.stop_gradient(scores), a.question, questions)[a.question]
 
-    of_sources, of_gains, of_edges = jnp.split(values, [len(SOURCES), len(SOURCES) + len(GAINS)])
+    of_sources, of_gains, of_edges = jnp.split(
+        values, [len(SOURCES.names), len(SOURCES.names) + len(GAINS.names)]
+    )
     edges = operator.Edges(a.source, a.target, of_edges[a.kind] * a.strength)
     field = operator.steady_state(edges, jnp.exp(less_the_largest(of_sources @ a.sources)), 1.0, SWEEPS)
     scores = less_the_largest(jnp.log(field + 1e-20) + of_gains @ a.gains)

@@ -14,10 +14,10 @@ from scipy.optimize import minimize
 from benchmarks.datasets import FITTED_CONVERSATIONS
 from benchmarks.harness import percent, print_table
 from fieldmem_core.config import Settings
-from fieldmem_core.recall.confidence import CLUES, HIT_CLUES
+from fieldmem_core.recall.confidence import ANSWERABLE, HIT_FEATURES
 from fieldmem_core.recall.rankers.features import GAINS, SOURCES
 from fieldmem_core.recall.rankers.neighbourhood import EDGES
-from fieldmem_core.retention.importance import PLACE_CLUES, TEXT_CLUES
+from fieldmem_core.retention.importance import OF_PLACE, OF_TEXT
 from fieldmem_core.values.arrays import logistic
 from training.examples import FOLDS, NEVER_FITTED, NEVER_REPORTED, Asked, Asking, Collected, collect
 from training.field_fit import NAMES, Examples
@@ -74,19 +74,19 @@ class Ranking:
         return [label, *(percent(found[mask], interval=interval) for mask in self.columns.values())]
 
 
-def logistic_fit(clues: Any, truth: Any, importance: Any) -> Any:
+def logistic_fit(features: Any, truth: Any, importance: Any) -> Any:
     def loss(values: Any) -> float:
-        odds = clues @ values
+        odds = features @ values
         return float(
             importance @ (np.logaddexp(0, odds) - truth * odds) / importance.sum() + 1e-4 * values @ values
         )
 
-    return minimize(loss, np.zeros(clues.shape[1])).x
+    return minimize(loss, np.zeros(features.shape[1])).x
 
 
 def fit_answerable(askings: Sequence[Asking], found: Any) -> Any:
     """Every group counts alike, and so do the two outcomes. `found` is the recall of the real questions."""
-    clues, group = np.array([a.clues for a in askings]), np.array([a.group for a in askings])
+    features, group = np.array([a.features for a in askings]), np.array([a.group for a in askings])
     truth, fold = np.array([a.answerable for a in askings]), np.array([a.fold for a in askings])
     sizes = Counter(group)
     importance = np.array([1 / sizes[name] for name in group])
@@ -94,7 +94,7 @@ def fit_answerable(askings: Sequence[Asking], found: Any) -> Any:
     for left_out in range(FOLDS):
         used = (fold != left_out) & (fold != NEVER_FITTED)
         mine = (fold == left_out) | ((fold < 0) & (left_out == 0))
-        chance[mine] = logistic(clues[mine] @ logistic_fit(clues[used], truth[used], importance[used]))
+        chance[mine] = logistic(features[mine] @ logistic_fit(features[used], truth[used], importance[used]))
     empty = chance < Settings().abstain_below
     lost = np.zeros(len(askings))
     lost[np.isin(group, list(SHARES))] = found
@@ -105,7 +105,7 @@ def fit_answerable(askings: Sequence[Asking], found: Any) -> Any:
         rows.append([name, np.count_nonzero(mine), percent(empty[mine]), cost])
     print_table(["held out", "questions", "context empty, %", "recall lost, points"], rows)
     return logistic_fit(
-        clues[fold != NEVER_FITTED], truth[fold != NEVER_FITTED], importance[fold != NEVER_FITTED]
+        features[fold != NEVER_FITTED], truth[fold != NEVER_FITTED], importance[fold != NEVER_FITTED]
     )
 
 
@@ -113,9 +113,9 @@ def fit_hits(ranking: Ranking, shares: list[Any]) -> Any:
     best = [np.argsort(-each)[:20] for each in shares]
     log_share = np.concatenate([each[top] for each, top in zip(shares, best, strict=True)])
     truth = np.concatenate([e.worth[top] > 0 for e, top in zip(ranking.examples.examples, best, strict=True)])
-    clues = np.stack((np.ones(len(truth)), log_share), axis=1)
-    values = logistic_fit(clues, truth, np.ones(len(truth)))
-    chance = logistic(clues @ values)
+    features = np.stack((np.ones(len(truth)), log_share), axis=1)
+    values = logistic_fit(features, truth, np.ones(len(truth)))
+    chance = logistic(features @ values)
     bins = [(chance >= low) & (chance < high) for low, high in pairwise((0, 0.03, 0.1, 0.3, 0.6, 1))]
     rows = [[percent(chance[mask]), percent(truth[mask]), np.count_nonzero(mask)] for mask in bins]
     print_table(["confidence, %", "labelled as evidence, %", "hits"], rows)
@@ -137,15 +137,15 @@ def fit_importance(asked: Sequence[Asked]) -> dict[str, dict[str, float]]:
         ]
     )
     text, place = (
-        np.vstack([each.text_clues for each in asked]),
-        np.vstack([each.place_clues for each in asked]),
+        np.vstack([each.text_features for each in asked]),
+        np.vstack([each.place_features for each in asked]),
     )
     of_text = logistic_fit(text, truth, weight)
-    place[:, PLACE_CLUES.index("importance")] = text @ of_text
+    place[:, OF_PLACE.names.index("importance")] = text @ of_text
     of_place = logistic_fit(place, truth, weight)
     return {
-        "importance": dict(zip(TEXT_CLUES, of_text, strict=True)),
-        "salience": dict(zip(PLACE_CLUES, of_place, strict=True)),
+        "importance": dict(zip(OF_TEXT.names, of_text, strict=True)),
+        "salience": dict(zip(OF_PLACE.names, of_place, strict=True)),
     }
 
 
@@ -170,10 +170,10 @@ def report(collected: Collected, *, ablate: bool, write: bool) -> None:
         rows.append(ranking.row(f"refitted without {label}", ranking.examples.recall(without)))
     print_table(["recall", *ranking.columns], rows)
     named = dict(zip(NAMES, values, strict=True))
-    groups = {"sources": SOURCES, "gains": GAINS, "edges": EDGES}
+    groups = {"sources": SOURCES.names, "gains": GAINS.names, "edges": EDGES}
     fitted = {group: {name: named[name] for name in names} for group, names in groups.items()}
-    fitted["answerable"] = dict(zip(CLUES, fit_answerable(collected.askings, found), strict=True))
-    fitted["hit"] = dict(zip(HIT_CLUES, fit_hits(ranking, shares), strict=True))
+    fitted["answerable"] = dict(zip(ANSWERABLE.names, fit_answerable(collected.askings, found), strict=True))
+    fitted["hit"] = dict(zip(HIT_FEATURES, fit_hits(ranking, shares), strict=True))
     # The benchmark of capacity reports on the LoCoMo conversations that are left out here.
     fitted |= fit_importance(
         [a for a in collected.asked if a.dataset != "locomo" or a.fold < FITTED_CONVERSATIONS]

@@ -9,9 +9,8 @@ from scipy.optimize import minimize
 
 from benchmarks.datasets import fitted_for_feedback, split_for_feedback
 from benchmarks.harness import scratch_memory
-from fieldmem_core.recall.candidates import matched
-from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.stages import same_question
+from training.examples import candidates_for
 from training.shipped import replace_weights
 
 _RIDGE = 0.01
@@ -26,19 +25,18 @@ def fit(data: Path) -> dict[str, float]:
             taught, others = split_for_feedback(history)
             of = {space.feedback(q.text, q.evidence).id: q.text for q, _ in taught}
             for question, text in (*taught, *((q, q.text) for q in others)):
-                request = Request(text, 10, "field", question.now)
-                with matched(memory._engine, space.name, request, [], space.name) as (_, match):
-                    near, table = same_question.clues(match, same_question.wording(match))
-                tables.append(table)
-                targets += [of[f"repair-{each.key}"] == question.text for each in near]
-    clues, wanted = np.concatenate(tables), np.array(targets)
+                with candidates_for(space, text, question.now) as found:
+                    pairs = same_question.nearest_pairs(found, same_question.question_key(found))
+                tables.append(same_question.LIKENESS.measure(pairs, len(pairs.repairs)).T)
+                targets += [of[f"repair-{each.key}"] == question.text for each in pairs.repairs]
+    features, wanted = np.concatenate(tables), np.array(targets)
 
     def loss(weights: np.ndarray) -> float:
-        odds = clues @ weights
+        odds = features @ weights
         return float((np.logaddexp(0, odds) - wanted * odds).sum() + _RIDGE * weights[1:] @ weights[1:])
 
-    found = minimize(loss, np.zeros(clues.shape[1])).x.round(2).tolist()
-    return dict(zip(same_question.CLUES, found, strict=True))
+    fitted = minimize(loss, np.zeros(features.shape[1])).x.round(2).tolist()
+    return dict(zip(same_question.LIKENESS.names, fitted, strict=True))
 
 
 def main() -> None:

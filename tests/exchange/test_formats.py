@@ -9,16 +9,14 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from fieldmem_core import InputError
-from fieldmem_core.exchange.formats import columns as keys
-from fieldmem_core.exchange.formats import dispatch as reading
-from fieldmem_core.exchange.formats import source, times
-from fieldmem_core.memories import draft as drafts
+from fieldmem_core.exchange.formats import columns, dispatch, source, times
 from fieldmem_core.values import checks
+from fieldmem_core.values.arguments import ITEM_KEYS
 
 
 def read(content, format, encoding=None):
     data = content.encode() if isinstance(content, str) else content
-    return [item for entry in reading.entries(io.BytesIO(data), format, encoding) for item in entry.items]
+    return [item for entry in dispatch.entries(io.BytesIO(data), format, encoding) for item in entry.items]
 
 
 def said(content, format="json"):
@@ -58,7 +56,7 @@ CLEAN = "text,speaker,importance,verified,Mood\nCafé at nine,Ada,0.5,false,glad
 
 
 def test_every_key_of_add_is_known():
-    assert tuple(keys.NAMES) == drafts.KEYS
+    assert tuple(columns.NAMES) == ITEM_KEYS
 
 
 @pytest.mark.parametrize(

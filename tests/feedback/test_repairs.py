@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldmem_core import FieldMemory, InputError, NotFoundError
-from fieldmem_core.feedback import diagnosis
-from fieldmem_core.feedback import next_attempt as guessing
+from fieldmem_core.feedback import diagnosis, next_attempt
 from fieldmem_core.store.tables import repairs
 from tests.helpers import FACTS, Flaky, fill, ids, stored_bytes
 
@@ -245,7 +244,7 @@ def test_cues(note, found):
 
 @given(st.lists(st.floats(0.01, 1), min_size=6, max_size=15), st.integers(1, 5))
 def test_the_next_set_is_full_and_new(shares, k):
-    chosen = guessing.next_set(np.sort(shares)[::-1], [range(k)], k)
+    chosen = next_attempt.next_set(np.sort(shares)[::-1], [range(k)], k)
     assert len(set(chosen)) == k and chosen != list(range(k))
 
 

@@ -71,7 +71,7 @@ def test_the_cache_keeps_to_its_bound(folder):
     with FieldMemory(folder, cache_mb=1) as memory:
         for number in range(80):
             assert ids(fill(memory.space(str(number))).recall(FACTS["tax"], 1)) == ["tax"]
-        assert 0 < memory._engine.cache.nbytes <= 1 << 20
+        assert 0 < memory._store.cache.nbytes <= 1 << 20
         assert ids(memory.space("0").recall(FACTS["tax"], 1)) == ["tax"]
 
 

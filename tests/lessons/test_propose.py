@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldmem_core import Case, FieldMemory, InputError, Message, Outcome, RecordedCall
-from fieldmem_core.lessons import generalise as abstracting
-from fieldmem_core.lessons import significance as deciding
+from fieldmem_core.lessons import generalise, significance
 from tests.helpers import FACTS, fill, ids, run_python, stored_bytes
 
 pytestmark = pytest.mark.both_back_ends
@@ -113,9 +112,9 @@ def test_error_rates(cases, base, noise, power):
         means = np.tile([base, base + worth], (cases, 1))
         rewards = chance.normal(means, noise) if noise else chance.random(means.shape) < means
         pairs = [(Outcome(a), Outcome(b)) for a, b in rewards]
-        for count in deciding.looks(cases):
-            status = deciding.decide(
-                pairs[:count], deciding.Costs(0, 0, 0.02), 0.1, last=count == cases
+        for count in significance.looks(cases):
+            status = significance.decide(
+                pairs[:count], significance.Costs(0, 0, 0.02), 0.1, last=count == cases
             ).status
             if status != "pending":
                 break
@@ -265,7 +264,7 @@ def test_reflections_take_the_gate_too(folder, reward, kept):
     ],
 )
 def test_particulars_become_slots(lesson, general):
-    assert abstracting.with_slots(lesson) == general
+    assert generalise.with_slots(lesson) == general
 
 
 @pytest.mark.parametrize("gone", ["forget", "erase"])

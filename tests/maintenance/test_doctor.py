@@ -26,7 +26,7 @@ def command(folder, *arguments):
 
 def rows(memory):
     """Every table but those that say what Chroma holds."""
-    with memory._engine.database.read() as db:
+    with memory._store.database.read() as db:
         return {
             name: sorted(map(repr, db.execute(select(table))))
             for name, table in schema.tables.tables.items()
@@ -45,8 +45,8 @@ def test_doctor_embeds_what_has_a_missing_or_torn_vector(folder, chroma):
         fill(memory.space("ada"))
         assert memory.doctor().repaired == []
         if chroma == "to be filled":
-            memory._engine.chroma.restart()
-        with memory._engine.database.write() as db:
+            memory._store.chroma.restart()
+        with memory._store.database.write() as db:
             db.execute(delete(schema.vectors).where(vector_of("tax")))
             db.execute(update(schema.vectors).where(vector_of("soup")).values(data=b"torn!"))
             db.execute(update(schema.vectors).where(vector_of("bike")).values(data=b""))
@@ -61,7 +61,7 @@ def test_doctor_embeds_what_has_a_missing_or_torn_vector(folder, chroma):
 def test_doctor_reports_a_damaged_database_and_leaves_it_alone(folder):
     with opened(folder) as memory:
         fill(memory.space("ada"))
-        with memory._engine.database.read() as db:
+        with memory._store.database.read() as db:
             page = db.exec_driver_sql("SELECT rootpage FROM sqlite_master WHERE name = 'vectors'").scalar()
     file = folder / "fieldmem.sqlite3"
     data = bytearray(file.read_bytes())
@@ -80,21 +80,21 @@ def test_an_interrupted_reembedding_resumes(folder):
     with opened(folder) as memory:
         memory.space("ada").add_many([{"id": id, "text": text} for id, text in texts.items()])
     memory = FieldMemory(folder, reembed=True)
-    memory._engine._worker.stop()  # what follows is all that a killed process would have done
+    memory._store.worker.stop()  # what follows is all that a killed process would have done
     with pytest.raises(KeyboardInterrupt):
         memory.doctor(progress=interrupt)
     left = memory.stats().unembedded
-    memory._engine.database.close()
-    memory._engine.chroma.close()
+    memory._store.database.close()
+    memory._store.chroma.close()
     assert 0 < left < len(texts)
-    with FieldMemory(folder) as memory, memory._engine.database.write() as db:
+    with FieldMemory(folder) as memory, memory._store.database.write() as db:
         # Embedding it a second time would remove the mark.
         db.execute(update(schema.vectors).where(vector_of("m0")).values(data=MARK))
     assert command(folder, "doctor", "--reembed") == "The store is sound.\n"
     with FieldMemory(folder) as memory:
         assert memory.stats().unembedded == 0 and count_in_chroma(memory) == len(texts)
         assert ids(memory.space("ada").recall("Do I have pets?", 1)) == ["parrot"]
-        with memory._engine.database.read() as db:
+        with memory._store.database.read() as db:
             assert db.scalar(select(schema.vectors.c.data).where(vector_of("m0"))) == MARK
 
 
@@ -166,7 +166,7 @@ def test_move_carries_every_row_to_the_servers(folder, postgres, chroma_server):
         ]
 
     def newest_key(memory):
-        with memory._engine.database.read() as db:
+        with memory._store.database.read() as db:
             return db.scalar(select(func.max(schema.records.c.key)))
 
     postgres.empty()
@@ -212,7 +212,7 @@ def test_after_compact_a_forgotten_vector_is_in_no_file(folder):
         ada = fill(memory.space("ada"))
         ada.add_many([{"text": f"note {n}"} for n in range(1000)])  # enough for Chroma to write its index
         memory.flush()
-        with memory._engine.database.read() as db:
+        with memory._store.database.read() as db:
             vector = db.scalar(select(schema.vectors.c.data).where(vector_of("tax")))
         ada.forget("tax")
         memory.flush()

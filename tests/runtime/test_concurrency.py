@@ -4,6 +4,7 @@ import os
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -87,7 +88,10 @@ def test_workers_forked_from_a_memory_in_use_work_and_exit(folder):
 
 def test_closing_leaves_no_thread_and_no_file_open(folder):
     def held():
-        links = [os.path.realpath(entry) for entry in Path("/dev/fd").iterdir()]
+        links = []
+        for entry in Path("/dev/fd").iterdir():
+            with suppress(FileNotFoundError):  # another thread has closed it meanwhile
+                links.append(os.path.realpath(entry))
         ours = {thread for thread in threading.enumerate() if thread.name.startswith("fieldmem")}
         return ours, [link for link in links if str(folder) in link]
 

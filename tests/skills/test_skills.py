@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 
 from fieldmem_core import FieldMemory
 from fieldmem_core.errors import InputError
-from fieldmem_core.skills import alignment, clusters
-from fieldmem_core.skills import refine as maturing
+from fieldmem_core.skills import alignment, clusters, refine
 from fieldmem_core.skills.procedure import Procedure
 from fieldmem_core.skills.steps import ParsedEpisode, parse
 from fieldmem_core.values.records import Episode
@@ -180,7 +179,7 @@ def test_a_failing_embedder_is_reported_and_the_next_call_catches_up(folder):
 
 
 def test_pems_is_defined_for_one_word():
-    assert 0 < maturing.pems(1, 1, 0) <= 1
+    assert 0 < refine.pems(1, 1, 0) <= 1
 
 
 def runs_of(episodes):
@@ -204,5 +203,5 @@ def test_any_episodes_are_each_in_one_group_that_aligns(episodes):
     groups = clusters.cluster(runs)
     assert sorted(run.episode.id for group in groups for run in group) == [run.episode.id for run in runs]
     for group in (*groups, runs):
-        for agreement in maturing.AGREEMENTS:
+        for agreement in refine.AGREEMENTS:
             assert alignment.align(group, agreement).steps

@@ -22,7 +22,7 @@ def all_are_recalled(memory, texts):
 
 
 def count_in_chroma(memory):
-    chroma = memory._engine.chroma
+    chroma = memory._store.chroma
     with chroma._alone(5), chroma._collection(chroma._sound_name(), writing=False) as collection:
         return len(collection.get(include=["embeddings"])["embeddings"])
 
@@ -101,7 +101,7 @@ def test_a_disk_that_fills_up_under_chroma_alone(folder):
         from tests.helpers import by_words, fill
         with FieldMemory(sys.argv[1], embedder=by_words) as memory:
             fill(memory.space("ada"))
-            memory._engine.database.scrub()  # empties the log, so that SQL's writes fit
+            memory._store.database.scrub()  # empties the log, so that SQL's writes fit
             resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, resource.RLIM_INFINITY))
             try:
                 memory.flush()

@@ -34,6 +34,6 @@ def _recall(folder: Path, calls: int) -> tuple[float, float]:
     times = interleave(
         {memory: lambda _, m=memory: m.space("cold").recall(next(questions)) for memory in (cold, warm)},
         1 + calls,
-        settle=lambda _: cold._engine.cache.clear(),
+        settle=lambda _: cold._store.cache.clear(),
     )
     return median(times[cold][1:]), median(times[warm][1:])

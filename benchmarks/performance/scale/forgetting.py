@@ -30,7 +30,7 @@ def measure(memories: int) -> None:
 
 def _forget(folder: Path) -> float:
     memory = stores.opened(folder)
-    memory._engine._worker.stop()  # or it would start to fill Chroma meanwhile
+    memory._store.worker.stop()  # or it would start to fill Chroma meanwhile
     space = memory.space(stores.name(0))
     id = next(f"m{n}" for n in range(stores.SMALL_SPACE) if space.get(f"m{n}"))
     start = time.perf_counter()

@@ -25,5 +25,5 @@ def _recall(folder: Path, hold_limit: int) -> list[str]:
     memory = stores.opened(folder, hold_limit=hold_limit)
     space, questions, start = memory.space(stores.name(0)), synthetic.questions(1 + _WARM), resident_mb()
     first, *warm = interleave({"recall": lambda n: space.recall(questions[n])}, len(questions))["recall"]
-    sizes = resident_mb() - start, resident_mb(peak=True) - start, memory._engine.cache.nbytes / 2**20
+    sizes = resident_mb() - start, resident_mb(peak=True) - start, memory._store.cache.nbytes / 2**20
     return figures(first / 1000, float(np.median(warm)), max(warm), *sizes)

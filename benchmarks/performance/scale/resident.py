@@ -28,4 +28,4 @@ def _sweep(folder: Path, bound: int) -> list[str]:
     for name, question in zip(names, questions, strict=True):
         assert memory.space(name).recall(question)
     each, above = 1000 * (time.perf_counter() - began) / len(names), resident_mb(peak=True) - start
-    return [f"{bound:,}", *figures(start, above, above / bound, memory._engine.cache.nbytes / 2**20, each)]
+    return [f"{bound:,}", *figures(start, above, above / bound, memory._store.cache.nbytes / 2**20, each)]

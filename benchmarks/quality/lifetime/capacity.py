@@ -87,9 +87,8 @@ def _a_second_later(question: Question) -> Question:
 
 def _salience(memory: FieldMemory, history: History) -> np.ndarray:
     memory.space("whole").add_many(history.items)
-    with memory._engine.cache.view("whole") as view:
-        assert view is not None
-        return salience(view.arrays)[np.argsort(view.arrays["key"])]
+    with memory.space("whole")._handle.view() as view:
+        return salience(view.index)[np.argsort(view.index["key"])]
 
 
 def _report(title: str, results: dict[str, dict[str, list[float]]]) -> None:

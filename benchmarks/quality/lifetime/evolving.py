@@ -66,7 +66,7 @@ def gaps(_data: Path) -> None:
     rows = []
     for label, gap in GAPS.items():
         with scratch_memory() as memory:
-            memory._engine._worker.stop()  # or embedding would compete for the cores
+            memory._store.worker.stop()  # or embedding would compete for the cores
             memory.space("s").add_many(
                 {"text": "note", "thread": str(n // 50), "at": start} for n in range(STORED_SIZE)
             )
