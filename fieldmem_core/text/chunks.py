@@ -10,7 +10,9 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
 def sentences(text: str) -> list[str]:
-    return [part for raw in _SENTENCE_END.split(text) if (part := raw.strip())]
+    """Split at the ends of sentences and of lines. The parts are stripped, and none is empty."""
+    parts = (part.strip() for part in _SENTENCE_END.split(text))
+    return [part for part in parts if part]
 
 
 def chunks(text: str, size: int = CHUNK_BYTES) -> list[str]:
@@ -18,28 +20,33 @@ def chunks(text: str, size: int = CHUNK_BYTES) -> list[str]:
     if len(text.encode()) <= size:
         return [text.strip()]
     packed: list[list[str]] = []
-    room = -1
+    room = -1  # bytes left in the last chunk; negative, so that the first piece opens one
     for sentence in sentences(text):
-        for piece in _cut(sentence, size):
+        for piece in _split_long_sentence(sentence, size):
             length = len(piece.encode())
             if length > room:
                 packed.append([])
                 room = size
             packed[-1].append(piece)
-            room -= length + 1
+            room -= length + 1  # and the space that joins it to the next
     return [" ".join(pieces) for pieces in packed]
 
 
-def _cut(sentence: str, size: int) -> Iterator[str]:
-    """Split an overlong sentence at spaces, or between characters where it has none."""
+def _split_long_sentence(sentence: str, size: int) -> Iterator[str]:
+    """Pieces of at most `size` bytes, split at spaces, or between characters where there are none."""
     data = sentence.encode()
     start = 0
     while len(data) - start > size:
         end = data.rfind(b" ", start + size // 2, start + size)
         if end < 0:
             end = start + size
-            while data[end] & 0xC0 == 0x80:  # inside a character
+            while _is_continuation_byte(data[end]):
                 end -= 1
         yield data[start:end].decode().strip()
         start = end
     yield data[start:].decode().strip()
+
+
+def _is_continuation_byte(byte: int) -> bool:
+    """In UTF-8, every byte of a character but the first has the form 10xxxxxx."""
+    return byte & 0b1100_0000 == 0b1000_0000

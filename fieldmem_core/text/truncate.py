@@ -1,4 +1,7 @@
-"""Making things fit by search, since no tokenizer is sure to count the parts as it counts the whole."""
+"""Shorten a text to a budget of tokens.
+
+The size is found by search, since no tokenizer is sure to count the parts as it counts the whole.
+"""
 
 from collections.abc import Callable
 
@@ -8,29 +11,40 @@ _LONGEST_TOKEN = 16  # characters; more text than this for each token of the bud
 
 
 def largest(limit: int, fits: Callable[[int], bool]) -> int:
-    """The largest size from 1 to `limit` that was seen to fit, or 0."""
-    if limit < 1 or fits(limit):
-        return max(limit, 0)
-    low, high = 0, limit
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if fits(middle) else (low, middle)
-    return low
+    """By bisection, the largest size from 1 to `limit` that was seen to fit, or 0."""
+    if limit < 1:
+        return 0
+    if fits(limit):
+        return limit
+    fitting = 0
+    too_large = limit
+    while too_large - fitting > 1:
+        middle = (fitting + too_large) // 2
+        if fits(middle):
+            fitting = middle
+        else:
+            too_large = middle
+    return fitting
 
 
 def shorten(text: str, size: int) -> str:
-    """At most `size` characters of the text. Its middle goes, since a question often comes last."""
+    """At most `size` characters of the text, and an ellipsis where the rest was.
+
+    It is the middle that goes, since a question often comes last.
+    """
     if len(text) <= size:
         return text
     tail = size // 3
-    return f"{text[: size - tail]} … {text[len(text) - tail :]}"
+    head = size - tail
+    return f"{text[:head]} … {text[len(text) - tail :]}"
 
 
 def fit(render: Callable[[int], str], size: int, budget: int, count: CountTokens) -> str:
-    """`render(n)` for the largest n up to `size` that keeps to the budget, or nothing."""
+    """`render(n)` for the largest n up to `size` that keeps to `budget` tokens, or "" if none does."""
     best = largest(longest_worth_trying(size, budget), lambda n: count(render(n)) <= budget)
     return render(best) if best else ""
 
 
 def longest_worth_trying(size: int, budget: int) -> int:
+    """How many of `size` characters could possibly fit into `budget` tokens."""
     return min(size, budget * _LONGEST_TOKEN)
