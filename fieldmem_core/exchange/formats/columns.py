@@ -1,4 +1,4 @@
-"""From keys and columns as people name them, to the keys of `add`."""
+"""From keys and columns as people name them, to the keys of `Space.add`."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from typing import Any
 
 from fieldmem_core.errors import InputError
 
-# Each key with the names that stand in for it, the likeliest first.
+# Each key of `add` with the names that stand in for it, the likeliest first.
 NAMES = {
     "text": ("content", "message", "body"),
     "id": (),
@@ -25,18 +25,25 @@ NAMES = {
     "private": (),
     "supersedes": (),
 }
-_MEANING = {name: key for key, names in NAMES.items() for name in (key, *names)}
+_KEY_BY_NAME = {name: key for key, aliases in NAMES.items() for name in (key, *aliases)}
+
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+# A comma may be the decimal sign, but "1,000" is not accepted: it may mean one or a thousand.
 _NUMBER = re.compile(r"(\d+(\.\d+|,\d\d?)?|0?[.,]\d+)([eE][+-]?\d+)?")  # not 1,000, which is two numbers
+
+_CHECKED_FOR_TYPOS = (*NAMES, "content", "timestamp")
+_NOT_TYPOS = ("context", "threat")  # words in their own right, one letter from "content" and "thread"
+_TYPO_SIMILARITY = 0.8  # difflib's ratio, above which a name is taken for a misspelt key
 
 
 def plain(name: str) -> str:
-    """Created At, createdAt and created_at are one name."""
+    """The name in snake case, so that Created At, createdAt and created_at are one name."""
     return re.sub(r"[\s-]+|(?<=[a-z])(?=At$|Id$)", "_", name.strip()).lower()
 
 
 def meaning(name: str) -> str | None:
-    return _MEANING.get(plain(name))
+    """The key of `add` that this name stands for, if any."""
+    return _KEY_BY_NAME.get(plain(name))
 
 
 def spellings(value: Mapping[str, Any]) -> dict[str, str]:
@@ -48,40 +55,57 @@ def spellings(value: Mapping[str, Any]) -> dict[str, str]:
 
 
 def item(value: Mapping[str, Any]) -> dict[str, Any]:
-    """Known keys under their own names, and all others as metadata. An empty value is no value."""
+    """Known keys under the names that `add` takes, and all others as metadata. An empty value is no value."""
     written = spellings(value)
-    rest = {name: value[key] for name, key in written.items() if value[key] not in (None, "")}
-    if "at" not in rest and all(isinstance(rest.get(name), str) for name in ("date", "time")):
-        rest["date"] = f"{rest['date']} {rest.pop('time')}"
-    made = {}
-    for key, names in NAMES.items():
-        if name := next((name for name in (key, *names) if name in rest), None):
-            made[key] = _typed(key, rest.pop(name))
-    for name in rest:
-        if (meant := _misspelt(name)) and _MEANING[meant] not in made:
+    remaining = {name: value[key] for name, key in written.items() if value[key] not in (None, "")}
+
+    has_date_and_time = isinstance(remaining.get("date"), str) and isinstance(remaining.get("time"), str)
+    if has_date_and_time and "at" not in remaining:
+        time = remaining.pop("time")
+        remaining["date"] = f"{remaining['date']} {time}"
+
+    known = {}
+    for key, aliases in NAMES.items():
+        for name in (key, *aliases):
+            if name in remaining:
+                known[key] = _converted(key, remaining.pop(name))
+                break
+
+    # A misspelt key would otherwise end up in the metadata without a word.
+    for name in remaining:
+        meant = _likely_meant(name)
+        if meant and _KEY_BY_NAME[meant] not in known:
             raise InputError(
                 f"Unknown key {written[name]!r}. Did you mean {meant!r}? If not, rename it to keep it."
             )
-    if "text" not in made and any(_MEANING.get(name) == "text" for name in written):
-        made["text"] = ""
-    return with_metadata(made, {written[name].strip(): each for name, each in rest.items()})
+
+    # An empty text is kept, so that it is reported as empty and not as missing.
+    if "text" not in known and any(_KEY_BY_NAME.get(name) == "text" for name in written):
+        known["text"] = ""
+    metadata = {written[name].strip(): cell for name, cell in remaining.items()}
+    return with_metadata(known, metadata)
 
 
-def with_metadata(made: dict[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:
+def with_metadata(item: dict[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:
+    """The item with `more` added to its metadata. A key that it has with another value is refused."""
     if not more:
-        return made
-    if not isinstance(own := made.get("metadata", {}), dict):
-        raise InputError(f"metadata must be a mapping, not {type(own).__name__}.")
-    for key in more:
-        if own.get(key, more[key]) != more[key]:
+        return item
+    metadata = item.get("metadata", {})
+    if not isinstance(metadata, dict):
+        raise InputError(f"metadata must be a mapping, not {type(metadata).__name__}.")
+    for key, value in more.items():
+        if metadata.get(key, value) != value:
             raise InputError(f"{key!r} stands both in metadata and beside it, with different values.")
     # Sorted, since ids follow from metadata and must not follow from the order of columns.
-    return {**made, "metadata": {**own, **dict(sorted(more.items()))}}
+    return {**item, "metadata": metadata | dict(sorted(more.items()))}
 
 
-def _typed(key: str, value: Any) -> Any:
-    """A cell is always a string. One that does not fit is left for the checks to name."""
-    if key in ("id", "thread") and type(value) is int:
+def _converted(key: str, value: object) -> object:
+    """The value in the type that `add` takes for this key, since a cell of a table is always a string.
+
+    A value that cannot be converted is returned as it is, for the checks of `add` to report.
+    """
+    if key in ("id", "thread") and type(value) is int:  # isinstance would let a bool through
         return str(value)
     if not isinstance(value, str):
         return value
@@ -100,12 +124,17 @@ def _typed(key: str, value: Any) -> Any:
 
 
 @lru_cache(1024)
-def _misspelt(name: str) -> str | None:
-    """Strict, because `player`, `title` and `idx` are columns in their own right."""
-    if name in _MEANING:
+def _likely_meant(name: str) -> str | None:
+    """The known name of which this is probably a misspelling, if any.
+
+    The test is strict, because `player`, `title` and `idx` are columns in their own right.
+    """
+    if name in _KEY_BY_NAME or name in _NOT_TYPOS:
         return None
-    for key in (*NAMES, "content", "timestamp"):
-        comparable = key[0] == name[:1] and abs(len(key) - len(name)) < 2
-        if comparable and (sorted(key) == sorted(name) or SequenceMatcher(None, key, name).ratio() > 0.8):
-            return None if name in ("context", "threat") else key
+    for known in _CHECKED_FOR_TYPOS:
+        if known[0] != name[:1] or abs(len(known) - len(name)) > 1:
+            continue
+        has_same_letters = sorted(known) == sorted(name)
+        if has_same_letters or SequenceMatcher(None, known, name).ratio() > _TYPO_SIMILARITY:
+            return known
     return None

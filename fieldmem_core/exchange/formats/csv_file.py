@@ -1,75 +1,105 @@
-"""CSV: a row for each memory, under a header."""
+"""CSV: a row for each memory, under a header. The delimiter and the header's line are found by trial."""
 
 import csv
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
 
 from fieldmem_core.errors import InputError
-from fieldmem_core.exchange.formats import columns as keys
-from fieldmem_core.exchange.formats import source
+from fieldmem_core.exchange.formats import columns, source
 from fieldmem_core.values import checks
 
 _DELIMITERS = ",;\t|"
-_TOP = 30  # lines in which the header is looked for
-_MAX_HEADER = 100_000  # characters
+_HEADER_SEARCH_LINES = 30  # a title or a note may stand above the header
+_MAX_HEADER_CHARACTERS = 100_000
+_CODE_FENCE = ["```"]  # the last row of a table that was pasted from a chat
+
+
+class _Header(NamedTuple):
+    """A line that may be the header, if it is split at this delimiter."""
+
+    position: int
+    """Among the file's lines, from 0."""
+    delimiter: str
+    known_columns: int
+    all_columns: int
 
 
 def read(parts: source.Lines) -> source.Objects:
+    """Each row as an object, with the header's cells as its keys."""
     # The limit is the whole process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), checks.MAX_TEXT))
     lines = source.lines(parts)
-    top: list[tuple[int, str]] = []
-    for each in islice(lines, _TOP):
-        top.append(each)
-        if len(each[1]) > _MAX_HEADER:
-            break
-    if not any(line.strip() for _, line in top):
+    top = _top_lines(lines)
+    if not any(text.strip() for _, text in top):
         return
-    first, delimiter = _header(top)
-    rows = _rows(chain(top[first:], lines), delimiter)
-    line, header = next(rows)
-    names = [name or f"column {number}" for number, name in enumerate(header, 1)]
+    header = _find_header(top)
+    rows = _rows(chain(top[header.position :], lines), header.delimiter)
+
+    line, header_cells = next(rows)
+    names = [name or f"column {number}" for number, name in enumerate(header_cells, 1)]
     if len(set(names)) < len(names):
         raise InputError(f"Line {line} names a column twice.")
+
     for line, cells in rows:
         if any(cells[len(names) :]):
             raise InputError(
                 f"Line {line} has {len(cells)} cells under {len(names)} columns. "
-                f"Put quotes around a text that holds {delimiter!r}."
+                f"Put quotes around a text that holds {header.delimiter!r}."
             )
-        if any(cells) and cells not in (header, ["```"]):  # joined files, or a table pasted from a chat
-            yield line, dict(zip(names, [*cells, *[""] * (len(names) - len(cells))], strict=False))
+        # Files that were joined repeat their header.
+        if any(cells) and cells not in (header_cells, _CODE_FENCE):
+            yield line, dict(zip_longest(names, cells[: len(names)], fillvalue=""))
 
 
-def _header(top: Sequence[tuple[int, str]]) -> tuple[int, str]:
-    """The line and the delimiter that give a column of text, and the most known columns."""
-    found = []
-    for index, (_, line) in enumerate(top):
+def _top_lines(lines: source.Lines) -> list[source.Line]:
+    """Take the lines in which to look for the header. A very long one is the last, to bound the memory."""
+    top = []
+    for number, text in islice(lines, _HEADER_SEARCH_LINES):
+        top.append((number, text))
+        if len(text) > _MAX_HEADER_CHARACTERS:
+            break
+    return top
+
+
+def _find_header(top: Sequence[source.Line]) -> _Header:
+    """Of the lines and delimiters that give a column of text, the one with the most known columns."""
+    candidates = []
+    for position, (_, text) in enumerate(top):
         for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line[:_MAX_HEADER]], delimiter=delimiter, skipinitialspace=True), [])
-            names = {keys.meaning(cell) for cell in cells}
-            if "text" in names:
-                found.append(((len(names - {None}), -index, len(cells)), index, delimiter))
-    if not found:
+            reader = csv.reader([text[:_MAX_HEADER_CHARACTERS]], delimiter=delimiter, skipinitialspace=True)
+            cells = next(reader, [])
+            known = {columns.meaning(cell) for cell in cells} - {None}
+            if "text" in known:
+                candidates.append(_Header(position, delimiter, len(known), len(cells)))
+    if not candidates:
         raise InputError(
-            f"Line 1: there is no header with a column named text or content in the first {_TOP} lines."
+            "Line 1: there is no header with a column named text or content "
+            f"in the first {_HEADER_SEARCH_LINES} lines."
         )
-    return max(found, key=lambda each: each[0])[1:]
+    return max(candidates, key=lambda header: (header.known_columns, -header.position, header.all_columns))
 
 
 def _rows(lines: source.Lines, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    start = size = 0
+    """Each row's first line, and its cells. A row with a quoted cell may span many lines."""
+    first_line = 0  # of the row that is being read; 0 between rows
+    size = 0
 
-    def counted() -> Iterator[str]:
-        nonlocal start, size
-        for number, line in lines:
-            start, size = start or number, size + len(line)
-            source.check_size(size, start)
-            yield line
+    def size_checked_lines() -> Iterator[str]:
+        nonlocal first_line, size
+        for number, text in lines:
+            if not first_line:
+                first_line = number
+            size += len(text)
+            source.check_size(size, first_line)
+            yield text
 
     try:
-        for cells in csv.reader(counted(), delimiter=delimiter, skipinitialspace=True, strict=True):
-            yield start, [cell.strip() for cell in cells]
-            start = size = 0
+        for cells in csv.reader(
+            size_checked_lines(), delimiter=delimiter, skipinitialspace=True, strict=True
+        ):
+            yield first_line, [cell.strip() for cell in cells]
+            first_line = 0
+            size = 0
     except csv.Error as error:
-        raise InputError(f"Line {start} is not CSV: {error}. Check its quotes.") from error
+        raise InputError(f"Line {first_line} is not CSV: {error}. Check its quotes.") from error

@@ -1,9 +1,9 @@
-"""JSON: a list of objects, of which one is held at a time, or objects that follow one another."""
+"""JSON: a list of objects, or objects that follow one another. Only one is held in memory at a time."""
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import ijson
 
@@ -11,89 +11,130 @@ from fieldmem_core.errors import InputError
 from fieldmem_core.exchange.formats import source
 
 _ESCAPE = re.compile(
+    # An escaped backslash or a whole surrogate pair, which are matched only to be passed over;
     r"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w"
+    # an escape that the end of the piece may have cut short;
     r"|(?P<cut>(?:u\w{0,3}|ud[89ab]\w\w(?:\\(?:u\w{0,3})?)?)?\Z)"
+    # or half of a surrogate pair.
     r"|(?P<half>ud[89a-f][0-9a-f]{2}))",
     re.IGNORECASE,
 )
 
 
+class _ParsedPiece(NamedTuple):
+    """What the parser made of one piece of the file."""
+
+    line: int
+    characters: int
+    events: list[tuple[str, Any]]
+    """ijson's events, each with its value. The list is reused for the next piece."""
+
+
 def read(parts: source.Lines) -> source.Objects:
-    nest: list[Any] = []
-    key, start, size, listed = "", 0, 0, False
-    for line, length, events in _events(_mended(parts)):
+    """Each outermost object, with the line on which it starts.
+
+    The objects are built here from the parser's events, so that their size and depth are checked on the way.
+    """
+    stack: list[Any] = []  # the dictionaries and lists that are open, outermost first
+    key = ""  # that of the next value, if it goes into a dictionary
+    first_line = 0  # of the object that is being built
+    size = 0  # characters of that object so far
+    in_outer_list = False
+    for line, characters, events in _parse(_without_lone_surrogates(parts)):
         for event, value in events:
             if event == "map_key":
-                if (key := value) in nest[-1]:
+                key = value
+                if key in stack[-1]:
                     raise InputError(f"Line {line}: the key {key!r} stands twice.")
             elif event in ("end_map", "end_array"):
-                if not nest:
-                    listed = False
-                elif (ended := nest.pop()) is not None and not nest:
+                if not stack:
+                    in_outer_list = False
+                    continue
+                closed = stack.pop()
+                if not stack:
                     size = 0
-                    yield start, ended
-            elif nest:
-                _put(nest, key, event, value)
-                if len(nest) > source.MAX_NESTING:
+                    yield first_line, closed
+            elif stack:
+                _add_value(stack, key, event, value)
+                if len(stack) > source.MAX_NESTING:
                     raise source.too_deep(line)
-            elif event == "start_array" and not listed:
-                listed = True
+            elif event == "start_array" and not in_outer_list:
+                in_outer_list = True
+            elif event == "start_map":
+                first_line = line
+                stack.append({})
             else:
-                start = line
-                nest.append(source.as_object({} if event == "start_map" else value, line))
-        source.check_size(size, start if nest else line)
-        size += length
+                raise source.not_an_object(line)
+        # The piece is counted after the check, because it may hold many small objects and not one large one.
+        source.check_size(size, first_line if stack else line)
+        size += characters
 
 
-def _put(nest: list[Any], key: str, event: str, value: Any) -> None:
-    if opens := event.startswith("start"):
-        value = {} if event == "start_map" else []
-    elif isinstance(value, Decimal):  # ijson's own floats come with a limit on whole numbers
+def _add_value(stack: list[Any], key: str, event: str, value: object) -> None:
+    """Put the event's value into the innermost open container. A new container is also opened."""
+    parent = stack[-1]
+    if event == "start_map":
+        value = {}
+        stack.append(value)
+    elif event == "start_array":
+        value = []
+        stack.append(value)
+    elif isinstance(value, Decimal):  # ijson can give floats itself, but then it limits whole numbers
         value = float(value)
-    if isinstance(nest[-1], dict):
-        nest[-1][key] = value
+    if isinstance(parent, dict):
+        parent[key] = value
     else:
-        nest[-1].append(value)
-    if opens:
-        nest.append(value)
+        parent.append(value)
 
 
-def _mended(parts: source.Lines) -> source.Lines:
-    """Chats hold halves of emoji, on which ijson fails. An escape that a piece cuts waits for the next."""
-    held = ""
+def _without_lone_surrogates(parts: source.Lines) -> source.Lines:
+    """Replace each half of an emoji by U+FFFD. Chats hold such halves, and ijson fails on them."""
+    carried = ""  # an escape that the last piece cut short, and that waits for the next
 
-    def mend(escape: re.Match[str]) -> str:
-        nonlocal held
+    def replacement(escape: re.Match[str]) -> str:
+        nonlocal carried
         if escape.lastgroup == "cut":
-            held = escape[0]
+            carried = escape[0]
             return ""
-        return "\ufffd" if escape["half"] else escape[0]
+        if escape["half"]:
+            return "\ufffd"
+        return escape[0]
 
     line = 1
     for line, piece in parts:
-        whole, held = held + piece, ""
-        yield line, _ESCAPE.sub(mend, whole)
-    yield line, held
+        text = carried + piece
+        carried = ""
+        yield line, _ESCAPE.sub(replacement, text)
+    yield line, carried
 
 
-def _events(parts: source.Lines) -> Iterator[tuple[int, int, list[tuple[str, Any]]]]:
-    """For each piece: its line, its length and what was parsed. Fed so, the parser's faults have a line."""
+def _parse(parts: source.Lines) -> Iterator[_ParsedPiece]:
+    """Feed the parser a piece at a time, so that its errors can be given a line."""
     events = ijson.sendable_list()
     parser = ijson.basic_parse_coro(events, multiple_values=True)
-    line, empty = 1, True
+    line = 1
+    is_blank = True
     try:
         for line, piece in parts:
-            if piece:  # nothing would mean the end
+            if piece:  # the parser would take an empty piece for the end of the file
                 parser.send(piece.encode())
-            empty = empty and not piece.strip()
-            yield line, len(piece), events
+            is_blank = is_blank and not piece.strip()
+            yield _ParsedPiece(line, len(piece), events)
             events.clear()
-        if not empty:
+        if not is_blank:  # the parser would call a blank file incomplete
             parser.close()
-        yield line, 0, events
+        yield _ParsedPiece(line, 0, events)
     except InputError:
-        raise
+        raise  # it is a ValueError too, and already names its line
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
-        said = error.args[0] if isinstance(error, ijson.JSONError) else "a string or number is malformed"
-        cause = said.decode(errors="replace") if isinstance(said, bytes) else str(said)
-        raise InputError(f"Line {line} is not JSON: {cause.splitlines()[0].rstrip('.')}.") from error
+        raise InputError(f"Line {line} is not JSON: {_cause(error)}.") from error
+
+
+def _cause(error: Exception) -> str:
+    """The parser's complaint, in one line and without a full stop."""
+    if not isinstance(error, ijson.JSONError):
+        return "a string or number is malformed"
+    message = error.args[0]
+    if isinstance(message, bytes):
+        message = message.decode(errors="replace")
+    return str(message).splitlines()[0].rstrip(".")

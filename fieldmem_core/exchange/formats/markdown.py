@@ -1,98 +1,140 @@
 """Markdown: a memory for each paragraph, list or block of code, led by the headings above it."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain, dropwhile, islice
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
 
 import yaml
 
 from fieldmem_core.errors import InputError
-from fieldmem_core.exchange.formats import columns as keys
-from fieldmem_core.exchange.formats import source
+from fieldmem_core.exchange.formats import columns, source
 from fieldmem_core.exchange.formats.plain import Paragraph
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
-_UNDERLINE = re.compile(r"={3,}|-{3,}")
-_RULE = re.compile(r"[-*_ ]{3,}")
-_FENCE = re.compile(r"(`{3,})[^`]*|(~{3,}).*")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d\b")
-_MAX_FRONT = 200  # lines
+_UNDERLINE = re.compile(r"={3,}|-{3,}")  # makes a heading of the line above it
+_RULE = re.compile(r"[-*_ ]{3,}")  # a horizontal line
+_FENCE = re.compile(r"(`{3,})[^`]*|(~{3,}).*")  # opens a block of code
+_DAY = re.compile(r"\d{4}-\d\d-\d\d\b")  # at the start of a heading, as in a diary
+_YAML_KEY = re.compile(r"\s*[\w-]+( \w+)?:")
+
+_FRONT_MATTER_MARK = "---"  # the line before it and the line after it
+_MAX_FRONT_MATTER_LINES = 200
+
+
+class _Block(NamedTuple):
+    """A heading, or a paragraph, list or block of code."""
+
+    line: int
+    text: str
+    level: int = 0
+    """From 1 to 6 for a heading, and 0 for anything else."""
 
 
 def read(parts: source.Lines) -> source.Objects:
-    front, lines = _front_matter(dropwhile(lambda each: not each[1].strip(), source.lines(parts)))
-    path: list[tuple[int, str]] = []
-    bare = 0  # the line of a heading that has nothing under it yet
-
-    def item(*text: str) -> dict[str, Any]:
-        titles = [title for _, title in path]
-        days = [day[0] for title in titles if (day := _DAY.match(title))]
-        dated = {"at": days[-1]} if days else {}
-        return {**front, **dated, "text": "\n".join([" > ".join(titles), *text]).strip()}
-
-    for number, level, text in _blocks(lines):
-        if not level:
-            yield number, item(text)
-        else:
-            if bare and level <= path[-1][0]:
-                yield bare, item()
-            path = [*(each for each in path if each[0] < level), (level, text)]
-        bare = number if level else 0
-    if bare:
-        yield bare, item()
+    """An object for each block. A heading with nothing under it is a memory of its own."""
+    defaults, lines = _split_front_matter(source.lines(parts))
+    headings: list[_Block] = []  # those that the present block stands under, outermost first
+    empty_heading: _Block | None = None  # the last heading, as long as nothing has followed it
+    for block in _blocks(lines):
+        if not block.level:
+            yield block.line, _item(defaults, headings, block.text)
+            empty_heading = None
+            continue
+        if empty_heading and block.level <= empty_heading.level:
+            yield empty_heading.line, _item(defaults, headings, "")
+        headings = [heading for heading in headings if heading.level < block.level]
+        headings.append(block)
+        empty_heading = block
+    if empty_heading:
+        yield empty_heading.line, _item(defaults, headings, "")
 
 
-def _blocks(lines: source.Lines) -> Iterator[tuple[int, int, str]]:
-    """Each with its line, and its level if it is a heading."""
-    paragraph, fence = Paragraph(), ""
+def _item(defaults: source.JsonObject, headings: Sequence[_Block], text: str) -> source.JsonObject:
+    """The text, led by its headings. The innermost heading that opens with a date gives it its date."""
+    item = dict(defaults)
+    for heading in headings:
+        if day := _DAY.match(heading.text):
+            item["at"] = day[0]
+    path = " > ".join(heading.text for heading in headings)
+    item["text"] = f"{path}\n{text}".strip()
+    return item
 
-    def ended(level: int = 0) -> list[tuple[int, int, str]]:
-        return [(number, level, item["text"]) for number, item in paragraph.take()]
+
+def _blocks(lines: source.Lines) -> Iterator[_Block]:
+    paragraph = Paragraph()
+    fence = ""  # the marks that opened the present block of code, if there is one
+
+    def end_paragraph(level: int = 0) -> Iterator[_Block]:
+        for first_line, item in paragraph.take():
+            yield _Block(first_line, item["text"], level)
 
     for number, line in lines:
-        bare = line.strip()
+        stripped = line.strip()
         if fence:
             paragraph.add(number, line)
-            fence = "" if bare.startswith(fence) and not bare.strip(fence[0]) else fence
-        elif heading := _HEADING.fullmatch(line.rstrip()):
-            yield from ended()
-            yield number, len(heading[1]), heading[2]
-        elif len(paragraph.lines) == 1 and _UNDERLINE.fullmatch(bare):
-            yield from ended(1 if bare[0] == "=" else 2)
-        elif not bare or _RULE.fullmatch(bare):
-            yield from ended()
+            if stripped.startswith(fence) and not stripped.strip(fence[0]):
+                fence = ""
+            continue
+        if heading := _HEADING.fullmatch(line.rstrip()):
+            yield from end_paragraph()
+            yield _Block(number, heading[2], level=len(heading[1]))
+        elif len(paragraph.lines) == 1 and _UNDERLINE.fullmatch(stripped):
+            yield from end_paragraph(level=1 if stripped[0] == "=" else 2)
+        elif not stripped or _RULE.fullmatch(stripped):
+            yield from end_paragraph()
         else:
             paragraph.add(number, line)
-            fence = (opening[1] or opening[2]) if (opening := _FENCE.fullmatch(bare)) else ""
-    yield from ended()
+            if opening := _FENCE.fullmatch(stripped):
+                fence = opening[1] or opening[2]
+    yield from end_paragraph()
 
 
-def _front_matter(lines: source.Lines) -> tuple[dict[str, Any], source.Lines]:
-    """What holds for every memory of the file, and the remaining lines."""
-    top = list(islice(lines, 1))
-    if not top or top[0][1].strip() != "---":
+def _split_front_matter(lines: source.Lines) -> tuple[source.JsonObject, source.Lines]:
+    """The date and the metadata that hold for every memory of the file, and the remaining lines."""
+    top = _take_top(lines)
+    values = _parse_front_matter(top)
+    if values is None:
         return {}, chain(top, lines)
-    start, size = top[0][0], 0
-    for each in islice(lines, _MAX_FRONT):
-        top.append(each)
-        source.check_size(size := size + len(each[1]), start)
-        if each[1].strip() == "---":
+    date_keys = [key for key in values if columns.meaning(key) == "at"]
+    date = values.pop(date_keys[0]) if date_keys else None
+    return {"at": date, "metadata": values}, lines
+
+
+def _take_top(lines: source.Lines) -> list[source.Line]:
+    """Take the first line that is not blank and, if it may open front matter, those up to the closing one."""
+    not_blank = ((number, text) for number, text in lines if text.strip())
+    top = list(islice(not_blank, 1))
+    if not top:
+        return []
+    first_line, first_text = top[0]
+    if first_text.strip() != _FRONT_MATTER_MARK:
+        return top
+    size = 0
+    for number, text in islice(lines, _MAX_FRONT_MATTER_LINES):
+        top.append((number, text))
+        size += len(text)
+        source.check_size(size, first_line)
+        if text.strip() == _FRONT_MATTER_MARK:
             break
-    written = "".join(line for _, line in top[1:-1])
-    if top[-1][1].strip() != "---" or not re.match(r"\s*[\w-]+( \w+)?:", written):
-        return {}, chain(top, lines)  # a rule, not front matter
+    return top
+
+
+def _parse_front_matter(top: Sequence[source.Line]) -> source.JsonObject | None:
+    """The keys and values in these lines, or None if they are ordinary text, perhaps under a rule."""
+    texts = [text for _, text in top]
+    written = "".join(texts[1:-1])
+    if not _YAML_KEY.match(written) or texts[-1].strip() != _FRONT_MATTER_MARK:
+        return None
+    first_line, _ = top[0]
     try:
         # Aliases can make a few lines stand for gigabytes.
         if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(written)):
-            raise InputError(f"Line {start}: the front matter has a YAML alias; write its value out.")
+            raise InputError(f"Line {first_line}: the front matter has a YAML alias; write its value out.")
         values = yaml.load(written, yaml.BaseLoader)  # strings only: dates are read as everywhere else
     except yaml.YAMLError as error:
         cause = getattr(error, "problem", "it holds a control character")
-        raise InputError(f"Line {start}: the front matter is not YAML: {cause}.") from error
+        raise InputError(f"Line {first_line}: the front matter is not YAML: {cause}.") from error
     except RecursionError as error:
-        raise source.too_deep(start) from error
-    if not isinstance(values, dict):
-        return {}, chain(top, lines)
-    when = next((key for key in values if keys.meaning(key) == "at"), None)
-    return {"at": values.pop(when, None), "metadata": values}, lines
+        raise source.too_deep(first_line) from error
+    return values if isinstance(values, dict) else None
