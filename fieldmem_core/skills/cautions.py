@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from fieldmem_core.skills.procedure import Procedure
 from fieldmem_core.skills.steps import ParsedEpisode, Step, stems
 
-_COMMON = 0.25  # share of the failures that a caution must speak for
-_RARE = 0.1  # share of the successes that may take an action which is warned of
-_CHARACTERS = 160
+_MIN_FAILURE_SHARE = 0.25  # of the failures, that a caution about a step must speak for
+_MAX_SUCCESS_SHARE = 0.1  # of the successes, that may take an action which is warned of
+_QUOTED_CHARACTERS = 160
 
 
 def cautions(
@@ -16,24 +16,58 @@ def cautions(
 ) -> list[str]:
     """At most three: the step most often missed, the action that marks failures, and the usual outcome."""
     found = []
-    reached = (procedure.reached(run) for run in failures)
-    missed = Counter(procedure.steps[n] for n in reached if n < len(procedure.steps))
-    usual = Counter(action for run in successes for action in {step.action for step in run.steps})
-    strays = Counter(
-        name
-        for run in failures
-        for name in dict.fromkeys(_name(s) for s in run.steps if usual[s.action] <= _RARE * len(successes))
-    )
-    for counts, verb in ((missed, "missed"), (strays, "tried")):
-        for what, count in counts.most_common(1):
-            if count >= _COMMON * len(failures):
-                found.append(f'{count} of {len(failures)} failures {verb} "{what[:_CHARACTERS]}"')
-    outcomes = Counter(" ".join(text.split()) for run in reversed(failures) if (text := run.episode.outcome))
-    return [*found, *(f'a failure ended with "{text[:_CHARACTERS]}"' for text, _ in outcomes.most_common(1))]
+    counts_by_verb = {
+        "missed": _missed_steps(procedure, failures),
+        "tried": _stray_actions(successes, failures),
+    }
+    for verb, counts in counts_by_verb.items():
+        for step, count in counts.most_common(1):
+            if count >= _MIN_FAILURE_SHARE * len(failures):
+                found.append(f'{count} of {len(failures)} failures {verb} "{step[:_QUOTED_CHARACTERS]}"')
+    for outcome, _ in _outcomes(failures).most_common(1):
+        found.append(f'a failure ended with "{outcome[:_QUOTED_CHARACTERS]}"')
+    return found
 
 
-def _name(step: Step) -> str:
-    """The action as it was written, without its arguments."""
+def _missed_steps(procedure: Procedure, failures: Sequence[ParsedEpisode]) -> Counter[str]:
+    """For each step of the procedure, how many failures got as far as that one and did not take it."""
+    missed = Counter[str]()
+    for run in failures:
+        reached = procedure.reached(run)
+        if reached < len(procedure.steps):
+            missed[procedure.steps[reached]] += 1
+    return missed
+
+
+def _stray_actions(successes: Sequence[ParsedEpisode], failures: Sequence[ParsedEpisode]) -> Counter[str]:
+    """For each action that successes seldom take, how many failures took it."""
+    successes_taking = Counter[str]()
+    for run in successes:
+        successes_taking.update({step.action for step in run.steps})
+    limit = _MAX_SUCCESS_SHARE * len(successes)
+    strays = Counter[str]()
+    for run in failures:
+        names = [_action_as_written(step) for step in run.steps if successes_taking[step.action] <= limit]
+        # Each counts once for a run. Unlike a set, a dictionary keeps the order, which breaks ties.
+        for name in dict.fromkeys(names):
+            strays[name] += 1
+    return strays
+
+
+def _outcomes(failures: Sequence[ParsedEpisode]) -> Counter[str]:
+    """How often each outcome was reported. The latest is counted first, so that it wins a tie."""
+    outcomes = Counter[str]()
+    for run in reversed(failures):
+        if run.episode.outcome:
+            outcomes[" ".join(run.episode.outcome.split())] += 1
+    return outcomes
+
+
+def _action_as_written(step: Step) -> str:
+    """The tool's name, or the verb of a step in free text."""
     if not step.tokens:
         return step.action
-    return next((token for token in step.tokens if stems(token)), step.tokens[0]).strip()
+    for token in step.tokens:
+        if stems(token):
+            return token.strip()
+    return step.tokens[0].strip()

@@ -1,4 +1,8 @@
-"""Grouping successful episodes by what was done."""
+"""Group successful episodes by what was done.
+
+An episode is described by weighted features: its actions and the words of its steps. A group's profile is
+the mean of its episodes' features, and groups are merged greedily where their profiles overlap enough.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -7,36 +11,53 @@ from functools import partial
 
 from fieldmem_core.skills.steps import ParsedEpisode, stems
 
-_ALIKE = 0.62  # overlap at which two groups did the same
-_ALIKE_IF_ASKED_ALIKE = 0.3  # the same, for tasks that differ only in their values
-_ARGUMENTS = 0.7  # what a step's words weigh together, against its action
-_TELLING = 0.5  # weight of an action whose absence is more than chance
-_ENOUGH = 3  # episodes, to say that a group always or never does something
-_CANDIDATES = 24  # groups that one is compared with, which keeps the time linear
-_PROFILE = 60  # features
+_MERGE_OVERLAP = 0.62  # at which two groups did the same
+_MERGE_OVERLAP_IF_ASKED_ALIKE = 0.3  # the same, for tasks that differ only in their values
+_MERGE_PASSES = 2  # the second joins groups whose profiles have drawn together in the first
+
+_WORDS_WEIGHT = 0.7  # what a step's words weigh together, against its action
+_MAX_OCCURRENCES = 2  # further repeats of an action in an episode are no features
+
+# Two groups stay apart if one nearly always takes a telling action that the other nearly never does.
+_TELLING_WEIGHT = 0.5  # from this weight on, an action's absence is more than chance
+_TELLING_DIFFERENCE = 0.9  # between the shares of the two groups' episodes that take it
+_MIN_TELLING_RUNS = 3  # in each group, to say that it always or never does something
+
+# These keep the time linear in the number of episodes.
+_MAX_CANDIDATES = 24  # groups that one is compared with
+_MAX_HOLDERS = 4 * _MAX_CANDIDATES  # groups that are looked at for each feature, to find those
+_PROFILE_FEATURES = 60  # only the heaviest are kept
+_PROFILE_REFRESH = 20  # a group of this many episodes gets a new profile only with as many more
 
 Feature = tuple[str, int]
-"""An action and which occurrence of it, or a word and 0."""
+"""An action and which occurrence of it this is, from 1; or a word's stem and `_WORD`."""
+
+_WORD = 0
 
 
 @dataclass(eq=False)
 class _Group:
     runs: list[ParsedEpisode]
     total: dict[Feature, float]
+    """The sum of the runs' features."""
     _profile: dict[Feature, float] = field(default_factory=dict)
+    """Cached; empty when it must be computed anew."""
 
     def absorb(self, other: "_Group") -> None:
         self.runs += other.runs
         for feature, weight in other.total.items():
             self.total[feature] = self.total.get(feature, 0) + weight
-        # A large group's mean hardly moves with one more.
-        if len(self.runs) < 20 or len(other.runs) > 1 or len(self.runs) % 20 == 0:
+        # A large group's mean hardly moves with one more run, so its profile is refreshed only now and then.
+        size = len(self.runs)
+        if size < _PROFILE_REFRESH or size % _PROFILE_REFRESH == 0 or len(other.runs) > 1:
             self._profile = {}
 
     def profile(self) -> dict[Feature, float]:
+        """The mean weight of each of its heaviest features."""
         if not self._profile:
-            heaviest = sorted(self.total.items(), key=lambda pair: (-pair[1], pair[0]))[:_PROFILE]
-            self._profile = {feature: weight / len(self.runs) for feature, weight in heaviest}
+            by_weight = sorted(self.total, key=lambda feature: (-self.total[feature], feature))
+            heaviest = by_weight[:_PROFILE_FEATURES]
+            self._profile = {feature: self.total[feature] / len(self.runs) for feature in heaviest}
         return self._profile
 
 
@@ -45,77 +66,113 @@ def cluster(runs: Sequence[ParsedEpisode]) -> list[list[ParsedEpisode]]:
 
     Runs asked for in the same words are pooled first: their mean shows the procedure without the detours.
     """
-    weights = _weights(runs)
-    spread = Counter(term for run in runs for term in {term for step in run.steps for term in step.terms})
-    asked = defaultdict(list)
+    weights = _action_weights(runs)
+    runs_using = _runs_using_each_term(runs)
+    by_wording = defaultdict(list)
     for run in runs:
-        asked[run.wording].append(_Group([run], _features(run, weights, spread)))
-    groups = [group for each in asked.values() for group in _gather(each, _overlap, _ALIKE_IF_ASKED_ALIKE)]
-    for _ in range(2):  # the second pass joins groups whose means have drawn together
+        by_wording[run.wording].append(_Group([run], _features(run, weights, runs_using)))
+
+    groups = []
+    for asked_alike in by_wording.values():
+        groups += _merge(asked_alike, _overlap, _MERGE_OVERLAP_IF_ASKED_ALIKE)
+    for _ in range(_MERGE_PASSES):
         groups.sort(key=lambda group: -len(group.runs))
-        groups = _gather(groups, partial(_likeness, weights), _ALIKE)
-    order = {run: n for n, run in enumerate(runs)}
-    return [sorted(group.runs, key=order.__getitem__) for group in groups]
+        groups = _merge(groups, partial(_similarity, weights), _MERGE_OVERLAP)
+
+    position = {run: index for index, run in enumerate(runs)}
+    return [sorted(group.runs, key=lambda run: position[run]) for group in groups]
 
 
-def _weights(runs: Sequence[ParsedEpisode]) -> dict[str, float]:
-    """An action that is done over and over is a search; one that tasks ask for by name is the point."""
-    times = Counter(step.action for run in runs for step in run.steps)
-    names = {action: {action, *stems(action)[:1]} for action in times}
-    done, named = Counter[str](), Counter[str]()
+def _action_weights(runs: Sequence[ParsedEpisode]) -> dict[str, float]:
+    """How much each action says about which procedure a run follows, from 0 to 2.
+
+    One that is done over and over is a search, and says little. One that tasks ask for by name is the point.
+    """
+    occurrences = Counter(step.action for run in runs for step in run.steps)
+    # A task names the tool "refund_order" by its first word.
+    names = {action: {action, *stems(action)[:1]} for action in occurrences}
+    runs_taking = Counter[str]()
+    runs_asking = Counter[str]()
     for run in runs:
         for action in {step.action for step in run.steps}:
-            done[action] += 1
-            named[action] += not names[action].isdisjoint(run.task)
-    return {action: (n / times[action]) ** 2 * (1 + named[action] / n) for action, n in done.items()}
+            runs_taking[action] += 1
+            if not names[action].isdisjoint(run.task):
+                runs_asking[action] += 1
+
+    weights = {}
+    for action, taking in runs_taking.items():
+        done_once = taking / occurrences[action]
+        asked_for = runs_asking[action] / taking
+        weights[action] = done_once**2 * (1 + asked_for)
+    return weights
 
 
-def _features(run: ParsedEpisode, weights: dict[str, float], spread: Counter[str]) -> dict[Feature, float]:
-    found: dict[Feature, float] = {}
-    times = Counter[str]()
+def _runs_using_each_term(runs: Sequence[ParsedEpisode]) -> Counter[str]:
+    counts = Counter[str]()
+    for run in runs:
+        counts.update({term for step in run.steps for term in step.terms})
+    return counts
+
+
+def _features(
+    run: ParsedEpisode, action_weights: dict[str, float], runs_using: Counter[str]
+) -> dict[Feature, float]:
+    """The run's actions and the words of its steps, less its task's values, each with a weight."""
+    features: dict[Feature, float] = {}
+    occurrences = Counter[str]()
     for step in run.steps:
-        times[step.action] += 1
-        weight = weights[step.action]
-        if times[step.action] <= 2:
-            found[step.action, times[step.action]] = weight
+        occurrences[step.action] += 1
+        weight = action_weights[step.action]
+        if occurrences[step.action] <= _MAX_OCCURRENCES:
+            features[step.action, occurrences[step.action]] = weight
         for term in sorted(step.terms - run.values):
             # What a tool was given once is a value; in free text it may be all that tells steps apart.
-            if step.tokens or spread[term] > 1:
-                share = _ARGUMENTS * weight / (len(step.terms) + len(step.arguments))
-                found[term, 0] = max(found.get((term, 0), 0), share)
-    return found
+            if step.tokens or runs_using[term] > 1:
+                share = _WORDS_WEIGHT * weight / (len(step.terms) + len(step.arguments))
+                features[term, _WORD] = max(features.get((term, _WORD), 0), share)
+    return features
 
 
 def _overlap(one: _Group, other: _Group) -> float:
-    a, b = one.profile(), other.profile()
-    shared = sum(min(weight, b[feature]) for feature, weight in a.items() if feature in b)
-    return shared / (sum(a.values()) + sum(b.values()) - shared)
+    """The weighted Jaccard similarity of the two profiles, from 0 to 1."""
+    ours = one.profile()
+    theirs = other.profile()
+    shared = sum(min(weight, theirs[feature]) for feature, weight in ours.items() if feature in theirs)
+    return shared / (sum(ours.values()) + sum(theirs.values()) - shared)
 
 
-def _likeness(weights: dict[str, float], one: _Group, other: _Group) -> float:
-    """The overlap, unless one group always takes a telling action that the other never does."""
-    if min(len(one.runs), len(other.runs)) >= _ENOUGH:
-        a, b = one.profile(), other.profile()
-        for feature in a.keys() | b.keys():
-            weight = weights[feature[0]] if feature[1] else 0
-            if weight >= _TELLING and abs(a.get(feature, 0) - b.get(feature, 0)) > 0.9 * weight:
+def _similarity(action_weights: dict[str, float], one: _Group, other: _Group) -> float:
+    """The overlap; or 0, if one group always takes a telling action that the other never does."""
+    if min(len(one.runs), len(other.runs)) >= _MIN_TELLING_RUNS:
+        ours = one.profile()
+        theirs = other.profile()
+        for feature in ours.keys() | theirs.keys():
+            name, occurrence = feature
+            if occurrence == _WORD:
+                continue
+            weight = action_weights[name]
+            difference = abs(ours.get(feature, 0) - theirs.get(feature, 0))
+            if weight >= _TELLING_WEIGHT and difference > _TELLING_DIFFERENCE * weight:
                 return 0
     return _overlap(one, other)
 
 
-def _gather(groups: list[_Group], likeness: Callable[[_Group, _Group], float], least: float) -> list[_Group]:
-    """Each group joins the likest before it, if that is like enough."""
+def _merge(
+    groups: list[_Group], similarity: Callable[[_Group, _Group], float], threshold: float
+) -> list[_Group]:
+    """Let each group join the most similar one before it, if their similarity reaches the threshold."""
     kept: list[_Group] = []
-    holders = defaultdict[Feature, list[_Group]](list)
+    holders = defaultdict[Feature, list[_Group]](list)  # the kept groups, by the features that they have
     for group in groups:
         votes = defaultdict[_Group, float](float)
         for feature, weight in group.profile().items():
-            for holder in holders[feature][: 4 * _CANDIDATES]:
+            for holder in holders[feature][:_MAX_HOLDERS]:
                 votes[holder] += weight
-        near = sorted(votes, key=lambda holder: -votes[holder])[:_CANDIDATES]
-        scores = [likeness(group, holder) for holder in near]
-        if scores and max(scores) >= least:
-            near[scores.index(max(scores))].absorb(group)
+        candidates = sorted(votes, key=lambda holder: -votes[holder])[:_MAX_CANDIDATES]
+        scores = [similarity(group, candidate) for candidate in candidates]
+        if scores and max(scores) >= threshold:
+            most_similar = candidates[scores.index(max(scores))]
+            most_similar.absorb(group)
         else:
             kept.append(group)
             for feature in group.profile():
