@@ -1,4 +1,7 @@
-"""Changing the grain of a memory. The record stays as it is; a repair says what part of it to show."""
+"""Whether a memory is too long or too short to be useful as it is, and which part of a long one to show.
+
+The record itself is never changed: a repair only says what to show of it.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -8,36 +11,72 @@ from fieldmem_core.text import terms
 from fieldmem_core.text.chunks import sentences
 from fieldmem_core.values.arrays import Floats
 
-_FINE = 200  # characters; a shorter memory is not split
-_BARE = 6  # keywords; a longer memory stands on its own
-_COMPARED = 48  # sentences
-_FOR_WORDS = 0.5  # what holding every word adds to a sentence's cosine
-_AS_GOOD = 0.85  # of the best sentence's score, for its neighbour to come along
+_MAX_UNSPLIT_CHARACTERS = 200  # a memory no longer than this is not split
+_MAX_BARE_KEYWORDS = 6  # a memory with more stands on its own
+_MAX_EMBEDDED_SENTENCES = 48  # those with most of the topic's words are taken
+_KEYWORD_BONUS = 0.5  # what holding all of the topic's words adds to a sentence's cosine
+_NEIGHBOUR_SHARE = 0.85  # of the best sentence's score, that its neighbour needs to come along
+_NO_SCORE = -1.0  # the lowest cosine
 
 
 def is_coarse(text: str) -> bool:
-    return len(text) > _FINE and len(sentences(text)) > 1
+    """Whether the memory is long enough to be split into passages."""
+    return len(text) > _MAX_UNSPLIT_CHARACTERS and len(sentences(text)) > 1
 
 
 def is_bare(text: str) -> bool:
-    return len(terms.keywords(text)) <= _BARE
+    """Whether the memory says too little to be understood without the turn before it."""
+    return len(terms.keywords(text)) <= _MAX_BARE_KEYWORDS
 
 
 def passage(
     text: str, topic: str, vector: Floats, embed: Callable[[Sequence[str]], Floats]
 ) -> tuple[int, int]:
-    """Where the sentences that speak of the topic start and end. Each is embedded on its own."""
-    parts, spans, end = sentences(text), [], 0
+    """Where the passage on the topic starts and ends: the best sentence, and neighbours nearly as good.
+
+    Args:
+        text: The memory.
+        topic: What is wanted of it.
+        vector: The topic's embedding.
+        embed: Embeds sentences, each on its own.
+    """
+    parts = sentences(text)
+    scores = _sentence_scores(parts, topic, vector, embed)
+    best = int(scores.argmax())
+    threshold = _NEIGHBOUR_SHARE * abs(scores[best])
+    first = best
+    if best > 0 and scores[best - 1] >= threshold:
+        first = best - 1
+    last = best
+    if best + 1 < len(parts) and scores[best + 1] >= threshold:
+        last = best + 1
+    starts = _offsets(parts, text)
+    return starts[first], starts[last] + len(parts[last])
+
+
+def _sentence_scores(
+    parts: Sequence[str], topic: str, vector: Floats, embed: Callable[[Sequence[str]], Floats]
+) -> Floats:
+    """Each sentence's cosine with the topic, plus a bonus for the topic's words that it holds."""
+    wanted = _keyword_terms(topic)
+    words_held = np.array([len(wanted & _keyword_terms(part)) for part in parts])
+    likely = np.argsort(-words_held, kind="stable")[:_MAX_EMBEDDED_SENTENCES]
+    cosines = embed([parts[index] for index in likely]) @ vector
+    scores = np.full(len(parts), _NO_SCORE)
+    scores[likely] = cosines + _KEYWORD_BONUS * words_held[likely] / max(len(wanted), 1)
+    return scores
+
+
+def _keyword_terms(text: str) -> set[int]:
+    return {terms.word_term(word) for word in terms.keywords(text)}
+
+
+def _offsets(parts: Sequence[str], text: str) -> list[int]:
+    """Where each of its sentences starts in the text."""
+    starts = []
+    end = 0
     for part in parts:
         start = text.index(part, end)
-        spans.append((start, end := start + len(part)))
-    wanted = set(map(terms.word_term, terms.keywords(topic)))
-    held = np.array([len(wanted.intersection(map(terms.word_term, terms.keywords(part)))) for part in parts])
-    likely = np.argsort(-held, kind="stable")[:_COMPARED]
-    score = np.full(len(parts) + 1, -1.0)  # the last entry stands beyond either end
-    score[likely] = embed([parts[i] for i in likely]) @ vector + _FOR_WORDS * held[likely] / (
-        len(wanted) or 1
-    )
-    best = int(score[:-1].argmax())
-    near = [i for i in (best - 1, best + 1) if score[i] >= _AS_GOOD * abs(score[best])]
-    return spans[min([best, *near])][0], spans[max([best, *near])][1]
+        starts.append(start)
+        end = start + len(part)
+    return starts

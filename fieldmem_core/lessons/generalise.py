@@ -1,11 +1,11 @@
-"""A lesson without its particulars."""
+"""Take the particulars out of a lesson, so that it can be tried in another space."""
 
 import regex
 
-from fieldmem_core.models import llm as llms
-from fieldmem_core.models.llm import Llm
+from fieldmem_core.models.llm import Llm, ask, numbered
 
 _CAPITAL = r"\b\p{Lu}\p{Ll}[\p{L}\p{M}-]*\b"
+# The name of the group that matches becomes the name of the slot.
 _PARTICULARS = regex.compile(
     r"(?P<link>\bhttps?://\S*[^\s.,;:)])"
     r"|(?P<email>[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)"
@@ -27,8 +27,10 @@ Reply with the rewritten lesson alone."""
 
 
 def with_slots(lesson: str) -> str:
+    """Put a slot for each name, number, date and the like: "Ask Ada" becomes "Ask {name}"."""
     return _PARTICULARS.sub(lambda found: f"{{{found.lastgroup}}}", lesson)
 
 
 def by_llm(llm: Llm, lesson: str) -> str:
-    return llms.ask(llm, _PROMPT.format(records=llms.numbered([lesson], len(lesson))))
+    """Have the LLM rewrite the lesson with slots. It is shown the whole lesson, however long."""
+    return ask(llm, _PROMPT.format(records=numbered([lesson], characters=len(lesson))))

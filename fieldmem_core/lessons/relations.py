@@ -5,40 +5,52 @@ from difflib import SequenceMatcher
 
 from fieldmem_core.text import terms
 
-NEAR = 0.75  # cosine
+NEAR = 0.75  # the cosine from which two lessons are worth comparing
 
-_SAME = 0.9  # cosine
+_SAME_COSINE = 0.9  # from which they may say the same
 _NEGATION = re.compile(r"\b(?:no|not|never|cannot|without|avoid)\b|n['’]t\b", re.IGNORECASE)
-_MOST_SWAPPED = 3  # words
-_SUBJECT = 2  # words before the swap, so that it changes what is said and not what it is said of
+_FILLER_WORDS = ("always", "please")  # a lesson says the same without them
+_MAX_CHARACTERS = 2000  # of a lesson, that are compared
+
+_MAX_SWAPPED_WORDS = 3
+_MIN_SHARED_OPENING = 2  # words before the swap, so that it changes what is said and not what it is said of
 
 
 def same(one: str, other: str, cosine: float) -> bool:
-    """A cosine cannot tell "day-first" from "month-first", so they must have the same keywords, in order."""
-    return cosine >= _SAME and _stems(one) == _stems(other) and _negated(one) == _negated(other)
+    """Whether the lessons say the same.
+
+    A cosine cannot tell "day-first" from "month-first", so they must also have the same keywords, in order.
+    """
+    if cosine >= _SAME_COSINE:
+        return _stems(one) == _stems(other) and _is_negated(one) == _is_negated(other)
+    return False
 
 
 def conflict(one: str, other: str) -> bool:
-    """One denies the other, or they open alike and differ in one short stretch."""
-    a, b = _stems(one), _stems(other)
-    if a == b:
-        return _negated(one) != _negated(other)
-    changes = [op for op in SequenceMatcher(None, a, b, autojunk=False).get_opcodes() if op[0] != "equal"]
-    kind, start, end, other_start, other_end = changes[0]
-    short = max(end - start, other_end - other_start) <= _MOST_SWAPPED
-    return (
-        len(changes) == 1
-        and kind == "replace"
-        and short
-        and start >= _SUBJECT
-        and _negated(one) == _negated(other)
-    )
+    """Whether one denies the other, or they open alike and differ in one short stretch."""
+    our_stems = _stems(one)
+    their_stems = _stems(other)
+    only_one_is_negated = _is_negated(one) != _is_negated(other)
+    if our_stems == their_stems:
+        return only_one_is_negated
+    if only_one_is_negated:  # "use tabs" and "never use spaces" agree
+        return False
+
+    edits = SequenceMatcher(None, our_stems, their_stems, autojunk=False).get_opcodes()
+    changes = [edit for edit in edits if edit[0] != "equal"]
+    if len(changes) != 1:
+        return False
+    kind, our_start, our_end, their_start, their_end = changes[0]
+    swapped_words = max(our_end - our_start, their_end - their_start)
+    return kind == "replace" and swapped_words <= _MAX_SWAPPED_WORDS and our_start >= _MIN_SHARED_OPENING
 
 
 def _stems(text: str) -> list[int]:
-    kept = terms.keywords(_NEGATION.sub(" ", text[:2000]))
-    return [terms.word_term(word) for word in kept if word not in ("always", "please")]
+    """The terms of the keywords, without negations and filler words."""
+    keywords = terms.keywords(_NEGATION.sub(" ", text[:_MAX_CHARACTERS]))
+    return [terms.word_term(word) for word in keywords if word not in _FILLER_WORDS]
 
 
-def _negated(text: str) -> bool:
+def _is_negated(text: str) -> bool:
+    """Two negations cancel out."""
     return len(_NEGATION.findall(text)) % 2 == 1
