@@ -1,4 +1,7 @@
-"""An inverted index that takes one record at a time, and BM25 over it."""
+"""An inverted index that takes one record at a time, and BM25 over it.
+
+A slot is a memory's place in the space's arrays. An entry says that one slot holds one term so many times.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,23 +9,34 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldmem_core.index.buffers import GrowableArray
-from fieldmem_core.text import terms as text_terms
 from fieldmem_core.text.analysis import POSTING
+from fieldmem_core.text.terms import KIND_BITS, WORD
 from fieldmem_core.values.arrays import Floats, Ints, Mask
 
-K1, B = 1.2, 0.5
+K1 = 1.2  # BM25: how slowly repeats of a term stop adding to the score
+B = 0.5  # BM25: how much a long memory is marked down, from 0 to 1
+
+# The newest entries stay unsorted until there are more than both of these allow.
+_MAX_UNSORTED = 1024
+_SORTED_PER_UNSORTED = 512
+
+# A term with this many times the holders allowed is not read at all: masking is unlikely to leave few enough.
+_HOPELESSLY_COMMON = 8
 
 
 class Found(NamedTuple):
     """An entry for each memory that holds one of the terms that were looked up."""
 
     term: Ints
-    """Which of those terms."""
+    """Which of those terms, as an index into them."""
     slot: Ints
     times: Ints
+    """How often the memory holds it."""
 
 
 class Keywords(NamedTuple):
+    """How a question's terms match the memories."""
+
     found: Found
     idf: Floats
     """By term."""
@@ -34,95 +48,150 @@ class Postings:
     """Entries are kept in slot order. Most are also sorted by term; the newest few are scanned."""
 
     def __init__(self) -> None:
+        # By entry.
         self._terms = GrowableArray(np.int64)
         self._counts = GrowableArray(np.uint16)
         self._slots = GrowableArray(np.int32)
+        # By slot: where its entries end, and its number of words.
         self._ends = GrowableArray(np.int64)
         self.lengths = GrowableArray(np.float32)
-        self._order: Ints = np.zeros(0, np.int32)
+        # All but the newest entries in the order of their terms, and those terms.
+        self._sorted_entries: Ints = np.zeros(0, np.int32)
         self._sorted_terms: Ints = np.zeros(0, np.int64)
 
     @property
     def nbytes(self) -> int:
-        entries = self._terms.nbytes + self._counts.nbytes + self._slots.nbytes
-        return (
-            entries + self._ends.nbytes + self.lengths.nbytes + self._order.nbytes + self._sorted_terms.nbytes
-        )
+        by_entry = self._terms.nbytes + self._counts.nbytes + self._slots.nbytes
+        by_slot = self._ends.nbytes + self.lengths.nbytes
+        by_term = self._sorted_entries.nbytes + self._sorted_terms.nbytes
+        return by_entry + by_slot + by_term
 
     def extend(self, blobs: Sequence[bytes]) -> None:
+        """Add a slot for each blob, which is a record's stored array of `POSTING`."""
         entries = np.frombuffer(b"".join(blobs), POSTING)
         sizes = np.array([len(blob) for blob in blobs]) // POSTING.itemsize
-        local = np.repeat(np.arange(len(blobs)), sizes)
-        self._slots.extend(local + len(self._ends))
+        blob_of_entry = np.repeat(np.arange(len(blobs)), sizes)
+        self._slots.extend(blob_of_entry + len(self._ends))
         self._ends.extend(len(self._terms) + np.cumsum(sizes))
         self._terms.extend(entries["term"])
         self._counts.extend(entries["count"])
-        is_word = entries["term"] & text_terms.KIND_BITS == text_terms.WORD
-        self.lengths.extend(np.bincount(local, entries["count"] * is_word, len(blobs)))
+        word_counts = entries["count"] * _is_word(entries["term"])
+        self.lengths.extend(np.bincount(blob_of_entry, weights=word_counts, minlength=len(blobs)))
 
     def settle(self) -> None:
         """Merge the newest entries into the sorted ones, once scanning them costs more than that."""
-        start = len(self._order)
-        if len(self._terms) - start <= max(1024, start // 512):
+        sorted_count = len(self._sorted_entries)
+        unsorted_count = len(self._terms) - sorted_count
+        if unsorted_count <= max(_MAX_UNSORTED, sorted_count // _SORTED_PER_UNSORTED):
             return
-        order = start + np.argsort(self._terms.values[start:])
-        terms = self._terms.values[order]
-        if start:
+        entries = sorted_count + np.argsort(self._terms.values[sorted_count:])
+        terms = self._terms.values[entries]
+        if sorted_count:
             places = np.searchsorted(self._sorted_terms, terms, side="right")
-            order, terms = np.insert(self._order, places, order), np.insert(self._sorted_terms, places, terms)
-        self._order, self._sorted_terms = order.astype(np.int32, copy=False), terms
+            entries = np.insert(self._sorted_entries, places, entries)
+            terms = np.insert(self._sorted_terms, places, terms)
+        self._sorted_entries = entries.astype(np.int32, copy=False)
+        self._sorted_terms = terms
 
     def lookup(self, terms: Sequence[int] | Ints, mask: Mask, most: int | None = None) -> Found:
-        """The slots of the mask that hold these distinct terms. With `most`, of rare terms only."""
+        """Find the memories that hold any of the terms.
+
+        Args:
+            terms: What to look for. No term may stand twice.
+            mask: By slot, whether the memory may be found.
+            most: If given, terms that more than so many of those memories hold are left out.
+        """
         wanted = np.asarray(terms, np.int64)
-        low = self._sorted_terms.searchsorted(wanted)
-        sizes = self._sorted_terms.searchsorted(wanted, "right") - low
+
+        # Among the sorted entries, those of one term are a range.
+        starts = self._sorted_terms.searchsorted(wanted)
+        sizes = self._sorted_terms.searchsorted(wanted, "right") - starts
         if most is not None:
-            common = sizes > 8 * most  # far too many, however many of them are dead
-            sizes[common] = 0
-        which = np.arange(len(wanted)).repeat(sizes)
-        entries = self._order[np.arange(len(which)) + (low - sizes.cumsum() + sizes)[which]]
-        start = len(self._order)
-        if start < len(self._terms) and len(wanted):
-            newest, by_term = self._terms.values[start:], wanted.argsort()
-            nearest = by_term[wanted.searchsorted(newest, sorter=by_term) % len(wanted)]
-            same = (wanted[nearest] == newest).nonzero()[0]
-            which, entries = np.concatenate((which, nearest[same])), np.concatenate((entries, start + same))
+            is_common = sizes > _HOPELESSLY_COMMON * most
+            sizes[is_common] = 0
+        # Lay the ranges end to end. A place in the result, plus its term's shift, is a place in the range.
+        which_term = np.arange(len(wanted)).repeat(sizes)
+        shifts = starts - (sizes.cumsum() - sizes)
+        entries = self._sorted_entries[np.arange(len(which_term)) + shifts[which_term]]
+
+        if len(self._sorted_entries) < len(self._terms) and len(wanted):
+            newest_terms, newest_entries = self._scan_unsorted(wanted)
+            which_term = np.concatenate((which_term, newest_terms))
+            entries = np.concatenate((entries, newest_entries))
+
         slots = self._slots.values[entries]
         keep = mask[slots]
         if most is not None:
-            keep &= ~(common | (np.bincount(which[keep], minlength=len(wanted)) > most))[which]
-        return Found(which[keep], slots[keep].astype(np.int64), self._counts.values[entries[keep]])
+            is_common |= np.bincount(which_term[keep], minlength=len(wanted)) > most
+            keep &= ~is_common[which_term]
+        return Found(which_term[keep], slots[keep].astype(np.int64), self._counts.values[entries[keep]])
 
     def terms_of(self, slot: int) -> tuple[Ints, Ints]:
-        span = slice(self._ends.values[slot - 1] if slot else 0, self._ends.values[slot])
-        return self._terms.values[span], self._counts.values[span]
+        """The terms that the memory holds, and how often it holds each."""
+        start = self._ends.values[slot - 1] if slot else 0
+        end = self._ends.values[slot]
+        return self._terms.values[start:end], self._counts.values[start:end]
 
     def novelty(self, mask: Mask, in_time: Ints) -> tuple[Floats, Floats]:
-        """For each slot: how many words it is the first to use, and the sum of 1 / each word's holders."""
-        entries = mask[self._slots.values] & (self._terms.values & text_terms.KIND_BITS == text_terms.WORD)
-        slots = self._slots.values[entries]
-        order = np.argsort(np.argsort(in_time)[slots], kind="stable")
-        _, first, word, holders = np.unique(self._terms.values[entries][order], True, True, True)
+        """For each slot: how many words it is the first to use, and the sum of 1 / each word's holders.
+
+        Args:
+            mask: By slot, whether the memory counts.
+            in_time: All slots, the earliest first.
+        """
+        is_counted = mask[self._slots.values] & _is_word(self._terms.values)
+        slots = self._slots.values[is_counted]
+        words = self._terms.values[is_counted]
+
+        # With the entries in the order of time, a word's first entry is its first use.
+        rank_in_time = np.argsort(in_time)
+        order = np.argsort(rank_in_time[slots], kind="stable")
         slots = slots[order]
-        rarity = np.bincount(slots, 1 / holders[word], len(mask)).astype(float)
-        return np.bincount(slots[first], minlength=len(mask)).astype(float), rarity
+        words = words[order]
+        _, first_uses, word_of_entry, holders = np.unique(
+            words, return_index=True, return_inverse=True, return_counts=True
+        )
+        new_words = np.bincount(slots[first_uses], minlength=len(mask))
+        rarity = np.bincount(slots, weights=1 / holders[word_of_entry], minlength=len(mask))
+        return new_words.astype(float), rarity.astype(float)
 
     def keywords(self, terms: Sequence[int], visible: Mask) -> Keywords:
-        """Okapi BM25 with Lucene's idf, which stays positive even among one or two memories."""
-        found, lengths = self.lookup(terms, visible), self.lengths.values
+        """Score the visible memories, of which there must be one at least, by Okapi BM25."""
+        found = self.lookup(terms, visible)
         total = int(np.count_nonzero(visible))
-        mean_length = float(lengths.sum() if total == len(visible) else lengths[visible].sum()) / total or 1.0
+        lengths = self.lengths.values
+        visible_lengths = lengths if total == len(visible) else lengths[visible]  # the first saves a copy
+        mean_length = float(visible_lengths.sum()) / total
+        if mean_length == 0:  # no memory has a keyword
+            mean_length = 1.0
         weights = idf(np.bincount(found.term, minlength=len(terms)), total)
         scores = weights[found.term] * saturated(found.times, lengths[found.slot] / mean_length)
-        return Keywords(found, weights, np.bincount(found.slot, scores, len(visible)).astype(np.float32))
+        bm25 = np.bincount(found.slot, weights=scores, minlength=len(visible))
+        return Keywords(found, weights, bm25.astype(np.float32))
+
+    def _scan_unsorted(self, wanted: Ints) -> tuple[Ints, Ints]:
+        """The newest entries that hold a wanted term: which term it is, and the entry's number."""
+        sorted_count = len(self._sorted_entries)
+        newest = self._terms.values[sorted_count:]
+        order = wanted.argsort()
+        # A term above all the wanted ones would fall off the end. Any index will do for it, so it wraps.
+        nearest = order[wanted.searchsorted(newest, sorter=order) % len(wanted)]
+        matching = (wanted[nearest] == newest).nonzero()[0]
+        return nearest[matching], sorted_count + matching
 
 
 def idf(holders: Ints, total: int) -> Floats:
+    """Lucene's inverse document frequency, which stays positive even among one or two memories."""
     weights: Floats = np.log1p((total - holders + 0.5) / (holders + 0.5))
     return weights
 
 
 def saturated(times: Ints | Floats, relative_length: Floats) -> Floats:
+    """BM25's term frequency: what so many uses are worth in a memory of this length, against the mean."""
     worth: Floats = (K1 + 1) * times / (times + K1 * (1 - B) + K1 * B * relative_length)
     return worth
+
+
+def _is_word(terms: Ints) -> Mask:
+    is_word: Mask = (terms & KIND_BITS) == WORD
+    return is_word

@@ -4,27 +4,37 @@ from collections.abc import Sequence
 
 from fieldmem_core.text import cues, terms
 from fieldmem_core.values.messages import Message
+from fieldmem_core.values.roles import SPEAKING_ROLES
 
-_MOST_KEYWORDS = 4  # a question with more stands on its own
-_MOST_TURNS = 6
-_CHARACTERS = 240  # of each earlier turn
+# A question with more than any of these stands on its own.
+_MAX_KEYWORDS = 4
+_MAX_CHARACTERS = 240
+_MAX_FOREIGN_CHARACTERS = 20  # outside English there are no cue words, so only the length can tell
+
+_MAX_EARLIER_MESSAGES = 6  # that are added to a follow-up
+_EARLIER_CHARACTERS = 240  # of each
 
 
 def leans_back(text: str) -> bool:
-    if len(text) > _CHARACTERS or not cues.ASKS.search(text):
+    """Whether the text is a follow-up: a short question that names nothing, or points back with a pronoun."""
+    if len(text) > _MAX_CHARACTERS or not cues.ASKS.search(text):
         return False
-    words, keywords = terms.words(text), terms.keywords(text)
-    if cues.ENGLISH.isdisjoint(words) and not text.isascii():  # no cue words to go by, so by its length
-        return len(text) <= 20
-    return not keywords or (len(keywords) <= _MOST_KEYWORDS and bool(cues.POINTS_BACK.search(text)))
+    is_foreign = not text.isascii() and cues.ENGLISH.isdisjoint(terms.words(text))
+    if is_foreign:
+        return len(text) <= _MAX_FOREIGN_CHARACTERS
+    keywords = terms.keywords(text)
+    if not keywords:
+        return True
+    return len(keywords) <= _MAX_KEYWORDS and cues.POINTS_BACK.search(text) is not None
 
 
 def lead_in(earlier: Sequence[Message]) -> str:
-    """What was said since the last user message that stood on its own."""
-    spoken = [message for message in earlier if message.role in ("user", "assistant") and message.content]
-    texts = []
-    for message in reversed(spoken[-_MOST_TURNS:]):
-        texts.append(message.content[:_CHARACTERS])
-        if message.role == "user" and terms.keywords(texts[-1]) and not leans_back(message.content):
+    """The context of a follow-up: what was said from the last user message that stood on its own."""
+    spoken = [message for message in earlier if message.role in SPEAKING_ROLES and message.content]
+    newest_first = []
+    for message in reversed(spoken[-_MAX_EARLIER_MESSAGES:]):
+        opening = message.content[:_EARLIER_CHARACTERS]
+        newest_first.append(opening)
+        if message.role == "user" and terms.keywords(opening) and not leans_back(message.content):
             break
-    return " ".join(reversed(texts))
+    return " ".join(reversed(newest_first))
