@@ -1,10 +1,10 @@
-"""What the commands share."""
+"""The Typer application, and what its commands share."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -22,12 +22,20 @@ Metadata = Annotated[str | None, typer.Option(help="A JSON object.")]
 
 
 @dataclass
-class _Where:
+class _GlobalOptions:
+    """The options that stand before the command. Each command finds them as `context.obj`."""
+
     store: Path | None
     config: Path | None
 
-    def open(self, *, create: bool = False, **more: Any) -> "FieldMemory":
-        settings = {"create": create, **more} | ({"store": self.store} if self.store else {})
+    def open(self, *, create: bool = False, **overrides: object) -> "FieldMemory":
+        """Open the store, with `overrides` in place of the configured settings.
+
+        Only commands that write pass `create`, so that a mistyped folder is an error and not an empty store.
+        """
+        settings = {"create": create, **overrides}
+        if self.store:
+            settings["store"] = self.store
         return fieldmem_core.FieldMemory.from_config(self.config or {}, **settings)
 
 
@@ -38,17 +46,21 @@ def _options(
     config: Annotated[Path | None, typer.Option(help="A TOML or YAML file of settings.")] = None,
 ) -> None:
     """Long-term memory for agents."""
-    context.obj = _Where(store, config)
+    context.obj = _GlobalOptions(store, config)
 
 
 @contextmanager
 def indexing(memory: "FieldMemory") -> Iterator[Callable[[int], None]]:
-    before, done = memory.stats(), 0
+    """A progress bar for the indexing that the store owes. It yields a `progress` for `flush` or `doctor`."""
+    stats = memory.stats()
+    # A memory without a vector is reported twice: when it is embedded, and when it is written to Chroma.
+    total = 2 * stats.unembedded + stats.owed_to_chroma
+    done = 0
     with progress_bar("Indexing") as show:
 
         def advance(count: int) -> None:
             nonlocal done
             done += count
-            show(done, 2 * before.unembedded + before.owed_to_chroma)
+            show(done, total)
 
         yield advance

@@ -8,7 +8,7 @@ import typer
 from fieldmem_core import FieldMemory
 from fieldmem_core.cli.output import hit_lines
 
-SHOWN = 3
+SHOWN = 3  # hits of each recall
 
 # Each question with the id of the message that answers it.
 QUESTIONS = {
@@ -19,17 +19,20 @@ QUESTIONS = {
 
 
 def run() -> None:
+    """Import the chat into a temporary store, and ask each question under two rankings."""
     with tempfile.TemporaryDirectory() as folder, FieldMemory(folder) as memory:
         mara = memory.space("mara")
         with as_file(files(__package__) / "demo.jsonl") as chat:
             mara.import_file(chat)
         typer.echo(f"Stored {mara.count()} messages from five weeks of chat between Mara and Theo.")
-        for question, answer in QUESTIONS.items():
+        for question, answer_id in QUESTIONS.items():
             typer.secho(f"\n{question}", bold=True)
             for ranking in ("vector", "field"):
                 hits = mara.recall(question, SHOWN, ranking=ranking)
-                found = any(hit.id == answer for hit in hits)
-                verdict = typer.style("finds it" if found else "misses it", fg="green" if found else "red")
+                if any(hit.id == answer_id for hit in hits):
+                    verdict = typer.style("finds it", fg="green")
+                else:
+                    verdict = typer.style("misses it", fg="red")
                 typer.echo(f"\n  {ranking} ranking {verdict}:\n{hit_lines(hits, mara.timezone)}")
         typer.echo(
             "\nAn answer seldom repeats the words of its question. The field lets a match flow along the\n"

@@ -26,7 +26,7 @@ def import_(
 ) -> None:
     """Store a file of records, messages or notes, or a chat export. Run again, it stores nothing twice."""
     with context.obj.open(create=True) as memory:
-        memory.warm_up()
+        memory.warm_up()  # a first download has a progress bar of its own, so it comes before ours
         with progress_bar("Importing") as show:
             report = memory.space(space).import_file(
                 file, progress=show, format=format, encoding=encoding, date_order=date_order

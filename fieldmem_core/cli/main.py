@@ -10,21 +10,29 @@ from fieldmem_core.cli import importing, maintenance, memories, serving  # noqa:
 from fieldmem_core.cli.app import app
 from fieldmem_core.cli.output import one_line
 
+_EXIT_FAILED = 1
+_EXIT_BAD_USAGE = 2
+
 
 def main() -> None:
+    """Run the command in `sys.argv`, and exit. An expected error is printed as one line, not a traceback."""
     logging.basicConfig(format="warning: %(message)s", level=logging.WARNING)
-    # The hub's client logs each retry; our own error says in one line what they come to.
+    # Hugging Face's client logs each retry of a download; our own error says in one line what they come to.
     logging.getLogger("huggingface_hub.utils._http").disabled = True
     try:
         sys.exit(app(prog_name="fieldmem", standalone_mode=False))
     except typer.Abort:
-        sys.exit(1)
+        sys.exit(_EXIT_FAILED)
     except typer.TyperException as error:
         cause = one_line(error.format_message()).rstrip(".")
-        misplaced = cause.startswith(("No such option: --store", "No such option: --config"))
-        hint = "--store and --config go before the command." if misplaced else "See fieldmem --help."
-        typer.echo(f"error: {cause}. {hint}", err=True)
-        sys.exit(2)
+        typer.echo(f"error: {cause}. {_usage_hint(cause)}", err=True)
+        sys.exit(_EXIT_BAD_USAGE)
     except FieldMemError as error:
         typer.echo(f"error: {one_line(str(error))}", err=True)
-        sys.exit(1)
+        sys.exit(_EXIT_FAILED)
+
+
+def _usage_hint(cause: str) -> str:
+    if cause.startswith(("No such option: --store", "No such option: --config")):
+        return "--store and --config go before the command."
+    return "See fieldmem --help."

@@ -1,7 +1,7 @@
 """Commands on the store as a whole."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -9,9 +9,6 @@ import fieldmem_core
 from fieldmem_core import StoreError
 from fieldmem_core.cli.app import AsJson, app, indexing
 from fieldmem_core.cli.output import emit, one_line, progress_bar
-
-if TYPE_CHECKING:
-    pass
 
 
 @app.command()
@@ -31,10 +28,14 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the store and repair it. If interrupted, run it again."""
-    with context.obj.open(**({"reembed": True} if reembed else {})) as memory, indexing(memory) as advance:
-        found = memory.doctor(progress=advance)
-    emit(found, "\n".join(found.repaired + found.faults) or "The store is sound.", as_json)
-    if found.faults:
+    overrides = {}
+    if reembed:  # without the flag, the configured value stands
+        overrides["reembed"] = True
+    with context.obj.open(**overrides) as memory, indexing(memory) as advance:
+        checkup = memory.doctor(progress=advance)
+    findings = "\n".join(checkup.repaired + checkup.faults)
+    emit(checkup, findings or "The store is sound.", as_json)
+    if checkup.faults:
         raise StoreError("The database is damaged. Restore a backup.")
 
 

@@ -3,16 +3,13 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fieldmem_core import InputError, ModelError, NotFoundError
 from fieldmem_core.cli.app import AsJson, Metadata, SpaceName, app
 from fieldmem_core.cli.output import emit, hit_lines, one_line, progress_bar, verdict_lines
-
-if TYPE_CHECKING:
-    pass
 
 if TYPE_CHECKING:
     from fieldmem_core import FieldMemory
@@ -52,7 +49,7 @@ def add(
             speaker=speaker,
             thread=thread,
             at=at,
-            metadata=_parsed(metadata),
+            metadata=_parse_metadata(metadata),
             supersedes=supersedes,
         )
     emit(record, one_line(record.id), as_json)
@@ -68,8 +65,10 @@ def export(
 ) -> None:
     """Write a whole space as JSON Lines, which import restores."""
     with context.obj.open() as memory:
-        to_file = output and str(output) != "-"
-        memory.space(space).export(output if to_file else typer.get_text_stream("stdout", encoding="utf-8"))
+        if output is None or str(output) == "-":
+            memory.space(space).export(typer.get_text_stream("stdout", encoding="utf-8"))
+        else:
+            memory.space(space).export(output)
 
 
 @app.command()
@@ -92,20 +91,23 @@ def recall(
     as_json: AsJson = False,
 ) -> None:
     """Find the memories that answer a question."""
-    filters = {
-        "role": role,
-        "speaker": speaker,
-        "thread": thread,
-        "layer": layer,
-        "since": since,
-        "until": until,
-        "as_of": as_of,
-    }
     with context.obj.open() as memory:
         _warn_if_empty(memory, space)
         chosen = memory.space(space)
         hits = chosen.recall(
-            query, k, now=now, ranking=ranking, metadata=_parsed(metadata), deep=deep, **filters
+            query,
+            k,
+            now=now,
+            ranking=ranking,
+            metadata=_parse_metadata(metadata),
+            deep=deep,
+            role=role,
+            speaker=speaker,
+            thread=thread,
+            layer=layer,
+            since=since,
+            until=until,
+            as_of=as_of,
         )
         emit(hits, hit_lines(hits, chosen.timezone), as_json)
 
@@ -114,14 +116,13 @@ def recall(
 def consolidate(context: typer.Context, space: SpaceName = "default", as_json: AsJson = False) -> None:
     """Distil skills, merge duplicates, note what was replaced, reflect, and let fade."""
     with context.obj.open() as memory, progress_bar("Consolidating"):
-        done = memory.space(space).consolidate()
-    counts = f"Merged {done.merged:,}, superseded {done.superseded:,}, archived {done.archived:,}."
-    made = [f"Reflection: {each.text}" for each in done.reflections] + [
-        f"Skill: {s.text}" for s in done.skills
-    ]
-    emit(done, "\n".join((counts, *map(one_line, made))), as_json)
-    if done.errors:
-        raise ModelError(done.errors[0])
+        report = memory.space(space).consolidate()
+    lines = [f"Merged {report.merged:,}, superseded {report.superseded:,}, archived {report.archived:,}."]
+    lines += [one_line(f"Reflection: {reflection.text}") for reflection in report.reflections]
+    lines += [one_line(f"Skill: {skill.text}") for skill in report.skills]
+    emit(report, "\n".join(lines), as_json)
+    if report.errors:
+        raise ModelError(report.errors[0])
 
 
 @app.command()
@@ -149,9 +150,11 @@ def stats(
         if space is None:
             values = vars(memory.stats())
         else:
-            total, alive = memory.space(space).count(deep=True), memory.space(space).count()
-            values = {"space": space, "memories": alive, "archived": total - alive}
-    emit(values, "\n".join(one_line(f"{k.replace('_', ' ')}: {v}") for k, v in values.items()), as_json)
+            total = memory.space(space).count(deep=True)
+            active = memory.space(space).count()
+            values = {"space": space, "memories": active, "archived": total - active}
+    lines = [one_line(f"{name.replace('_', ' ')}: {value}") for name, value in values.items()]
+    emit(values, "\n".join(lines), as_json)
 
 
 @app.command()
@@ -196,16 +199,21 @@ def erase(
 
 
 def _warn_if_empty(memory: "FieldMemory", name: str) -> None:
-    """A mistyped name would otherwise look like a space that knows nothing, or one that is now erased."""
-    if name not in memory.spaces(name) and not memory.space(name).couplings():
-        typer.echo(
-            one_line(f"warning: The space {name!r} holds nothing. `fieldmem spaces` lists those that do."),
-            err=True,
-        )
+    """Point out a space that holds nothing and is coupled to no other.
+
+    A mistyped name would otherwise look like a space that knows nothing, or one that is now erased.
+    """
+    if name in memory.spaces(prefix=name) or memory.space(name).couplings():
+        return
+    warning = f"warning: The space {name!r} holds nothing. `fieldmem spaces` lists those that do."
+    typer.echo(one_line(warning), err=True)
 
 
-def _parsed(metadata: str | None) -> Any:
+def _parse_metadata(metadata: str | None) -> object:
+    """The value of `--metadata`. That it is an object is left for the library to check."""
+    if metadata is None:
+        return None
     try:
-        return None if metadata is None else json.loads(metadata)
+        return json.loads(metadata)
     except (ValueError, RecursionError) as error:
         raise InputError(f"--metadata is not JSON: {error}.") from error

@@ -11,33 +11,47 @@ import typer
 from fieldmem_core import Hit, Verdict
 from fieldmem_core.values.plain import to_plain
 
+# Control characters, and those that change the direction of writing.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+_STATUS_WIDTH = len("inconclusive")  # the longest status
 
 
 def one_line(text: str) -> str:
+    """The text on one line, with nothing in it that a terminal would act on."""
     return _CONTROL.sub("\ufffd", " ".join(text.split()))
 
 
 def emit(value: object, text: str, as_json: bool) -> None:
-    typer.echo(json.dumps(value, default=to_plain, indent=2) if as_json else text)
+    """Print a command's result: `value` as JSON if that was asked for, and otherwise `text`."""
+    if as_json:
+        typer.echo(json.dumps(value, default=to_plain, indent=2))
+    else:
+        typer.echo(text)
 
 
 def hit_lines(hits: Sequence[Hit], zone: tzinfo) -> str:
+    """Two lines for each hit: its rank, date and text, and then its id and why it was found."""
     lines = []
     for rank, hit in enumerate(hits, 1):
         author = hit.speaker or hit.role
         said = f"{author}: {hit.excerpt}" if author else hit.excerpt
-        lines.append(f"{rank:>2}. {hit.at.astimezone(zone).date()}  {one_line(said)}")
-        lines.append(typer.style(f"    {one_line(f'[{hit.id}] {hit.why}')}", dim=True))
+        day = hit.at.astimezone(zone).date()
+        detail = one_line(f"[{hit.id}] {hit.why}")
+        lines.append(f"{rank:>2}. {day}  {one_line(said)}")
+        lines.append(typer.style(f"    {detail}", dim=True))
     return "\n".join(lines) or "Nothing found."
 
 
 def verdict_lines(verdicts: Sequence[Verdict]) -> str:
+    """Two lines for each verdict: its status and text, and then its id and the evidence."""
+    indent = " " * _STATUS_WIDTH
     lines = []
-    for each in verdicts:
-        lines.append(f"{each.status:<12}  {one_line(each.text)}")
-        evidence = f"[{each.id}] {each.kind}, {each.at.date()}, {each.calls} replays. {each.reason}"
-        lines.append(typer.style(f"{'':<14}{one_line(evidence)}", dim=True))
+    for verdict in verdicts:
+        evidence = f"{verdict.kind}, {verdict.at.date()}, {verdict.calls} replays. {verdict.reason}"
+        detail = one_line(f"[{verdict.id}] {evidence}")
+        lines.append(f"{verdict.status.ljust(_STATUS_WIDTH)}  {one_line(verdict.text)}")
+        lines.append(typer.style(f"{indent}  {detail}", dim=True))
     return "\n".join(lines) or "No candidates."
 
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Collection
 from importlib.metadata import version
-from typing import Any
 
 from fieldmem_core import FieldMemError, FieldMemory, MissingExtraError
 from fieldmem_core.adapting import Binding, memory_tools
@@ -16,45 +15,54 @@ except ImportError as error:
     raise MissingExtraError.of("mcp") from error
 
 _INSTRUCTIONS = "Long-term memory. Search it before answering from the past, and save what will matter later."
+_ERROR_PREFIX = "Error: "  # the tools, too, open a reply with this when they refuse a call
 
 
 def serve(memory: FieldMemory, space: str, shared: Collection[str], allow_delete: bool) -> None:
+    """Answer one client until it closes standard input.
+
+    Args:
+        memory: The open store.
+        space: The space that the tools read and write. The client cannot choose another.
+        shared: Further spaces that a search covers.
+        allow_delete: Whether the model may forget a memory for good.
+    """
     binding = Binding(memory, space=space, shared=shared)
     tools = {tool.name: tool for tool in memory_tools(binding, allow_delete=allow_delete)}
 
-    async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[
-                types.Tool(
-                    name=name, description=tool.description, input_schema=tool.arguments.model_json_schema()
-                )
-                for name, tool in tools.items()
-            ]
-        )
+    async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
+        listed = []
+        for tool in tools.values():
+            schema = tool.arguments.model_json_schema()
+            listed.append(types.Tool(name=tool.name, description=tool.description, input_schema=schema))
+        return types.ListToolsResult(tools=listed)
 
-    async def call_tool(_context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def reply_to(call: types.CallToolRequestParams) -> str:
+        if call.name not in tools:
+            return f"{_ERROR_PREFIX}there is no tool {call.name!r}."
         try:
-            if call.name in tools:
-                reply = await asyncio.to_thread(tools[call.name].run, binding.space(), call.arguments or {})
-            else:
-                reply = f"Error: there is no tool {call.name!r}."
+            # On a thread, because the tools block and the server must go on reading.
+            return await asyncio.to_thread(tools[call.name].run, binding.space(), call.arguments or {})
         except FieldMemError as error:
-            reply = f"Error: {error}"
+            return f"{_ERROR_PREFIX}{error}"
+
+    async def call_tool(_context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        reply = await reply_to(call)
         return types.CallToolResult(
-            content=[types.TextContent(text=reply)], is_error=reply.startswith("Error: ")
+            content=[types.TextContent(text=reply)], is_error=reply.startswith(_ERROR_PREFIX)
         )
 
     async def run() -> None:
         # No prompt of ours carries the core blocks here, so the client is given them as it connects.
-        blocks = binding.space().thread("mcp").prepare(trim=False, recall=False).memory
+        core_blocks = binding.space().thread("mcp").prepare(trim=False, recall=False).memory
         server = Server(
             "fieldmem",
             version=version("fieldmem"),
-            instructions=f"{_INSTRUCTIONS}\n{blocks}".strip(),
+            instructions=f"{_INSTRUCTIONS}\n{core_blocks}".strip(),
             on_list_tools=list_tools,
             on_call_tool=call_tool,
         )
-        async with stdio_server() as (reading, writing):
-            await server.run(reading, writing, server.create_initialization_options())
+        async with stdio_server() as (read_stream, write_stream):
+            await server.run(read_stream, write_stream, server.create_initialization_options())
 
     asyncio.run(run())

@@ -1,4 +1,9 @@
-"""The inspector: a local web page to see and correct what is remembered."""
+"""The inspector: a local web page to see and correct what is remembered.
+
+`serve` starts it. `server` opens the socket on the loopback interface and builds the web application.
+`routes` is the JSON API that the page calls, and `guard` refuses requests that come from another site or
+lack the token. The page itself is in `static/`, as plain JavaScript that needs no build step.
+"""
 
 from fieldmem_core import FieldMemory, MissingExtraError
 
@@ -6,7 +11,17 @@ __all__ = ["serve"]
 
 
 def serve(memory: FieldMemory, port: int = 8765, space: str | None = None) -> None:
-    """Print the page's address, and serve it on this machine alone until interrupted."""
+    """Print the page's address, and serve it on this machine alone until interrupted.
+
+    Args:
+        memory: The open store.
+        port: The port to listen on; 0 takes any free one.
+        space: The space that the page opens first.
+
+    Raises:
+        MissingExtraError: The `ui` extra is not installed.
+        FieldMemError: The port cannot be listened on.
+    """
     try:
         import fastapi  # noqa: F401
         import uvicorn  # noqa: F401

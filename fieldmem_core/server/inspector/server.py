@@ -4,6 +4,7 @@ import os
 import secrets
 import socket
 from contextlib import suppress
+from http import HTTPStatus
 from importlib.resources import files
 
 import uvicorn
@@ -11,18 +12,24 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
 from fieldmem_core import BusyError, FieldMemError, FieldMemory, InputError, NotFoundError
-from fieldmem_core.server.inspector import routes as api
 from fieldmem_core.server.inspector.guard import Guard, refusal
+from fieldmem_core.server.inspector.routes import routes
 
 _LOOPBACK = "127.0.0.1"
+_TOKEN_BYTES = 24
 # Not left to `mimetypes`: a system may call scripts plain text, and browsers then refuse them.
-_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
-_STATUS = {NotFoundError: 404, InputError: 400, BusyError: 503, FieldMemError: 500}
+_MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
 class Inspector:
+    """The inspector's server. It listens from its creation on, and answers while `run` runs.
+
+    Attributes:
+        url: The page's address, with the token that the API asks for.
+    """
+
     def __init__(self, memory: FieldMemory, port: int, space: str | None) -> None:
-        app, token = _application(memory, space), secrets.token_urlsafe(24)
+        app = _application(memory, space)
         try:
             self._socket = socket.create_server((_LOOPBACK, port))
         except OSError as error:
@@ -30,41 +37,58 @@ class Inspector:
                 f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. "
                 "Choose another with --port; 0 takes any free one."
             ) from error
-        port = self._socket.getsockname()[1]
+        port = self._socket.getsockname()[1]  # the one that the system chose, if 0 was asked for
+        token = secrets.token_urlsafe(_TOKEN_BYTES)
         app.add_middleware(Guard, port=port, token=token)
-        # A fragment is never sent, so the token reaches no log.
+        # A browser never sends the fragment of an address, so the token reaches no log.
         self.url = f"http://{_LOOPBACK}:{port}/#token={token}"
         self._server = uvicorn.Server(
             uvicorn.Config(app, log_config=None, access_log=False, ws="none", lifespan="off")
         )
 
     def run(self) -> None:
+        """Serve until Ctrl+C or `stop`, and then close the socket."""
         # Uvicorn shuts down on Ctrl+C and then raises it again. Here it is the usual way to end.
         with self._socket, suppress(KeyboardInterrupt):
             self._server.run([self._socket])
 
     def stop(self) -> None:
+        """Make `run` return soon. It may be called from another thread."""
         self._server.should_exit = True
 
 
 def _application(memory: FieldMemory, space: str | None) -> FastAPI:
+    """The API, the page's files, and errors as JSON. The guard is added once the port is known."""
     app = FastAPI(openapi_url=None, docs_url=None, redoc_url=None, redirect_slashes=False)
-    app.include_router(api.routes(memory, space), prefix="/api")
-    static = {file.name: file for file in (files(__package__) / "static").iterdir()}
+    app.include_router(routes(memory, space), prefix="/api")
+    # A request can only choose among these, so no path is ever built from its text.
+    static_files = {file.name: file for file in (files(__package__) / "static").iterdir()}
 
     @app.get("/")
     @app.get("/{name}")
     def page(name: str = "index.html") -> Response:
-        if name not in static:
-            return refusal(404, "There is no such page.")
-        return Response(static[name].read_bytes(), media_type=_TYPES[name.rpartition(".")[2]])
+        if name not in static_files:
+            return refusal(HTTPStatus.NOT_FOUND, "There is no such page.")
+        _, _, suffix = name.rpartition(".")
+        return Response(static_files[name].read_bytes(), media_type=_MEDIA_TYPES[suffix])
 
     @app.exception_handler(FieldMemError)
     def failed(_: Request, error: FieldMemError) -> Response:
-        return refusal(next(code for kind, code in _STATUS.items() if isinstance(error, kind)), str(error))
+        return refusal(_status_of(error), str(error))
 
     @app.exception_handler(RequestValidationError)
     def malformed(_: Request, error: RequestValidationError) -> Response:
-        return refusal(400, "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors()))
+        faults = [f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors()]
+        return refusal(HTTPStatus.BAD_REQUEST, "; ".join(faults))
 
     return app
+
+
+def _status_of(error: FieldMemError) -> HTTPStatus:
+    if isinstance(error, NotFoundError):  # before InputError, of which it is a kind
+        return HTTPStatus.NOT_FOUND
+    if isinstance(error, InputError):
+        return HTTPStatus.BAD_REQUEST
+    if isinstance(error, BusyError):
+        return HTTPStatus.SERVICE_UNAVAILABLE
+    return HTTPStatus.INTERNAL_SERVER_ERROR
