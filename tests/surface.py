@@ -80,6 +80,8 @@ def _of(name, thing, seen):
         for field in dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ():
             if not field.name.startswith("_"):
                 yield from (f"{name}.{field.name}", *_returned(field.type, seen))
+        if issubclass(thing, Exception):
+            yield f"{name}.code is {thing.code!r}"
         for owner in (each for each in thing.__mro__ if each.__module__.startswith("fieldmem")):
             annotated = vars(owner).get("__annotations__", ()) if issubclass(owner, BaseModel) else ()
             yield from (f"{name}.{field}" for field in annotated if field not in _SAVED and field[0] != "_")
@@ -101,7 +103,7 @@ def _of(name, thing, seen):
 
 _INTERNAL = ("of", "alter", "as_step", "within")  # for the adapters
 _SAVED = ("binding", "link")  # fields that only carry an adapter through its framework's copying
-_HANDED_OUT = (".records", ".space", ".thread", ".field_map", ".map")
+_HANDED_OUT = (".errors", ".records", ".space", ".thread", ".field_map", ".map")
 
 
 def _is_ours(value):

@@ -71,7 +71,8 @@ def look_up(log: TurnLog, messages: Sequence[Message], fresh: int, receipt: Rece
         place for place, message in enumerate(messages) if _is_spoken_reply(message) and not seen[place]
     ]
     if receipt is None and new_replies and new_replies[-1] >= start:
-        receipt = receipts.recover(space, question, log.thread) | Receipt(space.name, private=after_private)
+        receipt = receipts.recover(space, question, messages[new_replies[-1]].content, log.thread)
+        receipt |= Receipt(space.name, private=after_private)
     repeated = {}
     for place in new_replies if holds_private else ():
         # A step is kept in the turn's episode, which is as private as the reply.

@@ -6,12 +6,15 @@ model wrote are checked too, since it may have seen a private memory by a way th
 
 import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from fieldmem_core.errors import ModelError
 from fieldmem_core.recall.pipeline import search
 from fieldmem_core.recall.request import Request
+from fieldmem_core.runtime import daemon
 from fieldmem_core.runtime.open_store import Issued
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Snapshot
@@ -26,6 +29,7 @@ log = logging.getLogger("fieldmem")
 
 USED = 0.1  # the confidence from which a recalled memory counts as used
 _TOKENS_A_MEMORY = 32  # with its date and speaker; on the low side, so that enough are fetched
+_RECALL_SECONDS = 10  # that a write waits for a recall; a new worker must load the embedder first
 _MOST_REPEATED = 10  # private memories that one text is linked to for its words
 
 
@@ -84,27 +88,27 @@ def is_outdated(snapshot: Snapshot, issued: Issued) -> bool:
     return records.any_private(snapshot.db, snapshot.key, changed_after=version)
 
 
-def recover(space: SpaceHandle, question: str, thread: str | None = None) -> Receipt:
-    """What was shown for a question, in this process or another. It may recall, so hold no lock."""
+def recover(space: SpaceHandle, question: str, written: str, thread: str | None = None) -> Receipt:
+    """What a model was shown for a question, in this process or another. It may recall, so hold no lock.
+
+    Args:
+        written: What the model made of it.
+    """
     issued = kept(space, question, thread)
     with space.read() as snapshot:
         if issued and not is_outdated(snapshot, issued):
             return issued.receipt
-    if not snapshot.row.exists:
-        return Receipt(space.name)
+        is_privacy_at_stake = records.any_private(snapshot.db, snapshot.key)
+    settings = space.settings
+    request = Request(question, min(most_that_fit(settings.context_tokens), checks.MAX_K), settings.ranking)
+    if not is_privacy_at_stake:  # then a write does not wait for any model
+        return _likely(space, replace(request, query=f"{question} {written}", by_keyword=True))
     try:
-        hits = _recall_again(space, question)
-    except ModelError as error:
-        log.warning(
-            "Cannot work out what a model was shown. If the space has private memories, it saw them. %s",
-            error,
-        )
-        again = Receipt(space.name, private=holds_private(space))
-    else:
-        again = of_hits(
-            space.name, [hit for hit in hits if hit.private or (hit.confidence >= USED and not issued)]
-        )
-    return issued.receipt | again if issued else again
+        receipt = daemon.start(partial(_recall_again, space, request, written)).result(_RECALL_SECONDS)
+    except (ModelError, TimeoutError) as error:
+        log.warning("Cannot work out what a model was shown, so what it wrote is private. %r", error)
+        receipt = Receipt(space.name, private=True)
+    return issued.receipt | receipt if issued else receipt
 
 
 def holds_private(space: SpaceHandle) -> bool:
@@ -134,12 +138,18 @@ def _digest(space: SpaceHandle, question: str, thread: str | None) -> bytes:
     return space.store.database.digest(space.name, thread, question.strip())
 
 
-def _recall_again(space: SpaceHandle, question: str) -> list[Hit]:
-    if not question.strip():
-        return []
-    settings = space.settings
-    k = min(most_that_fit(settings.context_tokens), checks.MAX_K)
-    return search(space, Request(question, k, settings.ranking, abstain_below=settings.abstain_below))
+def _recall_again(space: SpaceHandle, request: Request, written: str) -> Receipt:
+    """Also by what was written, since a follow-up such as "and then?" does not say what it was about."""
+    request = replace(request, abstain_below=space.settings.abstain_below)
+    by_answer = search(space, replace(request, query=written))
+    likely_private = [hit for hit in by_answer if hit.private and hit.confidence >= USED]
+    return _likely(space, request) | of_hits(space.name, likely_private)
+
+
+def _likely(space: SpaceHandle, request: Request) -> Receipt:
+    """Of what a recall gives, all that is private or likely to have mattered."""
+    hits = search(space, request) if request.query.strip() else []
+    return of_hits(space.name, [hit for hit in hits if hit.private or hit.confidence >= USED])
 
 
 def _words(text: str) -> set[int]:

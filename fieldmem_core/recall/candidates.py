@@ -74,7 +74,8 @@ def find(
     the question was put to, which may have named this one as shared.
     """
     store = space.store
-    store.embedder.load()
+    if not request.by_keyword:
+        store.embedder.load()
     # The embedder runs while the space is free for other threads. So the question is read against the space
     # as it was last seen, and a second round follows if it turns out to have changed in a way that matters.
     with store.cache.last_seen(space.name) as (row, index):
@@ -82,7 +83,7 @@ def find(
     behind: Sequence[int] = ()
     for is_last_round in (False, True):
         embedded_text = reading.embedded_text
-        vector = _embed(space, embedded_text, behind, failures, asker)
+        vector = None if request.by_keyword else _embed(space, embedded_text, behind, failures, asker)
         with space.view() as view:
             if _state(view.row, view.index) != reading.state:
                 reading = _read(space, request, view.row, view.index)

@@ -42,6 +42,8 @@ class Request:
     """Beside the caller's filter."""
     among: Sequence[int] | None = None
     """Only the records with these keys."""
+    by_keyword: bool = False
+    """Call no model."""
     least_cosine: float | None = None
     """Only memories at least this near in meaning, where unrelated texts have 0."""
 

@@ -56,9 +56,10 @@ def add(
     named = references(facts, "facts", space.name)
     shown = receipt or Receipt(space.name)
     if facts is None:
-        shown = receipt or receipts.recover(space, detail["task"])  # by the task as it was asked, unredacted
+        steps = "\n".join(detail["steps"])
+        shown = receipt or receipts.recover(space, detail["task"], steps)  # by the task as asked, unredacted
         if receipts.holds_private(space):
-            shown |= receipts.repeated_in(space, "\n".join(detail["steps"]), detail["task"])
+            shown |= receipts.repeated_in(space, steps, detail["task"])
     detail = space.store.redact(detail)
     item = space.store.redact.item(item)
     with space.write() as tx:

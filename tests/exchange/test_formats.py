@@ -9,9 +9,8 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from fieldmem_core import InputError
-from fieldmem_core.exchange.formats import columns, dispatch, source, times
+from fieldmem_core.exchange.formats import dispatch, source, times
 from fieldmem_core.values import checks
-from fieldmem_core.values.arguments import ITEM_KEYS
 
 
 def read(content, format, encoding=None):
@@ -53,10 +52,6 @@ CHATGPT = {
     },
 }
 CLEAN = "text,speaker,importance,verified,Mood\nCafé at nine,Ada,0.5,false,glad\n"
-
-
-def test_every_key_of_add_is_known():
-    assert tuple(columns.NAMES) == ITEM_KEYS
 
 
 @pytest.mark.parametrize(

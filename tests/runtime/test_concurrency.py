@@ -1,19 +1,15 @@
 """Many threads and processes on one store."""
 
 import os
-import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from fieldmem_core import FieldMemory, InputError
-from tests.helpers import ROOT, by_words, fill, ids, run_python
+from fieldmem_core import FieldMemory
+from tests.helpers import ROOT, by_words, fill, run_python
 
 pytestmark = pytest.mark.both_back_ends
 
@@ -102,79 +98,3 @@ def test_closing_leaves_no_thread_and_no_file_open(folder):
         memory.space("ada").add("I like rain")
         assert memory.space("ada").recall("pets") and held()[0] - before
     assert held()[0] <= before and held()[1] == []
-
-
-SPACES, IDS = st.sampled_from("ab"), st.sampled_from("xyz")
-TEXTS = st.sampled_from(["red fox", "blue whale", "red kite"])
-
-
-class Store(RuleBasedStateMachine):
-    """Two handles on one store, against a dictionary."""
-
-    def __init__(self):
-        super().__init__()
-        self.folder = tempfile.TemporaryDirectory()
-        self.handles = [FieldMemory(self.folder.name, embedder=by_words) for _ in range(2)]
-        self.texts, self.archived = {}, set()
-        for name in "ab":
-            self.handles[0].space(name).erase()
-
-    def space(self, name):
-        self.handles.reverse()
-        return self.handles[0].space(name)
-
-    @rule(space=SPACES, id=IDS, text=TEXTS)
-    def add(self, space, id, text):
-        if self.texts.setdefault((space, id), text) == text:
-            self.space(space).add(text, id=id)
-        else:
-            with pytest.raises(InputError):
-                self.space(space).add_many([{"text": "must not stay"}, {"text": text, "id": id}])
-
-    @rule(space=SPACES, id=IDS, text=TEXTS)
-    def update(self, space, id, text):
-        if (space, id) in self.texts:
-            self.texts[space, id] = self.space(space).update(id, text).text
-
-    @rule(space=SPACES, id=IDS)
-    def archive_or_restore(self, space, id):
-        if (space, id) in self.texts:
-            self.archived ^= {(space, id)}
-            getattr(self.space(space), "archive" if (space, id) in self.archived else "restore")(id)
-
-    @rule(space=SPACES, id=IDS)
-    def forget(self, space, id):
-        assert self.space(space).forget(id) == (self.texts.pop((space, id), None) is not None)
-        self.archived.discard((space, id))
-
-    @rule(space=SPACES)
-    def erase(self, space):
-        kept = {key: text for key, text in self.texts.items() if key[0] != space}
-        assert self.space(space).erase() == len(self.texts) - len(kept)
-        self.texts, self.archived = kept, self.archived & kept.keys()
-
-    @rule()
-    def restart(self):
-        self.handles.pop().close()
-        self.handles.append(FieldMemory(self.folder.name, embedder=by_words))
-
-    @rule(job=st.sampled_from(["flush", "compact", "evolve"]))
-    def maintain(self, job):
-        getattr(self.handles[0], job)()
-
-    @invariant()
-    def agrees(self):
-        shown = {key: text for key, text in self.texts.items() if key not in self.archived}
-        for name in "ab":
-            expected = {id: text for (space, id), text in shown.items() if space == name}
-            assert {hit.id: hit.text for hit in self.space(name).recall("red")} == expected
-            assert sorted(ids(self.space(name).records())) == sorted(expected)
-
-    def teardown(self):
-        for memory in self.handles:
-            memory.close()
-        self.folder.cleanup()
-
-
-def test_random_operations_agree_with_a_dictionary(back_end):
-    run_state_machine_as_test(Store, settings=settings(max_examples=5, stateful_step_count=25))

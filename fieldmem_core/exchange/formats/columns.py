@@ -8,28 +8,21 @@ from functools import lru_cache
 from typing import Any
 
 from fieldmem_core.errors import InputError
+from fieldmem_core.values.arguments import ITEM_KEYS
 
-# Each key of `add` with the names that stand in for it, the likeliest first.
-NAMES = {
+# The names that stand in for a key of `add`, the likeliest first.
+_ALIASES = {
     "text": ("content", "message", "body"),
-    "id": (),
-    "role": (),
     "speaker": ("author", "sender"),
     "thread": ("thread_id", "conversation_id", "session_id"),
     "at": ("timestamp", "created_at", "create_time", "created", "datetime", "date", "time"),
-    "metadata": (),
-    "layer": (),
-    "ttl": (),
-    "verified": (),
-    "importance": (),
-    "private": (),
-    "supersedes": (),
 }
+NAMES = {key: _ALIASES.get(key, ()) for key in ITEM_KEYS}
 _KEY_BY_NAME = {name: key for key, aliases in NAMES.items() for name in (key, *aliases)}
 
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 # A comma may be the decimal sign, but "1,000" is not accepted: it may mean one or a thousand.
-_NUMBER = re.compile(r"(\d+(\.\d+|,\d\d?)?|0?[.,]\d+)([eE][+-]?\d+)?")  # not 1,000, which is two numbers
+_NUMBER = re.compile(r"(\d+(\.\d+|,\d\d?)?|0?[.,]\d+)([eE][+-]?\d+)?")
 
 _CHECKED_FOR_TYPOS = (*NAMES, "content", "timestamp")
 _NOT_TYPOS = ("context", "threat")  # words in their own right, one letter from "content" and "thread"

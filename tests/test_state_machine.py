@@ -1,0 +1,235 @@
+"""Random operations by two workers on one store.
+
+Most faults lie where two features meet, so each belongs here.
+
+The spaces "ada" and "bob" may be coupled either way. A private memory holds the word "hush". The scripted
+model never repeats that word: once it has seen anything secret it says "whisper", so only provenance can tell
+that its reply is secret too.
+"""
+
+import itertools
+import re
+import tempfile
+from contextlib import suppress
+
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from fieldmem_core import FieldMemory, InputError, Message, NotFoundError, Receipt, ToolCall
+from fieldmem_core.adapting import Binding, memory_tools
+from tests.helpers import by_words
+
+pytestmark = pytest.mark.both_back_ends
+
+OTHER = {"ada": "bob", "bob": "ada"}
+SPACES = st.sampled_from(["ada", "ada", "bob"])
+WORKERS = st.sampled_from([0, 1])
+IDS = st.sampled_from("wxyz")
+THREADS = st.sampled_from("st")
+TOPICS = st.sampled_from(["red fox den", "blue whale song", "red kite nest"])
+SECRET = re.compile("hush|whisper")
+START = 1_800_000_000
+
+
+class TwoWorkers(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.folder = tempfile.TemporaryDirectory()
+        self.now = START
+        self.serial = itertools.count()
+        self.workers = [self.open(), self.open()]
+        self.cold = self.open()
+        self.told = {}  # by space and id: the text of what was added under an id of ours
+        self.open_turns = []
+        for name in OTHER:  # on a server, the store outlives the example
+            self.space(0, name).erase()
+
+    def open(self):
+        options = {"embedder": by_words, "abstain_below": 0, "reflect_after": 1}
+        return FieldMemory(self.folder.name, clock=lambda: self.now, **options)
+
+    def space(self, worker, name):
+        self.now += 60
+        return self.workers[worker].space(name)
+
+    def answer(self, *seen):
+        word = "whisper" if SECRET.search(" ".join(seen)) else "said"
+        return f"I {word}{next(self.serial)}"
+
+    def teardown(self):
+        for memory in (*self.workers, self.cold):
+            memory._store._has_written = False  # or closing would fill a Chroma that nothing looks at
+            memory.close()
+        self.folder.cleanup()
+
+    @initialize()
+    def start_coupled_and_with_a_secret(self):
+        self.workers[0].couple("ada", "bob")
+        self.add(0, "ada", "w", "red fox den", private=True, supersedes=None)
+
+    # Memories
+
+    @rule(
+        worker=WORKERS, name=SPACES, id=IDS, topic=TOPICS, private=st.booleans(), supersedes=st.none() | IDS
+    )
+    def add(self, worker, name, id, topic, private, supersedes):
+        text = f"The {topic} is {'hush' if private else 'plain'}"
+        space = self.space(worker, name)
+        if self.told.get((name, id), text) != text:
+            with pytest.raises(InputError):
+                space.add_many([{"text": "must not stay"}, {"text": text, "id": id}])
+        else:
+            earlier = supersedes if (name, supersedes) in self.told else None
+            space.add(text, id=id, role="user", private=private, supersedes=earlier)
+            self.told[name, id] = text
+
+    @rule(worker=WORKERS, name=SPACES, id=IDS, topic=TOPICS, how=st.sampled_from(["update", "replace"]))
+    def change(self, worker, name, id, topic, how):
+        if (name, id) in self.told:
+            space = self.space(worker, name)
+            copies = space.sources(id) if how == "replace" else []
+            self.told[name, id] = getattr(space, how)(
+                id, f"The {topic} is {self.told[name, id].split()[-1]}"
+            ).text
+            self.drop_if_gone(space, copies)
+
+    @rule(worker=WORKERS, name=SPACES, id=IDS, how=st.sampled_from(["archive", "restore", "pin", "unpin"]))
+    def set_state(self, worker, name, id, how):
+        if (name, id) in self.told:
+            getattr(self.space(worker, name), how)(id)
+
+    @rule(worker=WORKERS, name=SPACES, id=IDS, cascade=st.booleans())
+    def forget(self, worker, name, id, cascade):
+        space = self.space(worker, name)
+        same = [
+            record for record in space.records(None, deep=True) if record.text == self.told.get((name, id))
+        ]
+        assert bool(space.forget(id, cascade=cascade)) == (self.told.pop((name, id), None) is not None)
+        self.drop_if_gone(space, same)
+
+    def drop_if_gone(self, space, duplicates):
+        """Merged duplicates go together."""
+        for record in duplicates:
+            if space.get(record.id) is None:
+                self.told.pop((space.name, record.id), None)
+
+    @precondition(lambda self: len(self.told) > 3)
+    @rule(worker=WORKERS, name=SPACES)
+    def erase(self, worker, name):
+        space = self.space(worker, name)
+        held = space.count(deep=True)
+        assert space.erase() == held
+        self.told = {key: text for key, text in self.told.items() if key[0] != name}
+
+    @rule(worker=WORKERS, source=SPACES, trust=st.sampled_from([1, 0.5, None]))
+    def couple(self, worker, source, trust):
+        if trust:
+            self.workers[worker].couple(source, OTHER[source], trust)
+        else:
+            self.workers[worker].decouple(source, OTHER[source])
+
+    # Turns
+
+    def ask(self, worker, name, thread, topic, searches):
+        """The messages of a whole turn, and its receipt."""
+        space = self.space(worker, name)
+        turn = [Message("user", f"Where is the {topic}?")]
+        prompt = space.thread(thread).prepare(turn, recall=not searches)
+        seen = [prompt.memory, *(message.content for message in prompt.turns)]
+        if searches:
+            search = memory_tools(Binding(self.workers[worker], space=name))[0]
+            call = ToolCall(f"call{next(self.serial)}", "look", f'{{"at": "{self.answer(*seen)}"}}')
+            seen.append(search.run(space, {"query": topic}))
+            turn += [
+                Message("assistant", tool_calls=(call,)),
+                Message("tool", seen[-1], tool_call_id=call.id),
+            ]
+        return [*turn, Message("assistant", self.answer(*seen))], prompt.receipt
+
+    @rule(asker=WORKERS, committer=WORKERS, name=SPACES, thread=THREADS, topic=TOPICS, searches=st.booleans())
+    def take_a_turn_without_a_receipt(self, asker, committer, name, thread, topic, searches):
+        turn, _ = self.ask(asker, name, thread, topic, searches)
+        self.space(committer, name).thread(thread).commit(turn, fresh=len(turn))
+
+    @rule(worker=WORKERS, name=SPACES, thread=THREADS, topic=TOPICS, searches=st.booleans())
+    def start_a_turn(self, worker, name, thread, topic, searches):
+        turn, receipt = self.ask(worker, name, thread, topic, searches)
+        self.open_turns.append((name, thread, turn, receipt.to_json()))
+
+    @precondition(lambda self: self.open_turns)
+    @rule(worker=WORKERS, which=st.sampled_from([0, -1]))
+    def finish_a_turn(self, worker, which):
+        name, thread, turn, receipt = self.open_turns.pop(which)
+        self.space(worker, name).thread(thread).put(turn, receipt=Receipt.from_json(receipt))
+
+    @rule(worker=WORKERS, name=SPACES, thread=THREADS, passed=st.booleans())
+    def give_feedback(self, worker, name, thread, passed):
+        with suppress(NotFoundError):  # the thread has no finished turn
+            self.space(worker, name).thread(thread).feedback(passed=passed)
+
+    # Skills
+
+    @rule(asker=WORKERS, adder=WORKERS, name=SPACES, topic=TOPICS, recalls=st.booleans())
+    def do_a_task(self, asker, adder, name, topic, recalls):
+        task = f"photograph the {topic}"
+        seen = self.space(asker, name).context(task).text if recalls else ""
+        steps = [
+            f"walk to the {topic}",
+            f"note that {self.answer(seen).rstrip('0123456789')}",
+            "take the picture",
+        ]
+        self.space(adder, name).add_episode(task, steps, True, facts=None if recalls else [])
+
+    @rule(worker=WORKERS, name=SPACES)
+    def consolidate(self, worker, name):
+        assert self.space(worker, name).consolidate().errors == []
+
+    # The store
+
+    @rule(worker=WORKERS)
+    def reopen(self, worker):
+        self.workers[worker]._store._has_written = False
+        self.workers[worker].close()
+        self.workers[worker] = self.open()
+
+    @rule(worker=WORKERS, job=st.sampled_from(["flush", "compact", "evolve"]))
+    def maintain(self, worker, job):
+        getattr(self.workers[worker], job)()
+
+    @invariant()
+    def what_was_told_is_there(self):
+        for name in OTHER:
+            held = {
+                (name, record.id): record.text for record in self.cold.space(name).records(None, deep=True)
+            }
+            ours = {key: text for key, text in held.items() if len(key[1]) == 1}
+            assert ours == {key: text for key, text in self.told.items() if key[0] == name}
+            assert "must not stay" not in held.values()
+
+    @invariant()
+    def no_secret_flows_and_a_warm_index_answers_as_a_cold_one(self):
+        self.cold._store.cache.clear()
+        for name in OTHER:
+            cold, *warm = (
+                memory.space(name).recall("the red fox", 1000) for memory in (self.cold, *self.workers)
+            )
+            for hits in warm:
+                assert [hit.text for hit in hits if hit.space != name and SECRET.search(hit.text)] == []
+                assert {(h.space, h.id): h.text for h in hits} == {(h.space, h.id): h.text for h in cold}
+                for value in ("score", "confidence"):
+                    expected = pytest.approx([getattr(hit, value) for hit in cold], rel=1e-3, abs=1e-6)
+                    assert [getattr(hit, value) for hit in hits] == expected
+
+
+def test_two_workers_keep_every_promise(back_end):
+    examples = {"embedded": 12, "served": 4}[back_end]
+    run_state_machine_as_test(TwoWorkers, settings=settings(max_examples=examples, stateful_step_count=40))
