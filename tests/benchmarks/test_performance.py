@@ -77,3 +77,9 @@ def test_large_import(tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, timeout=240, cwd=ROOT)
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("0.001 MB, 20 memories")  # one conversation, without its tool output
+
+
+def test_against(run, longer_data):
+    arguments = [ROOT, longer_data, "--size", 100, "--embedders", "trivial"]
+    output = run("benchmarks.performance.against", *arguments, smaller={"CALLS": 2})
+    assert all(len(output.numbers("trivial", operation)) == 3 for operation in ("recall", "add", "turn"))
