@@ -84,7 +84,7 @@ class FieldChainMemory(BaseMemory):
     def save_context(self, inputs: dict[str, Any], outputs: dict[str, Any]) -> None:
         thread = self._thread(inputs)
         turn = [self._question(inputs), Message("assistant", said(outputs, "output_key", self.output_key))]
-        self._binding.guarded(lambda: thread.commit(turn, fresh=len(turn)), None)
+        self._binding.guarded(lambda: thread.commit(turn, fresh=len(turn), shared=self._binding.shared), None)
 
     def clear(self, inputs: Mapping[str, Any] | None = None) -> None:
         """Empty the window; nothing is forgotten. With `space_from` or `thread_from`, `inputs` says whose."""

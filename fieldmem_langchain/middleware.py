@@ -118,7 +118,8 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         history = [to_core(message) for message in (*removed, *state["messages"])]
         messages, fresh = finished_turn(history, with_tools=self._trim)
         receipt = self._receipt_so_far(state, space)
-        stored = self._binding.guarded(lambda: thread.commit(messages, fresh=fresh, receipt=receipt), None)
+        commit = partial(thread.commit, messages, fresh=fresh, receipt=receipt, shared=self._binding.shared)
+        stored = self._binding.guarded(commit, None)
         if self._record_cases and stored is not None:
             self._binding.record(thread, history, Setup(**state.get("fieldmem_setup", {})))
 
@@ -155,10 +156,14 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         return ExtendedModelResponse(response, Command(update=update))
 
     def _receipt_so_far(self, state: Mapping[str, Any], space: Space) -> Receipt | None:
-        """A run may be resumed as another user, whose space the earlier receipt says nothing of."""
-        saved = state.get("fieldmem_receipts", {}).get(self.name)
-        receipt = Receipt.from_json(saved) if saved else None
-        return receipt if receipt and receipt.space == space.name else None
+        """The receipt of another middleware, or of another user before a resume, passes on only its privacy."""
+        saved = state.get("fieldmem_receipts", {})
+        receipts = {name: Receipt.from_json(text) for name, text in saved.items() if text}
+        if self.name not in receipts:
+            return None
+        anything_private = Receipt(space.name, private=any(receipt.private for receipt in receipts.values()))
+        own = receipts[self.name]
+        return own | anything_private if own.space == space.name else anything_private
 
     def _with_memory(self, request: ModelRequest[Any]) -> tuple[ModelRequest[Any], Receipt]:
         """The request with our part of the prompt, and the receipt of the run's prompts so far."""

@@ -124,7 +124,9 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
     def _commit(
         self, thread: Thread, said: Sequence[Message], whole: Sequence[ChatMessage], fresh: int = 0
     ) -> None:
-        stored = self._binding.guarded(lambda: thread.commit(said, fresh=fresh), None)
+        stored = self._binding.guarded(
+            lambda: thread.commit(said, fresh=fresh, shared=self._binding.shared), None
+        )
         # Every read shows the old turns again; only one that was just stored is a new case.
         if self.record_cases and stored is not None and (stored or fresh) and said and is_reply(said[-1]):
             self._binding.record(thread, _finished(unfolded(whole)))

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from typing import Any, Self
 
 from llama_index.core.base.llms.types import ChatMessage
@@ -127,7 +128,7 @@ class FieldChatMemory(BaseMemory):
         turn, new = self._shared.open_turns.of(space.name), to_core(messages)
         # A question that missed the store goes in with its reply. A new question takes its place.
         missed = () if new and new[0].role == "user" else turn.unwritten
-        written = self._write(binding, space, Thread.put, [*missed, *new])
+        written = self._write(binding, space, partial(Thread.put, shared=binding.shared), [*missed, *new])
         self._shared.open_turns.note(space.name, [*turn.messages, *new], written=written)
         if self.record_cases and written and new and is_reply(new[-1]):
             binding.record(space.thread(self.thread), [*turn.messages, *unfolded(messages)])

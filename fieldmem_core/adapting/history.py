@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fieldmem_core.values.messages import Message, is_reply, last_turn_start, results_of, steps_of
+from fieldmem_core.values.messages import Message, calls_of, is_reply, last_turn_start, results_of
 
 
 def finished_turn(history: Sequence[Message], *, with_tools: bool) -> tuple[list[Message], int]:
@@ -30,6 +30,6 @@ def _without_tools(history: list[Message]) -> list[Message]:
     """Only the words. The last reply carries what its turn's tools did and returned."""
     if history and history[-1].role == "assistant":
         turn = history[last_turn_start(history) :]
-        history = [*history[:-1], replace(history[-1], steps=steps_of(turn), results=results_of(turn))]
+        history = [*history[:-1], replace(history[-1], steps=calls_of(turn), results=results_of(turn))]
     spoken = (message for message in history if message.role != "tool" and message.content)
     return [message.alter(tool_calls=()) if message.tool_calls else message for message in spoken]

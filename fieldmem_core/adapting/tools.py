@@ -13,6 +13,7 @@ from fieldmem_core.errors import InputError
 from fieldmem_core.text import markup, truncate
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import Filters
+from fieldmem_core.values.own_tools import REMEMBERED
 from fieldmem_core.values.records import Hit, Record
 
 _PAGE = 5
@@ -131,7 +132,7 @@ def _search(space: Space, given: _Search, binding: Binding) -> str:
 
 def _remember(space: Space, given: _Remember) -> str:
     record = space.add(given.text, role="assistant", verified=False)
-    return f"Remembered, with id={record.id}."
+    return REMEMBERED.format(id=record.id)
 
 
 def _correct(space: Space, given: _Correct) -> str:

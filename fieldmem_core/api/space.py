@@ -10,6 +10,7 @@ from fieldmem_core.api.field_map import FieldMap
 from fieldmem_core.api.thread import Thread
 from fieldmem_core.consolidation.run import consolidate
 from fieldmem_core.context import build
+from fieldmem_core.conversation.log import DEFAULT_THREAD
 from fieldmem_core.errors import InputError
 from fieldmem_core.exchange import export, import_file
 from fieldmem_core.exchange.import_file import Options
@@ -349,7 +350,7 @@ class Space:
 
     # Conversations
 
-    def thread(self, name: str = "default") -> Thread:
+    def thread(self, name: str = DEFAULT_THREAD) -> Thread:
         """The conversation of that `name`."""
         return Thread(self._handle, name)
 

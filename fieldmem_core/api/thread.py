@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from fieldmem_core.api.aio import in_thread
 from fieldmem_core.conversation import commit, last_turn, prepare
 from fieldmem_core.conversation.log import TurnLog
+from fieldmem_core.conversation.shown import Told
 from fieldmem_core.feedback.repairs import Feedback
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.values import checks
@@ -80,7 +81,12 @@ class Thread:
         return prepare.prepare(self._log, self._read(messages), options)
 
     def commit(
-        self, messages: Iterable[MessageLike], *, fresh: int = 0, receipt: Receipt | None = None
+        self,
+        messages: Iterable[MessageLike],
+        *,
+        fresh: int = 0,
+        receipt: Receipt | None = None,
+        shared: Collection[str] = (),
     ) -> list[Record]:
         """Store what user and assistant said, once, however often it is resent. Returns the new records.
 
@@ -90,20 +96,22 @@ class Thread:
             receipt: That of the prompt for the last reply, which is linked to what that showed and is as
                 private. Without one, this process's last prompt for the question counts, or else a new
                 recall.
+            shared: The further spaces that the prompt recalled from, for that recall.
         """
         fresh = checks.whole(fresh, "fresh", 0)
-        return commit.commit(
-            self._log, self._read(messages), fresh, checked_receipt(receipt, self._space.name)
-        )
+        return commit.commit(self._log, self._read(messages), fresh, self._told(receipt, shared))
 
-    def put(self, messages: Iterable[MessageLike], *, receipt: Receipt | None = None) -> None:
+    def put(
+        self, messages: Iterable[MessageLike], *, receipt: Receipt | None = None, shared: Collection[str] = ()
+    ) -> None:
         """Add messages as they happen. A question is in the window at once, and is stored with its reply.
 
         Args:
             messages: Only what is new.
             receipt: With a reply, as in `commit`.
+            shared: As in `commit`.
         """
-        commit.put(self._log, self._read(messages), checked_receipt(receipt, self._space.name))
+        commit.put(self._log, self._read(messages), self._told(receipt, shared))
 
     def set(self, messages: Iterable[MessageLike]) -> None:
         """Make these `messages` the conversation, and store those that are new. Nothing is forgotten."""
@@ -154,6 +162,9 @@ class Thread:
     aset = in_thread(set)
     areset = in_thread(reset)
     amessages = in_thread(messages)
+
+    def _told(self, receipt: object, shared: object) -> Told:
+        return Told(checked_receipt(receipt, self._space.name), shared_spaces(shared, self._space.name))
 
     def _read(self, messages: Iterable[MessageLike]) -> list[Message]:
         return [self._space.store.redact.message(message) for message in read_messages(messages)]

@@ -14,31 +14,32 @@ from fieldmem_core.conversation.log import (
     to_payload,
     to_waiting,
 )
-from fieldmem_core.conversation.shown import Shown
-from fieldmem_core.memories import receipts
+from fieldmem_core.conversation.shown import Shown, Told
+from fieldmem_core.memories import provenance, receipts
 from fieldmem_core.memories.provenance import Sources
 from fieldmem_core.retention import upkeep
 from fieldmem_core.runtime.transactions import Transaction
 from fieldmem_core.skills import episodes
 from fieldmem_core.store.tables import windows
 from fieldmem_core.store.tables.records import RecordRow
-from fieldmem_core.values.messages import Message, is_reply, last_turn_start, steps_of
+from fieldmem_core.values.messages import Message, calls_of, is_reply, last_turn_start, results_of, steps_of
+from fieldmem_core.values.own_tools import written_by_tools
 from fieldmem_core.values.receipt import Receipt
 from fieldmem_core.values.records import Record
 
 
-def commit(log: TurnLog, messages: Sequence[Message], fresh: int, receipt: Receipt | None) -> list[Record]:
+def commit(log: TurnLog, messages: Sequence[Message], fresh: int, told: Told) -> list[Record]:
     conversation = [message for message in messages if message.role != "system"]
     if not conversation:
         return []
     fresh = sum(message.role != "system" for message in messages[max(0, len(messages) - fresh) :])
-    with _changing(log, shown.look_up(log, conversation, fresh, receipt)) as change:
+    with _changing(log, shown.look_up(log, conversation, fresh, told)) as change:
         change.store(conversation, fresh)
     return [row.to_record(log.space.name) for row in change.added]
 
 
-def put(log: TurnLog, messages: Sequence[Message], receipt: Receipt | None) -> None:
-    with _changing(log, _look_up_after_waiting(log, messages, receipt)) as change:
+def put(log: TurnLog, messages: Sequence[Message], told: Told) -> None:
+    with _changing(log, _look_up_after_waiting(log, messages, told)) as change:
         for message in messages:
             if message.role == "user":
                 if change.waiting and change.waiting[0].content == message.content:
@@ -50,7 +51,7 @@ def put(log: TurnLog, messages: Sequence[Message], receipt: Receipt | None) -> N
 
 
 def replace(log: TurnLog, messages: Sequence[Message]) -> None:
-    with _changing(log, shown.look_up(log, messages, 0, None)) as change:
+    with _changing(log, shown.look_up(log, messages, 0, Told())) as change:
         # A last question that was stored before belongs to the history; a new one waits for its reply.
         waits = (
             bool(messages) and messages[-1].role == "user" and not log.recognise(change.tx, messages, 0)[-1]
@@ -61,7 +62,7 @@ def replace(log: TurnLog, messages: Sequence[Message]) -> None:
 
 
 def reset(log: TurnLog) -> None:
-    with _changing(log, _look_up_after_waiting(log, [], None)) as change:
+    with _changing(log, _look_up_after_waiting(log, [], Told())) as change:
         change.store_waiting()
         change.store([], 0, exactly=True)
 
@@ -73,11 +74,11 @@ def conversation(log: TurnLog) -> list[Message]:
     return [message for message, _ in from_window(entries)] + from_waiting(window)
 
 
-def _look_up_after_waiting(log: TurnLog, messages: Sequence[Message], receipt: Receipt | None) -> Shown:
+def _look_up_after_waiting(log: TurnLog, messages: Sequence[Message], told: Told) -> Shown:
     """These messages go on from those that wait for their reply."""
     with log.space.read() as snapshot:
         turn = [*from_waiting(windows.state(snapshot.db, log.key)), *messages]
-    return shown.look_up(log, turn, len(turn), receipt)
+    return shown.look_up(log, turn, len(turn), told)
 
 
 class _Change:
@@ -99,6 +100,9 @@ class _Change:
         self.added += added.values()
         if replies := [place for place in by_reply if place in added]:
             self._count_uses(by_reply[replies[-1]], sources[replies[-1]])
+        for place in replies:
+            if by_reply[place].private:
+                self._hide_notes(messages[last_turn_start(messages[:place]) : place + 1], sources[place])
         # Only with a new reply, so that resending a turn neither doubles its episode nor brings it back.
         if len(messages) - 1 in replies and is_reply(messages[-1]):
             self._note_episode(messages, seen, added, by_reply[replies[-1]])
@@ -114,6 +118,13 @@ class _Change:
         upkeep.note_uses(
             self.tx, [row for row in sources.fed_by if row.id in receipt.used and row.role != "assistant"]
         )
+
+    def _hide_notes(self, turn: Sequence[Message], sources: Sources) -> None:
+        """What the model wrote with its memory tools in a turn is as private as its reply."""
+        private_sources = sources._replace(fed_by=[row for row in sources.fed_by if row.private])
+        for row in self.tx.by_id(written_by_tools(calls_of(turn), results_of(turn))).values():
+            if not row.verified:
+                provenance.add_sources(self.tx, row, private_sources)
 
     def _note_episode(
         self, messages: Sequence[Message], seen: Seen, added: Mapping[int, RecordRow], receipt: Receipt
@@ -168,6 +179,7 @@ def _changing(log: TurnLog, shown: Shown) -> Iterator[_Change]:
             windows.set_waiting(tx.db, log.key, to_waiting(change.waiting))
         if change.added:
             upkeep.after_write(tx, change.added)
-            tx.after_commit(partial(fold.if_outgrown, log, shown.prompt))
+            tx.after_commit(partial(fold.if_outgrown, log, next(reversed(shown.prompts.values()), None)))
         if any(row.role == "assistant" for row in change.added):
-            tx.after_commit(partial(receipts.discard, log.space, shown.question, log.thread))
+            for question in shown.prompts:
+                tx.after_commit(partial(receipts.discard, log.space, question, log.thread))

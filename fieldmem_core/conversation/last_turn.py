@@ -22,7 +22,7 @@ def feedback(log: TurnLog, given: Feedback) -> Repair:
             raise NotFoundError(f"The thread {log.thread!r} has no finished turn to give feedback on.")
         question = snapshot.by_key(said)[said[0]]
         fed = snapshot.by_key(links.sources(snapshot.db, said[1:], LinkKind.FED))
-        made_from_question = links.descendants(snapshot.db, said[:1], [LinkKind.SEEN])
+        made_from_question = links.descendants(snapshot.db, said[:1], [LinkKind.WRITTEN_FROM])
     shown = None if given.receipt else [row.id for row in fed.values() if row.space == question.space]
     repair = repairs.give(
         log.space, replace(given, question=question.text, shown=shown, exchange=tuple(said))

@@ -26,6 +26,8 @@ from fieldmem_core.values.roles import SPEAKING_ROLES
 
 log = logging.getLogger("fieldmem")
 
+DEFAULT_THREAD = "default"
+
 Seen = Sequence[TurnRow | None]
 """For each of a list of messages, its row if the thread has seen it before."""
 

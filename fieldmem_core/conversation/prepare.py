@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fieldmem_core.context import build
 from fieldmem_core.conversation import budget, trim
-from fieldmem_core.conversation.log import TurnLog, as_it_stands, from_waiting, from_window
+from fieldmem_core.conversation.log import DEFAULT_THREAD, TurnLog, as_it_stands, from_waiting, from_window
 from fieldmem_core.memories import receipts
 from fieldmem_core.recall.request import Request
 from fieldmem_core.runtime.transactions import Snapshot
@@ -85,10 +85,11 @@ def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prom
     hits = recalled.hits if recalled.text in sections else []
 
     room = Room(max(layout.turn_tokens, 0), max(layout.summary_tokens, 0))
+    saw_private = conversation.private or receipts.of_tool_results(space.name, results_of(history)).private
     receipt = (
         receipts.of_hits(space.name, hits)
         | receipts.of_tool_results(space.name, results_of(history[last_turn_start(history) :]))
-        | Receipt(space.name, private=conversation.private, _room=room)
+        | Receipt(space.name, private=saw_private, _room=room)
     )
     space.store.rooms.put(log.key, room)
     for question in _open_questions(history, options):
@@ -104,6 +105,10 @@ def _conversation(
     is_answered = bool(given) and is_reply(given[-1])
     seen = log.recognise(snapshot, given, fresh=0 if is_answered else len(given) - last_turn_start(given))
     private = any(row.private for row in seen if row)
+    # The caller may have trimmed or summarised private turns. Unrelated runs share the default thread,
+    # though.
+    if not private and (any(seen) or log.thread != DEFAULT_THREAD):
+        private = _window_is_private(snapshot, log)
     if not options.trim:
         return _Conversation([*system, *map(_Turn, given, seen)], "", private)
 
@@ -115,15 +120,15 @@ def _conversation(
             _Turn(message, entry.turn)
             for message, entry in from_window(windows.entries(snapshot.db, log.key))
         ]
-        private = any(turn.row.private for turn in stored if turn.row)
+        private |= any(turn.row.private for turn in stored if turn.row)
         waiting = from_waiting(window)
         is_retry = given and waiting and given[0].content == waiting[0].content
         if not is_retry:
             stored += map(_Turn, waiting)
     elif not options.resume and not any(row.folded for row in seen if row):
         summary = ""  # it sums up a conversation that these messages do not continue
-    if summary and not private and records.any_private(snapshot.db, snapshot.key):
-        private = windows.holds_private(snapshot.db, log.key)
+    if summary and not private:
+        private = _window_is_private(snapshot, log)
 
     resent = []
     for message, row in zip(given, seen, strict=True):
@@ -131,6 +136,10 @@ def _conversation(
         if standing and not (row and row.folded):
             resent.append(_Turn(standing, row))
     return _Conversation([*system, *stored, *resent], summary, private)
+
+
+def _window_is_private(snapshot: Snapshot, log: TurnLog) -> bool:
+    return records.any_private(snapshot.db, snapshot.key) and windows.holds_private(snapshot.db, log.key)
 
 
 def _window_start(history: Sequence[Message], kept: Sequence[Message]) -> int:

@@ -10,13 +10,13 @@ from fieldmem_core.values.records import Link
 _TARGET_IS = {
     LinkKind.FED: "fed into",
     LinkKind.EVIDENCE: "evidence for",
-    LinkKind.SEEN: "read for",
+    LinkKind.WRITTEN_FROM: "read for",
     LinkKind.COPY: "duplicate",
 }
 _SOURCE_IS = {
     LinkKind.FED: "fed by",
     LinkKind.EVIDENCE: "rests on",
-    LinkKind.SEEN: "written from",
+    LinkKind.WRITTEN_FROM: "written from",
     LinkKind.COPY: "merged into",
 }
 

@@ -114,7 +114,11 @@ class Trials:
         with self._space.read() as snapshot:
             row = cases.by_id(snapshot.db, snapshot.key, [case.id]).get(case.id)
             turn = [key for key in (row.asked, row.reply) if key] if row else []
-            hidden = [*turn, *links.descendants(snapshot.db, turn, [LinkKind.SEEN]), *self._plan["without"]]
+            hidden = [
+                *turn,
+                *links.descendants(snapshot.db, turn, [LinkKind.WRITTEN_FROM]),
+                *self._plan["without"],
+            ]
         settings = self._store.settings
         request = Request(case.question, _RECALLED, settings.ranking, exclude=hidden)
         return [hit.excerpt for hit in build.context(self._space, request, settings.context_tokens).hits]

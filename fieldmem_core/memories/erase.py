@@ -57,7 +57,7 @@ def erase(space: SpaceHandle) -> int:
             quotes = _quotes(tx, keys)
             for reader in readers:
                 _purge(reader, [], quotes)
-        provenance.remove(tx, list(links.descendants(tx.db, keys, [LinkKind.SEEN]) - set(keys)))
+        provenance.remove(tx, list(links.descendants(tx.db, keys, [LinkKind.WRITTEN_FROM]) - set(keys)))
         ledger.remove_made_from(tx.db, keys)
         outbox.withdraw(tx.db, tx.key, keys)
         windows.withdraw_tool_turns(tx.db, tx.key)
@@ -70,7 +70,7 @@ def erase(space: SpaceHandle) -> int:
 
 
 def _remove(tx: Transaction, key: int, cascade: bool) -> int:
-    kinds = [LinkKind.SEEN, LinkKind.COPY]
+    kinds = [LinkKind.WRITTEN_FROM, LinkKind.COPY]
     if cascade:
         kinds.append(LinkKind.FED)
     keys = list({key} | links.descendants(tx.db, [key], kinds))
@@ -97,7 +97,7 @@ def _readers(tx: Transaction) -> list[Transaction]:
 def _purge(tx: Transaction, keys: list[int], quotes: Quotes) -> int:
     episodes = records.procedures(tx.db, tx.key, "episodic") if quotes else []
     if quoting := [row.key for row in episodes if quotes.found_in(row.detail)]:
-        keys = list({*keys, *quoting} | links.descendants(tx.db, quoting, [LinkKind.SEEN]))
+        keys = list({*keys, *quoting} | links.descendants(tx.db, quoting, [LinkKind.WRITTEN_FROM]))
     windows.drop_summaries(tx.db, keys)
     windows.drop_records(tx.db, keys)
     _remove_quoting(tx, keys, quotes)

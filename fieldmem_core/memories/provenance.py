@@ -43,7 +43,7 @@ class Sources(NamedTuple):
 
     def links_to(self, key: int) -> list[LinkRow]:
         kinds = {
-            LinkKind.SEEN: self.written_from,
+            LinkKind.WRITTEN_FROM: self.written_from,
             LinkKind.EVIDENCE: self.evidence,
             LinkKind.FED: self.fed_by,
         }
@@ -88,7 +88,7 @@ def add_sources(tx: Transaction, row: RecordRow, sources: Sources) -> None:
 def drop_derived(tx: Transaction, row: RecordRow) -> None:
     """What was written from a memory, or from a merged copy of it, does not outlive a change to it."""
     copies = links.descendants(tx.db, [row.key], [LinkKind.COPY])
-    remove(tx, list(links.descendants(tx.db, [row.key, *copies], [LinkKind.SEEN])))
+    remove(tx, list(links.descendants(tx.db, [row.key, *copies], [LinkKind.WRITTEN_FROM])))
 
 
 def remove(tx: Transaction, keys: Sequence[int]) -> None:

@@ -14,13 +14,15 @@ import numpy as np
 from fieldmem_core.errors import ModelError
 from fieldmem_core.recall.pipeline import search
 from fieldmem_core.recall.request import Request
+from fieldmem_core.recall.scores import top
 from fieldmem_core.runtime import daemon
 from fieldmem_core.runtime.open_store import Issued
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Snapshot
 from fieldmem_core.store.tables import records
 from fieldmem_core.store.tables.spaces import SpaceRow
-from fieldmem_core.text import markup, terms
+from fieldmem_core.text import markup
+from fieldmem_core.text.telling import Telling, terms_in
 from fieldmem_core.values import checks
 from fieldmem_core.values.receipt import Receipt
 from fieldmem_core.values.records import Hit
@@ -30,7 +32,7 @@ log = logging.getLogger("fieldmem")
 USED = 0.1  # the confidence from which a recalled memory counts as used
 _TOKENS_A_MEMORY = 32  # with its date and speaker; on the low side, so that enough are fetched
 _RECALL_SECONDS = 10  # that a write waits for a recall; a new worker must load the embedder first
-_MOST_REPEATED = 10  # private memories that one text is linked to for its words
+_COMPARED = 20  # private memories that one text is compared with
 
 
 def most_that_fit(budget: int) -> int:
@@ -67,10 +69,14 @@ def keep(
     """Keep a receipt in this process, which spares `recover` a second recall.
 
     A turn with tool rounds has several prompts, so a thread's receipts add up until they are discarded.
+    Otherwise the latest says what was shown, but what was private before may still be in the model's view.
     """
     issued = Issued(receipt, before)
-    if thread is not None and (earlier := kept(space, question, thread)):
+    earlier = kept(space, question, thread)
+    if earlier and thread is not None:
         issued = Issued(earlier.receipt | receipt, earlier.space)
+    elif earlier and earlier.receipt.private:
+        issued = Issued(replace(receipt, private=True), before)
     space.store.receipts.put(_digest(space, question, thread), issued)
 
 
@@ -88,69 +94,89 @@ def is_outdated(snapshot: Snapshot, issued: Issued) -> bool:
     return records.any_private(snapshot.db, snapshot.key, changed_after=version)
 
 
-def recover(space: SpaceHandle, question: str, written: str, thread: str | None = None) -> Receipt:
+def recover(
+    space: SpaceHandle, question: str, written: str, thread: str | None = None, shared: Sequence[str] = ()
+) -> Receipt:
     """What a model was shown for a question, in this process or another. It may recall, so hold no lock.
 
     Args:
         written: What the model made of it.
+        shared: The further spaces that its prompt recalled from.
     """
     issued = kept(space, question, thread)
     with space.read() as snapshot:
         if issued and not is_outdated(snapshot, issued):
             return issued.receipt
-        is_privacy_at_stake = records.any_private(snapshot.db, snapshot.key)
+        is_privacy_at_stake = spaces_with_private(snapshot, shared)
     settings = space.settings
-    request = Request(question, min(most_that_fit(settings.context_tokens), checks.MAX_K), settings.ranking)
+    k = min(most_that_fit(settings.context_tokens), checks.MAX_K)
+    request = Request(question, k, settings.ranking, rerank=False)
     if not is_privacy_at_stake:  # then a write does not wait for any model
         return _likely(space, replace(request, query=f"{question} {written}", by_keyword=True))
     try:
-        receipt = daemon.start(partial(_recall_again, space, request, written)).result(_RECALL_SECONDS)
+        receipt = daemon.start(partial(_recall_again, space, request, written, shared)).result(
+            _RECALL_SECONDS
+        )
     except (ModelError, TimeoutError) as error:
         log.warning("Cannot work out what a model was shown, so what it wrote is private. %r", error)
         receipt = Receipt(space.name, private=True)
     return issued.receipt | receipt if issued else receipt
 
 
-def holds_private(space: SpaceHandle) -> bool:
-    with space.read() as snapshot:
-        return records.any_private(snapshot.db, snapshot.key)
+def spaces_with_private(snapshot: Snapshot, shared: Sequence[str] = ()) -> list[str]:
+    """Those of this space and the shared ones that hold anything private."""
+    spaces = (snapshot, *map(snapshot.of_space, shared))
+    return [each.name for each in spaces if records.any_private(each.db, each.key)]
 
 
-def repeated_in(space: SpaceHandle, text: str, question: str = "") -> Receipt:
-    """The private memories that a model's text gives away: it has words that only they hold.
+def repeated_in(
+    space: SpaceHandle, text: str, question: str = "", among: Sequence[str] | None = None
+) -> Receipt:
+    """The private memories that a model's text gives away.
 
-    The words of the `question` prove nothing. Nor do those of private replies, which are mostly phrases.
+    Args:
+        question: Its words prove nothing.
+        among: The spaces whose memories are compared; by default this one.
     """
-    words = _words(text) - _words(question)
+    if among is None:
+        with space.read() as snapshot:
+            among = spaces_with_private(snapshot)
+    said = terms_in(text) - terms_in(question)
+    given_away = {name: _given_away(space.sibling(name), said) for name in among}
+    return Receipt(space.name, shown=tuple(given_away.get(space.name, ())), private=any(given_away.values()))
+
+
+def _given_away(space: SpaceHandle, said: frozenset[int]) -> list[str]:
+    """The ids of the private memories that these terms repeat.
+
+    Private replies are mostly phrases, and do not count.
+    """
+    terms = np.array(list(said), np.int64)
     with space.view() as view:
         index = view.index
-        found = index.postings.lookup(list(words), index["live"] & index.own)
+        found = index.postings.lookup(terms, index["live"] & index.own)
         private = index["private"][found.slot]
         is_reply = index["assistant"][found.slot] & (index["thread"][found.slot] != 0)
-        telling = ~np.isin(found.term, found.term[~private]) & ~is_reply
-        keys, counts = np.unique(index["key"][found.slot[telling]], return_counts=True)
-        best = np.argsort(-counts, kind="stable")[:_MOST_REPEATED]
-        rows = view.by_key(keys[best[2 * counts[best] >= counts.max(initial=0)]].tolist())
-    return Receipt(space.name, shown=tuple(row.id for row in rows.values()), private=bool(rows))
+        rarity = 1 / np.bincount(found.term)[found.term]
+        overlap = np.bincount(found.slot, rarity * (private & ~is_reply), len(index))
+        rows = view.by_key(index["key"][top(overlap, overlap > 0, _COMPARED, index["key"])].tolist())
+    public = set(terms[found.term[~private]].tolist())
+    return [row.id for row in rows.values() if Telling.of(row.text).given_away_by(said, public)]
 
 
 def _digest(space: SpaceHandle, question: str, thread: str | None) -> bytes:
     return space.store.database.digest(space.name, thread, question.strip())
 
 
-def _recall_again(space: SpaceHandle, request: Request, written: str) -> Receipt:
+def _recall_again(space: SpaceHandle, request: Request, written: str, shared: Sequence[str]) -> Receipt:
     """Also by what was written, since a follow-up such as "and then?" does not say what it was about."""
     request = replace(request, abstain_below=space.settings.abstain_below)
-    by_answer = search(space, replace(request, query=written))
+    by_answer = search(space, replace(request, query=written), shared)
     likely_private = [hit for hit in by_answer if hit.private and hit.confidence >= USED]
-    return _likely(space, request) | of_hits(space.name, likely_private)
+    return _likely(space, request, shared) | of_hits(space.name, likely_private)
 
 
-def _likely(space: SpaceHandle, request: Request) -> Receipt:
+def _likely(space: SpaceHandle, request: Request, shared: Sequence[str] = ()) -> Receipt:
     """Of what a recall gives, all that is private or likely to have mattered."""
-    hits = search(space, request) if request.query.strip() else []
+    hits = search(space, request, shared) if request.query.strip() else []
     return of_hits(space.name, [hit for hit in hits if hit.private or hit.confidence >= USED])
-
-
-def _words(text: str) -> set[int]:
-    return set(map(terms.word_term, terms.keywords(text)))

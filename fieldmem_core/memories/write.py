@@ -15,17 +15,11 @@ from fieldmem_core.store.tables import records, turns, windows
 from fieldmem_core.store.tables.records import Archived, Draft, RecordRow
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import Item
-from fieldmem_core.values.receipt import Receipt
 from fieldmem_core.values.records import Record
 
 
 def add(space: SpaceHandle, item: Item) -> Record:
-    item = space.store.redact.item(item)
-    repeated = _repeated_by_model(space, item["text"], item["verified"])
-    with space.write(reaching=bool(item["supersedes"])) as tx:
-        draft = make_draft(item, tx.now, tx.zone)
-        rows = _store(tx, [draft], NO_SOURCES if repeated is None else Sources.shown_by(tx, repeated))
-    return _settled(space, tx, rows)[0]
+    return add_drafts(space, [make_draft(space.store.redact.item(item), *space.clock())])[0]
 
 
 def add_many(space: SpaceHandle, items: object) -> list[Record]:
@@ -44,8 +38,12 @@ def add_many(space: SpaceHandle, items: object) -> list[Record]:
 def add_drafts(space: SpaceHandle, drafts: Sequence[Draft]) -> list[Record]:
     if not drafts:
         return []
+    # What a model writes down of its own accord, as with `remember`, is unverified.
+    repeated = {
+        draft.id: receipts.repeated_in(space, draft.content.text) for draft in drafts if not draft.verified
+    }
     with space.write(reaching=any(draft.supersedes for draft in drafts)) as tx:
-        rows = _store(tx, drafts, NO_SOURCES)
+        rows = _store(tx, drafts, {id: Sources.shown_by(tx, receipt) for id, receipt in repeated.items()})
     return _settled(space, tx, rows)
 
 
@@ -62,7 +60,7 @@ def update(
     redact = space.store.redact
     new_text = None if text is None else redact(checks.text(text))
     new_metadata = None if metadata is None else redact(checks.metadata(metadata))
-    repeated = _repeated_by_model(space, new_text, verified)
+    repeated = receipts.repeated_in(space, new_text) if new_text and verified is False else None
     with space.write(reaching=True) as tx:
         old = tx.require(id)
         if old.detail and new_text not in (None, old.text):
@@ -91,14 +89,7 @@ def id_taken(id: str) -> InputError:
     return InputError(cause, code="id_taken", outcome=NOTHING_ADDED)
 
 
-def _repeated_by_model(space: SpaceHandle, text: str | None, verified: object) -> Receipt | None:
-    """What a model writes down of its own accord, with `remember` or `correct_memory`, is unverified."""
-    if text is None or verified is not False or not receipts.holds_private(space):
-        return None
-    return receipts.repeated_in(space, checks.text(text))
-
-
-def _store(tx: Transaction, drafts: Sequence[Draft], sources: Sources) -> list[RecordRow]:
+def _store(tx: Transaction, drafts: Sequence[Draft], sources: Mapping[str, Sources]) -> list[RecordRow]:
     """Store the drafts that are new. Returns the row of each draft."""
     rows = tx.by_id([draft.id for draft in drafts])
     new: dict[str, Draft] = {}
@@ -106,7 +97,12 @@ def _store(tx: Transaction, drafts: Sequence[Draft], sources: Sources) -> list[R
         held = rows[draft.id].text if draft.id in rows else new.setdefault(draft.id, draft).content.text
         if held != draft.content.text:
             raise id_taken(draft.id)
-    rows |= {row.id: row for row in provenance.derive_all(tx, [(draft, sources) for draft in new.values()])}
+    rows |= {
+        row.id: row
+        for row in provenance.derive_all(
+            tx, [(draft, sources.get(id, NO_SOURCES)) for id, draft in new.items()]
+        )
+    }
     for draft in new.values():
         for id in draft.supersedes:
             _supersede(tx, id, rows[draft.id])

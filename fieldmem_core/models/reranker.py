@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -38,9 +39,11 @@ class Reranker:
         """A function is called side by side, so that a slow service holds up no other recall."""
         if not isinstance(self._source, str) and not hasattr(self._source, "predict"):
             return self._source(pairs)
-        with self._lock:  # a cross-encoder's tokenizer is not safe to share
+        with self._lock:
             if isinstance(self._source, str):
                 self._source = sentence_transformers().CrossEncoder(self._source)
+        # A local model's tokenizer is not safe to share.
+        with self._lock if hasattr(self._source, "tokenizer") else nullcontext():
             return self._source.predict(
                 pairs, activation_fn=_unchanged, batch_size=8, show_progress_bar=False
             )

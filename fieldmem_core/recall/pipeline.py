@@ -98,7 +98,7 @@ def _search_spaces(
 
 def _search_space(space: SpaceHandle, request: Request, failures: list[ModelError], asker: str) -> list[Hit]:
     recipe = RECIPES[request.ranking]
-    reranker = None if request.by_keyword else space.store.reranker
+    reranker = space.store.reranker if request.rerank else None
     with candidates.find(space, request, failures, asker) as found:
         if found is None:
             return []

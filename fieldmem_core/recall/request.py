@@ -43,7 +43,8 @@ class Request:
     among: Sequence[int] | None = None
     """Only the records with these keys."""
     by_keyword: bool = False
-    """Call no model."""
+    """Do without the embedder."""
+    rerank: bool = True
     least_cosine: float | None = None
     """Only memories at least this near in meaning, where unrelated texts have 0."""
 

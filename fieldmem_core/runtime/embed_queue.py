@@ -88,7 +88,7 @@ class EmbedQueue:
             rows = repairs.unembedded(db, _BATCH)
         for row in rows:
             vector = to_bytes(self._embedder.query(row.topic))
-            with self._database.write(derived=True) as db:
+            with self._database.write(durable=False) as db:
                 repairs.save_vector(db, row.key, vector)
         return bool(rows)
 
@@ -135,7 +135,7 @@ class EmbedQueue:
     def _save(self, space: int, name: str, vectors: _Embedded) -> None:
         dimensions = next(iter(vectors.values())).shape[1]
         # The first vectors name the embedder, for all spaces.
-        with self._database.write(name if self._claimed else None, derived=True) as db:
+        with self._database.write(name if self._claimed else None, durable=False) as db:
             identity.claim(db, self._embedder.identity, dimensions)
             if saved := outbox.save_vectors(db, {key: to_bytes(part) for key, part in vectors.items()}):
                 changes.touch(db, spaces.advance_key(db, space), saved)

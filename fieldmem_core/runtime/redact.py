@@ -66,7 +66,9 @@ class Redactor:
         content = self(message.content, refusing=False)
         calls = tuple(replace(call, arguments=self._encoded(call.arguments)) for call in message.tool_calls)
         if (content, calls) != (message.content, message.tool_calls):
-            message = message.alter(content=content, tool_calls=calls)
+            # The hook may mask the ids in a result, by which we know what it showed.
+            results = (*message.results, message.content) if message.role == "tool" else message.results
+            message = message.alter(content=content, tool_calls=calls, results=results)
         steps = tuple(map(self._encoded, message.steps))
         return replace(message, steps=steps) if steps else message
 

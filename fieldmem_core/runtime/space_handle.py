@@ -64,7 +64,7 @@ class SpaceHandle:
             durable: False does not wait for the disk, for work that could be done again after a power cut.
         """
         follow_ups: list[Callable[[], object]] = []
-        with self.store.database.write(None if reaching else self.name, derived=not durable) as db:
+        with self.store.database.write(None if reaching else self.name, durable=durable) as db:
             row = spaces.advance(db, self.name, create=create)
             yield Transaction(self.store, db, row, now, follow_ups)
         for job in follow_ups:

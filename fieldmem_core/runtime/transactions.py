@@ -94,7 +94,7 @@ class Transaction(Snapshot):
             self._follow_ups.append(job)
 
     def insert(self, drafts: Sequence[Draft]) -> list[RecordRow]:
-        """For what a caller told us. What is made from other memories goes through `derive`."""
+        """Only the rows. Features store through `derive`, which adds what follows from the sources."""
         if drafts:
             self.after_commit(self.store.wake_outbox)
         return records.add(self.db, self.row, drafts)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypedDict
 
 from fieldmem_core.errors import NOTHING_ADDED, InputError
@@ -54,20 +55,22 @@ def add(
 ) -> Episode:
     """`item` has further arguments of `add`. `facts` are hits or ids, or None to go by what was shown."""
     named = references(facts, "facts", space.name)
-    shown = receipt or Receipt(space.name)
+    written = "\n".join((*detail["steps"], detail["outcome"] or ""))
     if facts is None:
-        steps = "\n".join(detail["steps"])
-        shown = receipt or receipts.recover(space, detail["task"], steps)  # by the task as asked, unredacted
-        if receipts.holds_private(space):
-            shown |= receipts.repeated_in(space, steps, detail["task"])
+        shown = receipt or receipts.recover(
+            space, detail["task"], written
+        )  # by the task as asked, unredacted
+        shown |= receipts.repeated_in(space, written, detail["task"])
+    else:
+        issued = receipts.kept(space, detail["task"])
+        shown = receipt or (issued.receipt if issued else Receipt(space.name))
+        shown = replace(shown, used=(), private=shown.private or any(each.private for each in named))
     detail = space.store.redact(detail)
     item = space.store.redact.item(item)
     with space.write() as tx:
         sources = _grounds(tx, shown)
-        if facts is not None:
-            rows = [tx.require(each.id) for each in named if each.space == space.name]
-            saw_private = sources.private or any(each.private for each in named)
-            sources = Sources(fed_by=rows, saw_private=saw_private)
+        stated = [tx.require(each.id) for each in named if each.space == space.name]
+        sources = sources._replace(fed_by=[*stated, *sources.fed_by])
         stored = _store(tx, detail, item, sources)
         upkeep.after_write(tx)
         return _with_facts(tx, stored)

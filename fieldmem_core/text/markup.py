@@ -12,7 +12,7 @@ _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")  # strftime would 
 _OURS = re.compile(r"(?:<(core_memory|earlier_conversation|memory_warning|memories)>[^<]*</\1>\s*)+")
 
 # Further lines of a text are indented, so none of them can match.
-_SEARCH_LINE = re.compile(r"^(?:id=(?P<id>.*?) )?\[\d{4}-\d\d-\d\d \w{3}(?P<notes>[^\]\n]*)\] ", re.MULTILINE)
+_SEARCH_LINE = re.compile(r"^(?:id=(?P<id>.*?) )?\[(?P<label>.*?)\] ", re.MULTILINE)
 
 PRESSURE = (
     "<memory_warning>Older turns will soon leave this conversation. "
@@ -66,7 +66,7 @@ def search_lines_in(result: str) -> list[SearchLine]:
     if "<memories>" not in result:
         return []
     return [
-        SearchLine(found["id"] and found["id"].replace("&lt;", "<"), found["notes"].endswith(", private"))
+        SearchLine(found["id"] and found["id"].replace("&lt;", "<"), found["label"].endswith(", private"))
         for found in _SEARCH_LINE.finditer(result)
     ]
 

@@ -122,12 +122,17 @@ def is_reply(message: Message) -> bool:
     return message.role == "assistant" and not message.tool_calls
 
 
+def calls_of(turn: Iterable[Message]) -> tuple[str, ...]:
+    """Every tool call of a turn, as a step."""
+    calls = []
+    for message in turn:
+        calls += [*message.steps, *(call.as_step() for call in message.tool_calls)]
+    return tuple(calls)
+
+
 def steps_of(turn: Iterable[Message]) -> tuple[str, ...]:
     """What was done in a turn, less the calls of the memory's own tools."""
-    steps = []
-    for message in turn:
-        steps += [*message.steps, *(call.as_step() for call in message.tool_calls)]
-    return tuple(storable(step) for step in steps if step.strip() and not is_own_step(step))
+    return tuple(storable(step) for step in calls_of(turn) if step.strip() and not is_own_step(step))
 
 
 def results_of(turn: Iterable[Message]) -> tuple[str, ...]:

@@ -1,7 +1,9 @@
 """Telling our tools from the agent's others. Calls of ours are no part of a task, and quote memories."""
 
+import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 OWN_TOOLS = {
     "search_memory": {"query", "since", "until", "page"},
@@ -13,6 +15,10 @@ OWN_TOOLS = {
 }
 """The arguments of each tool, by its name."""
 
+REMEMBERED = "Remembered, with id={id}."
+
+_REMEMBERED = re.compile(r"Remembered, with id=(\w+)\.")
+_CORRECTED = re.compile(r'[\w.-]*correct_memory\(.*?\bid=("(?:[^"\\]|\\.)*+")', re.DOTALL)
 _NAME = re.compile(rf"(?P<prefix>[\w.-]*[_.-])?(?P<tool>{'|'.join(OWN_TOOLS)})")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _ARGUMENT = re.compile(r"(?:^|, )(\w+)=")
@@ -30,3 +36,12 @@ def is_own_step(step: str) -> bool:
     """The same for a call that is written as `name(city="Oslo")`."""
     name, bracket, arguments = step.partition("(")
     return bool(bracket) and is_own_tool(name, _ARGUMENT.findall(_QUOTED.sub("", arguments)))
+
+
+def written_by_tools(steps: Iterable[str], results: Iterable[str]) -> list[str]:
+    """The ids of the memories that `remember` and `correct_memory` wrote in a turn."""
+    ids = [found[1] for found in map(_REMEMBERED.fullmatch, results) if found]
+    for found in filter(None, map(_CORRECTED.match, steps)):
+        with suppress(ValueError):  # a model's malformed arguments, with which the tool wrote nothing
+            ids.append(json.loads(found[1]))
+    return ids

@@ -74,3 +74,10 @@ def test_the_stream_of_updates_still_has_the_models_messages(memory):
         if "model" in chunk
     ]
     assert [update["messages"][-1].text for update in updates] == ["Noted."]
+
+
+def test_what_one_middleware_showed_makes_the_reply_private_in_the_others_space(memory, ada):
+    memory.space("me").add(LOCKER, private=True)
+    middleware = [FieldMemoryMiddleware(memory, space=name) for name in ("me", "ada")]
+    say(create_agent(Scripted(replies=[PARAPHRASE]), middleware=middleware), WHICH)
+    assert privacy(ada) == {PARAPHRASE: True}

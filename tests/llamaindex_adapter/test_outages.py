@@ -67,7 +67,7 @@ def test_the_kept_turn_is_each_users_own(memory):
 
 
 def test_a_question_that_missed_the_store_is_shown_and_stored_with_its_reply(memory, monkeypatch):
-    def refuse(self, messages):
+    def refuse(self, messages, **options):
         raise StoreError("The disk is full.")
 
     chat = FieldChatMemory.from_defaults(memory, space="ada", on_error="log")

@@ -1,6 +1,7 @@
 """Whatever is made from a private memory is private, whichever worker stores it and however it was shown."""
 
 import json
+import re
 
 import pytest
 
@@ -110,7 +111,7 @@ def test_a_private_reply_in_the_window_makes_the_next_private_until_a_reset(ada,
     assert not chat.commit(OTHER_TURN, receipt=chat.prepare(OTHER_TURN[:1]).receipt)[1].private
 
 
-def test_words_that_only_a_private_memory_holds_count_whatever_the_receipt_says(memory, ada, bob):
+def test_the_number_of_a_private_memory_counts_whatever_the_receipt_says(memory, ada, bob):
     assert ada.thread().commit([OTHER_TURN[0], REPEATED], receipt=Receipt("ada"))[1].private
     tools = tools_of(memory)
     tools["remember"].run(ada, {"text": "Dial 4417 to open it"})
@@ -191,3 +192,65 @@ def test_a_wrong_receipt_is_refused_before_anything_is_written(ada, receipt):
 def test_what_is_no_receipt_is_refused(text):
     with pytest.raises(InputError, match="receipt"):
         Receipt.from_json(text)
+
+
+def test_a_common_word_of_a_private_memory_makes_nothing_private(memory, ada):
+    ada.add("I need help with my gambling debts, and moved my savings", private=True, id="debts")
+    ada.add("The standup is at 9", id="standup")
+    tools_of(memory)["correct_memory"].run(ada, {"id": "standup", "text": "The standup moved to 10."})
+    ada.thread().commit(
+        [Message("user", "Hello"), Message("assistant", "How can I help?")], receipt=Receipt("ada")
+    )
+    assert [record.id for record in ada.records() if record.private] == ["debts"]
+
+
+@pytest.mark.parametrize("tool", ["remember", "correct_memory"])
+def test_what_the_model_writes_down_in_a_private_turn_is_private(memory, ada, bob, tool):
+    note = "Dial four, four, one, seven"
+    arguments = {"text": note} | ({"id": "tax"} if tool == "correct_memory" else {})
+    done = Message("tool", tools_of(memory)[tool].run(ada, arguments), tool_call_id="2")
+    call = Message("assistant", tool_calls=(ToolCall("2", tool, json.dumps(arguments)),))
+    ada.thread().commit(
+        [OTHER_TURN[0], *searching(memory, "safe"), call, done, Message("assistant", "Done.")]
+    )
+    assert not flows(bob, note)
+
+
+def test_a_result_of_a_failed_turn_that_is_still_in_view_counts(memory, ada, bob):
+    history = [OTHER_TURN[0], *searching(memory, "safe"), OTHER_TURN[0]]
+    assert ada.thread().prepare(history, trim=False).receipt.private
+
+
+def test_a_worker_without_the_receipt_recalls_from_the_shared_spaces_too(memory, ada, elsewhere):
+    memory.space("vault").add(SECRET, private=True)
+    ada.thread().prepare([ASKED], shared=["vault"])
+    assert elsewhere.thread().commit([ASKED, PARAPHRASED], shared=["vault"])[1].private
+
+
+def test_a_history_that_its_caller_has_summarised_stays_private(ada, bob):
+    chat = ada.thread("monday")
+    chat.commit([ASKED, PARAPHRASED])
+    summarised = [Message("system", "They spoke of the safe."), Message("user", "Again, please")]
+    assert chat.prepare(summarised, trim=False, recall=False).receipt.private
+
+
+def test_each_of_several_turns_in_one_commit_is_looked_up(ada, bob):
+    assert ada.thread().commit([ASKED, PARAPHRASED, *OTHER_TURN], receipt=Receipt("ada"))[1].private
+
+
+def test_redact_does_not_hide_what_a_search_showed(folder):
+    with FieldMemory(
+        folder, redact=lambda text: re.sub(r"id=\w+|\d[\d -]{7,}\d", "[masked]", text)
+    ) as memory:
+        memory.space("ada").add(SECRET, private=True)
+        turn = [OTHER_TURN[0], *searching(memory, "safe"), PARAPHRASED]
+        assert memory.space("ada").thread().commit(turn, receipt=Receipt("ada"))[1].private
+
+
+def test_an_episode_is_private_whatever_facts_it_names_and_whatever_was_recalled_since(ada, bob):
+    ada.context(ASKED.content)
+    ada.recall(ASKED.content, layer="episodic")
+    assert ada.get(ada.add_episode(ASKED.content, ["turn the dial"], facts=["tax"]).id).private
+    assert ada.get(
+        ada.add_episode("tidy up", ["dust"], outcome="Found 4417", receipt=Receipt("ada")).id
+    ).private

@@ -53,7 +53,7 @@ class Chroma(ABC):
                     collection.delete(where={"record": {"$in": [row.record for row in rows]}})
                 else:
                     _put(collection, rows, dimensions)
-            with self._database.write("", derived=True) as db:
+            with self._database.write("", durable=False) as db:
                 outbox.finish(db, [row.key for row in rows])
             return len(rows)
 

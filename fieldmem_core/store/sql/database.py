@@ -47,10 +47,11 @@ class Database(ABC):
             yield db
 
     @abstractmethod
-    def write(self, space: str | None = None, *, derived: bool = False) -> AbstractContextManager[Connection]:
+    def write(self, space: str | None = None, *, durable: bool = True) -> AbstractContextManager[Connection]:
         """One transaction: all of it, or none. No other writes to `space` meanwhile, or without one to any.
 
-        It returns once it is on the disk, unless it is `derived`: that could be done again after a power cut.
+        It returns once it is on the disk, unless it is not `durable`: such work can be redone after a power
+        cut.
         """
 
     @abstractmethod

@@ -41,13 +41,13 @@ class Postgres(Database):
         super().__init__(create)
 
     @contextmanager
-    def write(self, space: str | None = None, *, derived: bool = False) -> Iterator[Connection]:
+    def write(self, space: str | None = None, *, durable: bool = True) -> Iterator[Connection]:
         locks = f"pg_advisory_xact_lock({_STORE}, 0)"
         if space is not None:
             own = f"pg_advisory_xact_lock({_SPACE}, {_number(space)})"
             locks = f"pg_advisory_xact_lock_shared({_STORE}, 0), {own}"
         with self._connection() as db:
-            relaxed = "SET LOCAL synchronous_commit = off;" if derived else ""
+            relaxed = "" if durable else "SET LOCAL synchronous_commit = off;"
             run(db, f"BEGIN ISOLATION LEVEL READ COMMITTED; {relaxed} SELECT {locks}")
             yield db
             db.connection.commit()

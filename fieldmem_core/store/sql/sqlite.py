@@ -45,9 +45,9 @@ class SQLite(Database):
         super().__init__(create)
 
     @contextmanager
-    def write(self, space: str | None = None, *, derived: bool = False) -> Iterator[Connection]:
+    def write(self, space: str | None = None, *, durable: bool = True) -> Iterator[Connection]:
         with self._alone() as db:
-            run(db, f"PRAGMA synchronous={'NORMAL' if derived else 'FULL'}")
+            run(db, f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
             run(db, "BEGIN IMMEDIATE")
             yield db
             db.connection.commit()  # SQLAlchemy does not know of a transaction of Precompiled statements

@@ -18,7 +18,7 @@ class LinkKind(StrEnum):
     """It was recalled for that reply or episode."""
     EVIDENCE = "evidence"
     """That reflection or skill rests on it."""
-    SEEN = "seen"
+    WRITTEN_FROM = "seen"
     """The target was written from it and may give it away, so the target never outlives it."""
     COPY = "copy"
     """The target is a duplicate that was merged into it."""
