@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from difflib import get_close_matches
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -48,6 +49,9 @@ class Settings(BaseModel):
     database: SecretStr | None = Field(
         None, description="A `postgresql://` URL, in place of SQLite in `store`."
     )
+    connections: int = Field(
+        16, ge=2, description="The most threads of a process that use PostgreSQL at once. The others wait."
+    )
     chroma: SecretStr | None = Field(
         None, description="A Chroma server's URL, in place of Chroma in `store`."
     )
@@ -59,6 +63,12 @@ class Settings(BaseModel):
         "default",
         description="`default` (MiniLM under ONNX), a sentence-transformers model's name or folder, "
         "or in code a LangChain or LlamaIndex embedding object or a function from texts to vectors.",
+    )
+    embed_batch: int = Field(
+        96, ge=1, description="The most texts in one call of an embedder other than the default."
+    )
+    embed_timeout: float = Field(
+        60, gt=0, description="Seconds after which indexing gives up on a call of an embedder given in code."
     )
     reembed: bool = Field(
         False, description="If the store was embedded by another embedder, embed it anew instead of refusing."
@@ -166,7 +176,7 @@ class Settings(BaseModel):
         schemes = _SCHEMES[field.field_name or ""]
         try:
             url = urlsplit(value.get_secret_value()) if value else None
-            sound = url is None or (url.scheme in schemes and url.port != 0 and url.netloc.count("@") < 2)
+            sound = url is None or (url.scheme in schemes and _has_sound_hosts(url.netloc))
         except ValueError:
             sound = False  # its message may quote the password
         if not sound:
@@ -190,6 +200,12 @@ class Settings(BaseModel):
         return value
 
 
+def _has_sound_hosts(netloc: str) -> bool:
+    """PostgreSQL's URL may list several. A port that is no number raises ValueError."""
+    hosts = netloc.rpartition("@")[2].split(",")
+    return netloc.count("@") < 2 and all(urlsplit(f"//{host}").port != 0 for host in hosts)
+
+
 def resolve(arguments: Mapping[str, Any], file: Mapping[str, Any] | None = None) -> Settings:
     values = {**(file or {}), **_environment(), **arguments}
     for key in values:
@@ -206,9 +222,18 @@ def resolve(arguments: Mapping[str, Any], file: Mapping[str, Any] | None = None)
         raise ConfigError(f"Bad setting {first['loc'][0]}{shown}: {reason}.") from None
     if settings.llm_verifies and settings.llm is None:
         raise ConfigError("llm_verifies needs the llm setting.")
+    if settings.field_backend == "jax" and not has_jax():
+        raise ConfigError(
+            'field_backend="jax" needs JAX, which is not installed. "auto" runs on NumPy without it.'
+        )
     if settings.ray_address and settings.replay_backend != "ray":
         raise ConfigError('ray_address needs replay_backend="ray".')
     return settings
+
+
+def has_jax() -> bool:
+    """Some platforms have no build of it."""
+    return bool(find_spec("jax") and find_spec("jaxlib"))
 
 
 def read_file(path: Path) -> dict[str, Any]:

@@ -119,7 +119,7 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         messages, fresh = finished_turn(history, with_tools=self._trim)
         receipt = self._receipt_so_far(state, space)
         commit = partial(thread.commit, messages, fresh=fresh, receipt=receipt, shared=self._binding.shared)
-        stored = self._binding.guarded(commit, None)
+        stored = self._binding.guarded(commit, None, space)
         if self._record_cases and stored is not None:
             self._binding.record(thread, history, Setup(**state.get("fieldmem_setup", {})))
 
@@ -156,7 +156,7 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         return ExtendedModelResponse(response, Command(update=update))
 
     def _receipt_so_far(self, state: Mapping[str, Any], space: Space) -> Receipt | None:
-        """The receipt of another middleware, or of another user before a resume, passes on only its privacy."""
+        """A receipt of another middleware, or of another user before a resume, lends only its privacy."""
         saved = state.get("fieldmem_receipts", {})
         receipts = {name: Receipt.from_json(text) for name, text in saved.items() if text}
         if self.name not in receipts:
@@ -190,9 +190,9 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
             warn=any(isinstance(tool, FieldTool) for tool in request.tools),
             shared=self._binding.shared,
         )
-        prompt = self._binding.guarded(prepare, None)
+        prompt = self._binding.guarded(prepare, None, thread)
         if prompt is None and self._trim:  # the budget must hold even when recall is down
-            return self._binding.guarded(partial(prepare, recall=False), None)
+            return self._binding.guarded(partial(prepare, recall=False), None, thread)
         return prompt
 
 

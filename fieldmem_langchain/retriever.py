@@ -86,7 +86,7 @@ class FieldRetriever(BaseRetriever):
         space = binding.space(current_runtime().context, config.get("configurable"), run=(config,))
         count, chosen = self.k if k is None else k, self.filters | (filters or {})
         hits: list[Hit] = binding.guarded(
-            lambda: space.recall(query, count, shared=binding.shared, **chosen), []
+            lambda: space.recall(query, count, shared=binding.shared, **chosen), [], space
         )
         return [_document(hit) for hit in hits]
 

@@ -1,9 +1,9 @@
-"""LangGraph's key-value store, kept in one space."""
+"""LangGraph's key-value store, kept in a memory."""
 
 import asyncio
-import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import takewhile
 
 from langgraph.store.base import (
     BaseStore,
@@ -17,10 +17,13 @@ from langgraph.store.base import (
     SearchOp,
 )
 
-from fieldmem_core import ConfigError, InputError, NotFoundError, Record
+from fieldmem_core import ConfigError, Hit, InputError, NotFoundError, Record, Space
 from fieldmem_core.adapting import MAX_K, Binding, MemorySource
 from fieldmem_langchain import store_items as items
 from fieldmem_langchain.store_filters import Test, meets, value_test
+from fieldmem_langchain.store_spaces import Found, SpaceFrom, Spaces
+
+_SWEPT_AT_ONCE = 100_000  # items
 
 
 class FieldStore(BaseStore):
@@ -30,7 +33,9 @@ class FieldStore(BaseStore):
 
     Args:
         memory: A `FieldMemory`, a folder or a config file.
-        space: Holds the items of every namespace.
+        space: Holds the items of every namespace that `space_from` gives no space.
+        space_from: A function from a namespace to its user's space, or None. The items are then erased and
+            exported with that user. All namespaces under one that has a space must have the same.
         fields: The JSON paths that are searched by meaning, unless a `put` names its own. `$` is all.
         default_ttl: Minutes that an item lives, unless a `put` says otherwise.
         refresh_on_read: Reading an item starts its time to live anew, unless the read says otherwise.
@@ -43,15 +48,15 @@ class FieldStore(BaseStore):
         memory: MemorySource,
         *,
         space: str = "langgraph-store",
+        space_from: SpaceFrom | None = None,
         fields: Sequence[str] = ("$",),
         default_ttl: float | None = None,
         refresh_on_read: bool = True,
     ) -> None:
         if isinstance(fields, str):
             raise ConfigError(f"fields must be a list of paths, such as [{fields!r}].")
-        self._space = Binding(memory, space=space).space()
+        self._spaces = Spaces(Binding(memory, space=space).memory, space, space_from)
         self._fields = tuple(fields)
-        self._lock = threading.Lock()  # keeps a refresh or a sweep from hitting a newer value
         self.ttl_config = {"default_ttl": default_ttl, "refresh_on_read": refresh_on_read}
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
@@ -67,9 +72,16 @@ class FieldStore(BaseStore):
 
     def sweep_ttl(self) -> int:
         """Delete the expired items, which until then are only hidden. Returns how many went."""
-        with self._lock:
-            records = self._space.records(None, metadata=items.under(()), deep=True)
-            return sum(self._space.forget(record.id) for record in records if self._expired(record))
+        return sum(map(self._sweep, self._spaces.under(())))
+
+    def _sweep(self, space: Space) -> int:
+        with self._spaces.lock(space):
+            now = space.now()
+            records = self._spaces.own(space.records(None, metadata=items.under(()), deep=True))
+            expired = [record.id for record in records if record.expires and record.expires <= now]
+            for start in range(0, len(expired), _SWEPT_AT_ONCE):
+                space.forget(expired[start : start + _SWEPT_AT_ONCE])
+        return len(expired)
 
     def _read(self, op: Op) -> Result:
         if isinstance(op, GetOp):
@@ -81,29 +93,31 @@ class FieldStore(BaseStore):
         return self._search(op) if isinstance(op, SearchOp) else self._namespaces(op)
 
     def _get(self, op: GetOp) -> Item | None:
-        record = self._alive(items.record_id(op.namespace, op.key))
+        record = _alive(self._spaces.of(op.namespace), items.record_id(op.namespace, op.key))
         if record and op.refresh_ttl:
             self._refresh(record)
         return items.to_item(record) if record else None
 
     def _put(self, op: PutOp) -> None:
         id = items.record_id(op.namespace, op.key)
-        with self._lock:
+        space = self._spaces.of(op.namespace)
+        with self._spaces.lock(space):
             if op.value is None:
-                self._space.forget(id)
+                space.forget(id)
                 return
-            old = self._alive(id)
+            old = _alive(space, id)
             created = items.to_item(old).created_at.isoformat() if old else None
             text, metadata = items.to_content(op, self._fields, created)
-            self._space.replace(id, text, metadata=metadata, ttl=_seconds(op.ttl))
+            space.replace(id, text, metadata=metadata, ttl=_seconds(op.ttl))
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
         test, end = value_test(op.filter or {}), op.offset + op.limit
-        found = self._ranked(op, op.query, test, end) if op.query and op.query.strip() and end else []
+        spaces = self._spaces.under(op.namespace_prefix)
+        found: list[Record] = []
+        if spaces and op.query and op.query.strip() and end:
+            found += self._ranked(spaces, op, op.query, test, end)
         if len(found) < end:  # what is not indexed follows, without a score
-            listed = self._space.records(
-                None if op.filter else end, metadata=items.under(op.namespace_prefix)
-            )
+            listed = self._listed(spaces, op.namespace_prefix, None if op.filter else end)
             ranked = {record.id for record in found}
             found += _passing([record for record in listed if record.id not in ranked], test)
         page = found[op.offset : end]
@@ -112,40 +126,58 @@ class FieldStore(BaseStore):
                 self._refresh(record)
         return [items.to_search_item(record) for record in page]
 
-    def _ranked(self, op: SearchOp, query: str, test: Test, wanted: int) -> list[Record]:
+    def _ranked(
+        self, spaces: Sequence[Space], op: SearchOp, query: str, test: Test, wanted: int
+    ) -> list[Hit]:
         """The filter is tried on the hits, so ask for more until enough of them pass."""
         metadata, k = items.under(op.namespace_prefix) | items.INDEXED, min(wanted, MAX_K)
+        names = {space.name for space in spaces}  # a coupled space's items flow in too
         while True:
-            hits = self._space.recall(query, k, metadata=metadata)
-            found = _passing(hits, test)
+            hits = spaces[0].recall(query, k, metadata=metadata, shared=names)
+            found = _passing(self._spaces.own([hit for hit in hits if hit.space in names]), test)
             if len(found) >= wanted or len(hits) < k or k == MAX_K:
                 return found
             k = min(k * 8, MAX_K)
 
+    def _listed(self, spaces: Sequence[Space], prefix: tuple[str, ...], limit: int | None) -> list[Record]:
+        """Newest first."""
+        records = [
+            record for space in spaces for record in space.records(limit, metadata=items.under(prefix))
+        ]
+        return sorted(self._spaces.own(records), key=lambda record: record.at, reverse=True)
+
     def _namespaces(self, op: ListNamespacesOp) -> list[tuple[str, ...]]:
-        every = {items.to_item(r).namespace for r in self._space.records(None, metadata=items.under(()))}
+        paths = (
+            condition.path for condition in op.match_conditions or () if condition.match_type == "prefix"
+        )
+        prefix = tuple(takewhile(lambda label: label != "*", next(paths, ())))
+        every = {
+            items.to_item(record).namespace
+            for record in self._listed(self._spaces.under(prefix), prefix, None)
+        }
         met = {
             name[: op.max_depth] for name in every if all(meets(name, c) for c in op.match_conditions or ())
         }
         return sorted(met)[op.offset : op.offset + op.limit]
 
-    def _alive(self, id: str) -> Record | None:
-        record = self._space.get(id)
-        return None if record is None or record.archived or self._expired(record) else record
-
-    def _expired(self, record: Record) -> bool:
-        return record.expires is not None and record.expires <= self._space.now()
-
     def _refresh(self, record: Record) -> None:
         if (ttl := _seconds(items.ttl_minutes(record))) is None:
             return
+        space = self._spaces.of(items.to_item(record).namespace)
         # An item that was overwritten or deleted since the read has nothing left to refresh.
-        with self._lock, suppress(NotFoundError):
-            if (current := self._alive(record.id)) and current.metadata == record.metadata:
-                self._space.update(record.id, ttl=ttl)
+        with self._spaces.lock(space), suppress(NotFoundError):
+            if (current := _alive(space, record.id)) and current.metadata == record.metadata:
+                space.update(record.id, ttl=ttl)
 
 
-def _passing(records: Sequence[Record], test: Test) -> list[Record]:
+def _alive(space: Space, id: str) -> Record | None:
+    record = space.get(id)
+    if record is None or record.archived or (record.expires and record.expires <= space.now()):
+        return None
+    return record
+
+
+def _passing(records: Sequence[Found], test: Test) -> list[Found]:
     return [record for record in records if test(items.to_item(record).value)]
 
 

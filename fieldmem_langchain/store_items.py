@@ -8,6 +8,7 @@ from typing import Any
 from langgraph.store.base import Item, PutOp, SearchItem, get_text_at_path
 
 from fieldmem_core import Hit, InputError, Record
+from fieldmem_core.adapting import check_shape
 
 _MARK = "langgraph_store"
 _NO_TEXT = "(not indexed)"  # a record needs some text
@@ -29,6 +30,7 @@ def to_content(op: PutOp, fields: Sequence[str], created: str | None) -> tuple[s
     """The text and the metadata of the record for a put."""
     if not isinstance(op.value, Mapping):
         raise InputError(f"A value must be a mapping, not {type(op.value).__name__}.")
+    check_shape(op.value, "The value")
     paths = fields if op.index is None else op.index or ()
     text = "\n".join(line for path in paths for line in _lines_at(dict(op.value), path))
     text = text.replace("\0", " ").strip()

@@ -106,6 +106,7 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
                     thread.prepare(shown, self.max_tokens, trim=False, recall=recall, shared=shared).memory
                 ),
                 None,
+                thread,
             )
 
         text = prepare(recall=True)
@@ -125,7 +126,7 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
         self, thread: Thread, said: Sequence[Message], whole: Sequence[ChatMessage], fresh: int = 0
     ) -> None:
         stored = self._binding.guarded(
-            lambda: thread.commit(said, fresh=fresh, shared=self._binding.shared), None
+            lambda: thread.commit(said, fresh=fresh, shared=self._binding.shared), None, thread
         )
         # Every read shows the old turns again; only one that was just stored is a new case.
         if self.record_cases and stored is not None and (stored or fresh) and said and is_reply(said[-1]):

@@ -101,6 +101,7 @@ class FieldChatMemory(BaseMemory):
                     turn.unwritten, budget, warn=self.warn, recall=recall, shared=binding.shared, query=query
                 ),
                 None,
+                space,
             )
 
         # Agents read once more after their reply, when there is no question left to recall for.
@@ -118,7 +119,7 @@ class FieldChatMemory(BaseMemory):
         """The conversation since the last reset, without recalled text."""
         binding, space = self._resolve()
         turn = self._shared.open_turns.of(space.name)
-        return from_core(binding.guarded(space.thread(self.thread).messages, list(turn.messages)))
+        return from_core(binding.guarded(space.thread(self.thread).messages, list(turn.messages), space))
 
     def put(self, message: ChatMessage) -> None:
         self.put_messages([message])
@@ -144,7 +145,7 @@ class FieldChatMemory(BaseMemory):
         """Empty the window. Nothing is forgotten."""
         binding, space = self._resolve()
         self._shared.open_turns.note(space.name, (), written=True)
-        binding.guarded(space.thread(self.thread).reset, None)
+        binding.guarded(space.thread(self.thread).reset, None, space)
 
     def feedback(
         self,
@@ -169,7 +170,7 @@ class FieldChatMemory(BaseMemory):
             change(space.thread(self.thread), messages)
             return True
 
-        return binding.guarded(write, False)
+        return binding.guarded(write, False, space)
 
     def _resolve(self) -> tuple[Binding, Space]:
         binding = self._shared.binding(self.binding)

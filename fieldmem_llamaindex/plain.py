@@ -6,16 +6,23 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from fieldmem_core.adapting import check_shape
+
 _BYTES = "__bytes__"
 
 
 def to_plain(value: object) -> Any:
+    check_shape(value, "A part of a message")
+    return _plain(value)
+
+
+def _plain(value: object) -> Any:
     if isinstance(value, BaseModel):
         return to_plain(value.model_dump())
     if isinstance(value, Mapping):
-        return {str(key): to_plain(item) for key, item in value.items()}
+        return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [to_plain(item) for item in value]
+        return [_plain(item) for item in value]
     if isinstance(value, bytes):
         return {_BYTES: value.decode("latin-1")}
     if isinstance(value, str):

@@ -53,7 +53,7 @@ class FieldRetriever(BaseRetriever):
             zone = space.timezone
             return [_node(hit, space.name, zone) for hit in hits]
 
-        nodes = self._binding.guarded(recall, list[NodeWithScore]()) if query.strip() else []
+        nodes = self._binding.guarded(recall, list[NodeWithScore](), space) if query.strip() else []
         if not nodes and self._placeholder:
             return [NodeWithScore(node=TextNode(text=self._placeholder, id_="placeholder"), score=0.0)]
         return nodes

@@ -2,10 +2,14 @@ import os
 import subprocess
 import sys
 import textwrap
+from collections import Counter
 from pathlib import Path
+
+from sqlalchemy import select
 
 from benchmarks.harness import by_words as by_words
 from fieldmem_core.models.embedder import DEFAULT_IDENTITY, Embedder
+from fieldmem_core.store import schema
 from tests.servers import rows_as_bytes
 
 ROOT = Path(__file__).parent.parent
@@ -44,6 +48,14 @@ def stored_bytes(folder):
     # Read by another process: closing a descriptor here would drop this one's SQLite locks.
     files = [str(path) for path in Path(folder).rglob("*") if path.is_file()]
     return subprocess.run(["cat", *files], capture_output=True, check=False).stdout
+
+
+def stray_texts(memory):
+    """The keys of texts that no row refers to and that are not erased, or that are shared or missing."""
+    with memory._store.database.read() as db:
+        held = Counter(key for key, body in db.execute(select(schema.texts)) if any(body))
+        wanted = Counter(key for column in schema.word_columns() for key in db.scalars(select(column)) if key)
+    return sorted((held - wanted) + (wanted - held))
 
 
 class Flaky:

@@ -95,4 +95,7 @@ class ChromaServer:
 def rows_as_bytes(url):
     with psycopg.connect(url) as db:
         tables = db.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'fieldmem'").fetchall()
-        return repr([db.execute(f"SELECT * FROM fieldmem.{name}").fetchall() for (name,) in tables]).encode()
+        rows = [row for (name,) in tables for row in db.execute(f"SELECT * FROM fieldmem.{name}")]
+    return b"\n".join(
+        value if isinstance(value, bytes) else str(value).encode() for row in rows for value in row
+    )

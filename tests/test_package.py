@@ -20,8 +20,9 @@ from tests.helpers import ROOT, run_python
 # A package imports only from those after it. Packages joined by | do not import one another.
 ORDER = """
     __main__ > cli > server > adapting > __init__ > api > exchange | maintenance | inspection
-    > consolidation > conversation > feedback > lessons > context > skills | profile > memories
-    > retention | recall > runtime > index > store | models > text | field > config > values > errors
+    | forgetting > consolidation > conversation > feedback > lessons > context > skills | profile
+    > memories > retention | recall > runtime > index > store | models > text | field > config > values
+    > errors
 """
 LEVEL = {name.strip(): level for level, names in enumerate(ORDER.split(">")) for name in names.split("|")}
 BASE = {"text", "field", "config", "values", "errors"}

@@ -26,7 +26,7 @@ from hypothesis.stateful import (
 
 from fieldmem_core import FieldMemory, InputError, Message, NotFoundError, Receipt, ToolCall
 from fieldmem_core.adapting import Binding, memory_tools
-from tests.helpers import by_words
+from tests.helpers import by_words, stored_bytes, stray_texts
 
 pytestmark = pytest.mark.both_back_ends
 
@@ -96,31 +96,72 @@ class TwoWorkers(RuleBasedStateMachine):
     def change(self, worker, name, id, topic, how):
         if (name, id) in self.told:
             space = self.space(worker, name)
-            copies = space.sources(id) if how == "replace" else []
-            self.told[name, id] = getattr(space, how)(
-                id, f"The {topic} is {self.told[name, id].split()[-1]}"
-            ).text
-            self.drop_if_gone(space, copies)
+            held = space.count(deep=True)
+            text = f"The {topic} is {self.told[name, id].split()[-1]}"
+            self.told[name, id] = getattr(space, how)(id, text).text
+            assert how == "update" or space.count(deep=True) == held
 
     @rule(worker=WORKERS, name=SPACES, id=IDS, how=st.sampled_from(["archive", "restore", "pin", "unpin"]))
     def set_state(self, worker, name, id, how):
         if (name, id) in self.told:
-            getattr(self.space(worker, name), how)(id)
+            space = self.space(worker, name)
+            held = space.count(deep=True)
+            getattr(space, how)(id)
+            assert space.count(deep=True) == held
+
+    @rule(worker=WORKERS, name=SPACES, id=IDS)
+    def archive_and_restore(self, worker, name, id):
+        space = self.space(worker, name)
+        before = space.records(None)
+        if id in [record.id for record in before]:
+            space.archive(id, cascade=True)
+            space.restore(id)
+            assert space.records(None) == before
 
     @rule(worker=WORKERS, name=SPACES, id=IDS, cascade=st.booleans())
     def forget(self, worker, name, id, cascade):
         space = self.space(worker, name)
-        same = [
-            record for record in space.records(None, deep=True) if record.text == self.told.get((name, id))
-        ]
-        assert bool(space.forget(id, cascade=cascade)) == (self.told.pop((name, id), None) is not None)
-        self.drop_if_gone(space, same)
+        assert bool(self.forget_as_announced(space, id, cascade=cascade)) == ((name, id) in self.told)
+        for each in "wxyz":  # merged duplicates go together
+            if space.get(each) is None:
+                self.told.pop((name, each), None)
 
-    def drop_if_gone(self, space, duplicates):
-        """Merged duplicates go together."""
-        for record in duplicates:
-            if space.get(record.id) is None:
-                self.told.pop((space.name, record.id), None)
+    @rule(worker=WORKERS, name=SPACES, thread=THREADS)
+    def forget_a_thread(self, worker, name, thread):
+        space = self.space(worker, name)
+        self.forget_as_announced(space, thread=thread)
+        assert space.thread(thread).messages() == space.records(thread=thread, deep=True) == []
+
+    def forget_as_announced(self, space, *ids, **arguments):
+        before = {record.id: record.text for record in space.records(None, deep=True)}
+        announced = [each for each in space.forget(*ids, dry_run=True, **arguments) if each.kind == "memory"]
+        removed = space.forget(*ids, **arguments)
+        after = {record.id: record.text for record in space.records(None, deep=True)}
+        deleted = [each for each in announced if each.action == "delete"]
+        assert removed == len(deleted) and before.keys() - after.keys() == {each.id for each in deleted} - {
+            None
+        }
+        assert {id for id, text in after.items() if text != before[id]} <= {each.id for each in announced}
+        return removed
+
+    @rule(teller=WORKERS, forgetter=WORKERS, name=SPACES, thread=THREADS)
+    def tell_a_code_and_forget_it(self, teller, forgetter, name, thread):
+        code = f"QX{next(self.serial):05}7"
+        space = self.space(teller, name)
+        told = space.add(f"The hide opens with {code}")
+        readers = [other for other in OTHER if name in self.space(teller, other).couplings()]
+        for quoter in (self.space(teller, each) for each in (name, *readers)):
+            call = ToolCall(code[::-1], "open", f'{{"code": "{code}"}}')
+            turn = [Message("user", "Open the hide"), Message("assistant", tool_calls=(call,))]
+            turn += [
+                Message("tool", f"{code} fits", tool_call_id=call.id),
+                Message("assistant", f"I used {code}"),
+            ]
+            quoter.thread(thread).commit(turn, fresh=len(turn))
+            quoter.set_block("hide", f"Code: {code}")
+        self.consolidate(teller, name)
+        self.forget_as_announced(self.space(forgetter, name), told.id)
+        assert code.lower().encode() not in stored_bytes(self.folder.name).lower()
 
     @precondition(lambda self: len(self.told) > 3)
     @rule(worker=WORKERS, name=SPACES)
@@ -201,6 +242,24 @@ class TwoWorkers(RuleBasedStateMachine):
         self.workers[worker].close()
         self.workers[worker] = self.open()
 
+    @rule(exporter=WORKERS, importer=WORKERS, name=SPACES)
+    def export_erase_and_import(self, exporter, importer, name):
+        def seen(space):
+            return (
+                space.records(None, deep=True),
+                space.couplings(),
+                [space.thread(each).messages() for each in "st"],
+            )
+
+        space = self.space(exporter, name)
+        if space.count(deep=True):
+            before = seen(space)
+            with tempfile.TemporaryDirectory() as elsewhere:
+                space.export(f"{elsewhere}/space.jsonl")
+                space.erase()
+                self.space(importer, name).import_file(f"{elsewhere}/space.jsonl", couplings=True)
+            assert seen(space) == before
+
     @rule(worker=WORKERS, job=st.sampled_from(["flush", "compact", "evolve"]))
     def maintain(self, worker, job):
         getattr(self.workers[worker], job)()
@@ -214,6 +273,10 @@ class TwoWorkers(RuleBasedStateMachine):
             ours = {key: text for key, text in held.items() if len(key[1]) == 1}
             assert ours == {key: text for key, text in self.told.items() if key[0] == name}
             assert "must not stay" not in held.values()
+
+    @invariant()
+    def every_text_belongs_to_one_row(self):
+        assert stray_texts(self.cold) == []
 
     @invariant()
     def no_secret_flows_and_a_warm_index_answers_as_a_cold_one(self):

@@ -26,20 +26,27 @@ import chromadb
 import numpy as np
 
 from benchmarks.harness import by_words
+from benchmarks.performance import kills_migrating
 from fieldmem_core import FieldMemory
-from fieldmem_core.store import migrations
 from fieldmem_core.store.sql.sqlite import FILE
 
 # The latest moment of a kill, in seconds after the phase begins or, for `index`, after an index file changes.
-LATEST = {"add": 0.3, "flush": 0.6, "index": 0.002, "consolidation": 0.4, "compaction": 1.2, "migration": 0.3}
-ROUND = ["index", "index", "add", "add", "flush", "flush", "consolidation", "compaction", "migration"]
+LATEST = {
+    "add": 0.3,
+    "flush": 0.6,
+    "index": 0.002,
+    "forget": 0.3,
+    "consolidation": 0.4,
+    "compaction": 1.2,
+    "migration": 0.6,
+}
+ROUND = ["index", "add", "add", "flush", "forget", "forget", "consolidation", "compaction", "migration"]
 COLUMNS = ["kills", "inside the call", "left the marker", "acknowledged", "lost", "not recalled"]
 
 _AT_FIRST = 990  # memories; Chroma writes its index files at every thousandth
 _OLD_RECALLED = 10  # after each kill, beside all the new
 _PATIENCE = 120  # seconds
 _FORK = multiprocessing.get_context("fork")
-_FORMAT = migrations.FORMAT
 
 
 def sentence(chance):
@@ -52,11 +59,8 @@ class Store:
     def __init__(self, root):
         self.folder, self._journal = root / "store", root / "journal"
 
-    def open(self, *, upgrade=False):
-        """Recalls go through Chroma whenever it is sound. An upgraded store counts as the current format."""
-        if (self.folder / FILE).exists():
-            stored = int(self.query("SELECT value FROM meta WHERE name = 'format'")[0])
-            migrations.FORMAT, migrations.STEPS[stored] = stored + upgrade, slow_step
+    def open(self):
+        """Recalls go through Chroma whenever it is sound."""
         return FieldMemory(self.folder, embedder=by_words, hold_limit=0, exact_limit=0)
 
     def query(self, statement):
@@ -74,18 +78,12 @@ class Store:
     def acknowledged(self):
         return {id: text for entry in self.entries() if isinstance(entry, dict) for id, text in entry.items()}
 
+    def forgotten(self):
+        return [text for entry in self.entries() if isinstance(entry, list) for text in entry]
+
     def marker(self):
         path = self.folder / "chroma.writing"
         return path.stat().st_mtime_ns if path.exists() else None
-
-
-def slow_step(db):
-    """Half of it would leave every text spoilt."""
-    db.exec_driver_sql("PRAGMA cache_size=10")  # so that the half reaches the disk
-    db.exec_driver_sql(f"CREATE TABLE format_{migrations.FORMAT} (key INTEGER)")
-    db.exec_driver_sql("UPDATE records SET text = '?' || text")
-    time.sleep(0.1)
-    db.exec_driver_sql("UPDATE records SET text = substr(text, 2)")
 
 
 def add(store, memory, texts):
@@ -120,12 +118,18 @@ def write(store, phase, seed, begun):
                 record = memory.space("ada").add(texts[0])
             store.note({record.id: record.text})
             continue
+        if phase == "forget":
+            add(store, memory, texts[1:3])
+            doomed = memory.space("ada").add(texts[0])
+            memory.space("ada").set_block("notes", f"Stays\n{doomed.text}")
+            with inside():
+                memory.space("ada").forget(doomed.id)
+            store.note([doomed.text])
+            continue
         add(store, memory, texts + texts[:3] if phase == "consolidation" else texts)
         with inside():
             if phase == "consolidation":
                 memory.space("ada").consolidate()
-            elif phase == "migration":
-                store.open(upgrade=True).close()
             elif phase == "compaction":
                 memory.compact()
             else:
@@ -152,7 +156,30 @@ def await_index_write(store, writer):
     raise RuntimeError("Chroma's index was not written.")
 
 
+def kill_a_migration(chance):
+    """In a store of its own, since only one of format 1 migrates."""
+    with tempfile.TemporaryDirectory(prefix="fieldmem-kills-") as scratch:
+        folder = Path(scratch, "store")
+        texts = in_child(kills_migrating.make, folder)
+        begun, begin = _FORK.Pipe()
+        opener = _FORK.Process(target=kills_migrating.migrate, args=(folder, begin))
+        opener.start()
+        try:
+            begun.poll(_PATIENCE)
+            time.sleep(chance.uniform(0, LATEST["migration"]))
+        finally:
+            opener.kill()
+            opener.join()
+        if opener.exitcode != -signal.SIGKILL:
+            raise RuntimeError("The migration failed by itself.")
+        was_inside = not Path(scratch, "migrated").exists()
+        lost = in_child(kills_migrating.count_lost, folder, texts)
+    return {"kills": 1, "inside the call": was_inside, "acknowledged": len(texts), "lost": lost}
+
+
 def kill(store, phase, chance):
+    if phase == "migration":
+        return kill_a_migration(chance)
     before, marker = store.acknowledged(), store.marker()
     begun, begin = _FORK.Pipe(duplex=False)
     writer = _FORK.Process(target=write, args=(store, phase, chance.random(), begin))
@@ -181,14 +208,16 @@ def kill(store, phase, chance):
 def check(store, to_recall):
     """It does not flush, so the next writer meets Chroma as the last one left it."""
     written = store.acknowledged()
+    stored = b"".join(path.read_bytes() for path in store.folder.glob(f"{FILE}*"))  # as the kill left them
+    if any(text.encode() in stored for text in store.forgotten()):
+        raise RuntimeError("A text is on disk after its forget had returned.")
     with store.open() as memory:
         ada = memory.space("ada")
         held = {record.id: record.text for record in ada.records(None, deep=True)}
         # By text, since consolidation merges duplicates.
         missed = sum(written[id] not in [hit.text for hit in ada.recall(written[id], 5)] for id in to_recall)
-    steps = store.query("SELECT name FROM sqlite_master WHERE name LIKE 'format_%'")
-    if len(steps) != migrations.FORMAT - _FORMAT or store.query("PRAGMA integrity_check") != ["ok"]:
-        raise RuntimeError("The database is damaged, or half migrated.")
+    if store.query("PRAGMA integrity_check") != ["ok"]:
+        raise RuntimeError("The database is damaged.")
     return {"lost": sum(held.get(id) != text for id, text in written.items()), "not recalled": missed}
 
 

@@ -15,6 +15,7 @@ from fieldmem_core.adapting.tape import Tape
 from fieldmem_core.adapting.tools import MemoryTool, memory_tools
 from fieldmem_core.text.markup import is_memory_text
 from fieldmem_core.values.checks import MAX_K
+from fieldmem_core.values.checks import shape as check_shape
 from fieldmem_core.values.messages import is_reply
 from fieldmem_core.values.roles import ROLES
 
@@ -27,6 +28,7 @@ __all__ = [
     "Replay",
     "Setup",
     "Tape",
+    "check_shape",
     "checked_options",
     "finished_turn",
     "is_memory_text",

@@ -79,13 +79,17 @@ class Binding:
             )
         return self.memory.space(found)
 
-    def guarded(self, call: Callable[[], Result], fallback: Result) -> Result:
+    def guarded(
+        self, call: Callable[[], Result], fallback: Result, space: Space | Thread | None = None
+    ) -> Result:
         """Run a call on the memory, under the timeout. With on_error="log", an outage gives `fallback`.
 
-        Mistakes in arguments or settings are always raised.
+        Mistakes in arguments or settings are always raised. Calls that hang count against their `space`
+        alone.
         """
+        owner = space._space if isinstance(space, Thread) else space
         try:
-            return call() if self._timeout is None else self._timeout.run(call)
+            return call() if self._timeout is None else self._timeout.run(call, owner.name if owner else None)
         except (StoreError, ModelError) as error:
             if self._on_error == "raise":
                 raise
@@ -101,11 +105,11 @@ class Binding:
         text: str | None,
     ) -> Repair | None:
         """None in an outage that is only logged."""
-        return self.guarded(lambda: thread.feedback(helpful, harmful, passed=passed, text=text), None)
+        return self.guarded(lambda: thread.feedback(helpful, harmful, passed=passed, text=text), None, thread)
 
     def record(self, thread: Thread, history: Sequence[Message], setup: Setup | None = None) -> None:
         """Keep the last turn as a case. Only after its commit, or it would be tied to the turn before."""
-        self.guarded(lambda: keep_case(thread, history, setup), None)
+        self.guarded(lambda: keep_case(thread, history, setup), None, thread)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON, for frameworks that copy an adapter by serialising it.

@@ -84,7 +84,9 @@ class MemoryTool:
             return f"Error: the arguments are {', '.join(known)}."
         try:
             parsed = self.arguments.model_validate(arguments)
-            return self._binding.guarded(lambda: self._act(space, parsed), "Memory is unavailable right now.")
+            return self._binding.guarded(
+                lambda: self._act(space, parsed), "Memory is unavailable right now.", space
+            )
         except ValidationError as error:
             return "Error: " + "; ".join(f"{where}: {what}" for where, what in checks.faults(error))
         except InputError as error:
@@ -95,9 +97,9 @@ def memory_tools(binding: Binding, *, allow_delete: bool = False) -> list[Memory
     """With `allow_delete` the model's forgetting is for good; without, it archives."""
 
     def forget(space: Space, given: _Forget) -> str:
-        space.archive(given.id)  # also checks the id
+        space.archive(given.id, cascade=True)  # also checks the id
         if allow_delete:
-            space.forget(given.id)
+            space.forget(given.id, cascade=True)
         return "Forgotten."
 
     return [

@@ -1,9 +1,9 @@
 """One user's or one agent's memories."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Coroutine, Iterable, Mapping
 from datetime import datetime, timedelta, tzinfo
-from typing import Any, TextIO, Unpack, get_args
+from typing import Any, Literal, TextIO, Unpack, get_args, overload
 
 from fieldmem_core.api.aio import in_thread
 from fieldmem_core.api.field_map import FieldMap
@@ -16,10 +16,11 @@ from fieldmem_core.exchange import export, import_file
 from fieldmem_core.exchange.import_file import Options
 from fieldmem_core.feedback import repairs
 from fieldmem_core.feedback.solve import Attempt, Verify, solve
+from fieldmem_core.forgetting import erase
 from fieldmem_core.inspection.links import links_of
 from fieldmem_core.inspection.map import contents
 from fieldmem_core.lessons import casebook, propose, utility
-from fieldmem_core.memories import coupling, erase, read, states, write
+from fieldmem_core.memories import coupling, read, states, write
 from fieldmem_core.profile import blocks
 from fieldmem_core.recall.request import Request
 from fieldmem_core.retention import upkeep
@@ -34,6 +35,7 @@ from fieldmem_core.values.records import (
     Adjustment,
     Consolidation,
     Episode,
+    Erasure,
     Hit,
     ImportReport,
     Layer,
@@ -48,6 +50,8 @@ from fieldmem_core.values.records import (
     Status,
     Verdict,
 )
+
+Ids = str | Record | Iterable[Record | str] | None
 
 
 class Space:
@@ -182,24 +186,50 @@ class Space:
         """Store a new memory under an id, in one step. It stays private if the old one was.
 
         Args:
-            id: Whatever has it goes, with its history. It need not be in use.
+            id: It need not be in use. If the memory that has it said something else, it loses its history,
+                and what was written from it is archived.
             text: As in `add`.
             metadata: As in `add`.
             ttl: As in `add`.
         """
-        return erase.replace(self._handle, id, Item(id=id, text=text, metadata=metadata, ttl=ttl))
+        return write.replace(self._handle, id, Item(id=id, text=text, metadata=metadata, ttl=ttl))
 
-    def forget(self, id: str, *, cascade: bool = False) -> int:
-        """Delete a memory for good, with its history and what was made from it. Returns how many went.
+    @overload
+    def forget(
+        self,
+        id: Ids = None,
+        *,
+        cascade: bool = False,
+        dry_run: Literal[False] = False,
+        **filters: Unpack[Filters],
+    ) -> int: ...
+
+    @overload
+    def forget(
+        self, id: Ids = None, *, cascade: bool = False, dry_run: Literal[True], **filters: Unpack[Filters]
+    ) -> list[Erasure]: ...
+
+    def forget(
+        self, id: Ids = None, *, cascade: bool = False, dry_run: bool = False, **filters: Unpack[Filters]
+    ) -> int | list[Erasure]:
+        """Delete memories for good, with their history and what was made from them. Returns how many went.
+
+        Their quotes are cut out of all that models and tools wrote.
 
         Args:
-            id: The memory's, or a case's or a candidate's. An unknown one is no error, and gives 0.
-            cascade: Also delete the replies and episodes that it was recalled for.
+            id: That of a memory, a case or a candidate, or a list of ids or hits. An unknown one is no error.
+            cascade: Also delete the replies and episodes that used them.
+            dry_run: Change nothing, and return an `Erasure` for each thing that would be deleted or cut.
+            filters: Those of `recall`, such as `thread`. Archived memories pass too, unless `deep=False`.
 
         Raises:
-            BusyError: It is deleted, but a reader keeps its bytes on disk. Repeat the call.
+            InputError: There is neither an id nor a filter, or a filter is None.
+            BusyError: They are deleted, but a reader keeps their bytes on disk. Repeat the call.
         """
-        return erase.forget(self._handle, id, cascade)
+        wanted = erase.wanted(self._handle, id, filters, cascade)
+        if checks.flag(dry_run, "dry_run"):
+            return erase.dry_run(self._handle, wanted)
+        return erase.forget(self._handle, wanted)
 
     def erase(self) -> int:
         """Delete the whole space for good. Returns how many memories it had.
@@ -326,7 +356,9 @@ class Space:
         Args:
             path: JSON Lines, JSON, CSV, text, Markdown, a chat program's export, or one of `export`.
             progress: Is told how many are done, and of how many.
-            options: `format`, `encoding` and `date_order`, where the file does not tell.
+            options: `format`, `encoding` and `date_order`, where the file does not tell. With
+                `couplings=True` an export's couplings are restored too, so use it only for a file that you
+                trust.
 
         Raises:
             InputError: The file is wrong, at the line that the message names. Nothing was added.
@@ -372,23 +404,28 @@ class Space:
 
     # Time and use
 
-    def archive(self, id: str) -> None:
-        """Hide the memory with this `id` from all but a deep recall, until `restore`."""
-        states.set_archived(self._handle, id, True)
+    def archive(self, id: str, *, cascade: bool = False) -> None:
+        """Hide a memory, and what was made from it, from all but a deep recall, until `restore`.
+
+        Args:
+            id: The memory's.
+            cascade: Also hide the replies and episodes that used it.
+        """
+        erase.archive(self._handle, id, checks.flag(cascade, "cascade"))
 
     def restore(self, id: str) -> None:
-        """Bring the memory with this `id` back from the archive.
+        """Bring the memory with this `id` back from the archive, and what was hidden with it.
 
         A merged duplicate is its own memory again.
         """
-        states.set_archived(self._handle, id, False)
+        states.unarchive(self._handle, id)
 
     def pin(self, id: str) -> None:
         """Keep the memory with this `id` from fading and from expiring, and bring it back if it has."""
         states.pin(self._handle, id)
 
     def unpin(self, id: str) -> None:
-        """Let the memory with this `id` fade again."""
+        """Let the memory with this `id` fade again, and expire when it would have."""
         states.unpin(self._handle, id)
 
     def reinforce(self, used: Iterable[Record | str], *, now: checks.When | None = None) -> int:
@@ -687,7 +724,7 @@ class Space:
     aupdate = in_thread(update)
     arecall = in_thread(recall)
     acontext = in_thread(context)
-    aforget = in_thread(forget)
+    aforget: Callable[..., Coroutine[Any, Any, Any]] = in_thread(forget)
     aerase = in_thread(erase)
     areinforce = in_thread(reinforce)
     aconsolidate = in_thread(consolidate)

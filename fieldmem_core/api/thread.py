@@ -30,7 +30,6 @@ class Thread:
     def __init__(self, space: SpaceHandle, name: str) -> None:
         self.name = checks.name(name, "thread")
         self._space = space
-        self._log = TurnLog(space, name)
 
     def prepare(
         self,
@@ -162,6 +161,10 @@ class Thread:
     aset = in_thread(set)
     areset = in_thread(reset)
     amessages = in_thread(messages)
+
+    @property
+    def _log(self) -> TurnLog:
+        return TurnLog(self._space, self.name)
 
     def _told(self, receipt: object, shared: object) -> Told:
         return Told(checked_receipt(receipt, self._space.name), shared_spaces(shared, self._space.name))

@@ -22,6 +22,9 @@ def import_(
     date_order: Annotated[
         Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 03/04/2025.")
     ] = None,
+    couplings: Annotated[
+        bool, typer.Option("--couplings", help="Restore an export's couplings too.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Store a file of records, messages or notes, or a chat export. Run again, it stores nothing twice."""
@@ -29,7 +32,12 @@ def import_(
         memory.warm_up()  # a first download has a progress bar of its own, so it comes before ours
         with progress_bar("Importing") as show:
             report = memory.space(space).import_file(
-                file, progress=show, format=format, encoding=encoding, date_order=date_order
+                file,
+                progress=show,
+                format=format,
+                encoding=encoding,
+                date_order=date_order,
+                couplings=couplings,
             )
         with indexing(memory) as advance:
             memory.flush(progress=advance)

@@ -1,18 +1,14 @@
 """Commands on the memories of a space."""
 
-import json
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from fieldmem_core import InputError, ModelError, NotFoundError
+from fieldmem_core import ModelError
 from fieldmem_core.cli.app import AsJson, Metadata, SpaceName, app
+from fieldmem_core.cli.arguments import parse_metadata, warn_if_empty
 from fieldmem_core.cli.output import emit, hit_lines, one_line, progress_bar, verdict_lines
-
-if TYPE_CHECKING:
-    from fieldmem_core import FieldMemory
 
 
 @app.command()
@@ -49,7 +45,7 @@ def add(
             speaker=speaker,
             thread=thread,
             at=at,
-            metadata=_parse_metadata(metadata),
+            metadata=parse_metadata(metadata),
             supersedes=supersedes,
         )
     emit(record, one_line(record.id), as_json)
@@ -92,14 +88,14 @@ def recall(
 ) -> None:
     """Find the memories that answer a question."""
     with context.obj.open() as memory:
-        _warn_if_empty(memory, space)
+        warn_if_empty(memory, space)
         chosen = memory.space(space)
         hits = chosen.recall(
             query,
             k,
             now=now,
             ranking=ranking,
-            metadata=_parse_metadata(metadata),
+            metadata=parse_metadata(metadata),
             deep=deep,
             role=role,
             speaker=speaker,
@@ -163,57 +159,3 @@ def spaces(context: typer.Context, prefix: str = "", as_json: AsJson = False) ->
     with context.obj.open() as memory:
         names = memory.spaces(prefix)
     emit(names, "\n".join(map(one_line, names)) or "No spaces.", as_json)
-
-
-@app.command()
-def forget(
-    context: typer.Context,
-    id: str,
-    space: SpaceName = "default",
-    cascade: Annotated[bool, typer.Option("--cascade", help="Also the replies that it fed.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Delete one memory for good."""
-    with context.obj.open() as memory:
-        removed = memory.space(space).forget(id, cascade=cascade)
-    if not removed:
-        raise NotFoundError(f"There is no memory with the id {id!r} in the space {space!r}.")
-    emit({"removed": removed}, f"Removed {removed:,}.", as_json)
-
-
-@app.command()
-def erase(
-    context: typer.Context,
-    space: Annotated[str, typer.Option(help="The space to erase. There is no default.")],
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask, even in a terminal.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Delete a whole space for good."""
-    with context.obj.open() as memory:
-        if not yes and sys.stdin.isatty():
-            count = memory.space(space).count(deep=True)
-            typer.confirm(f"Erase all {count:,} memories of {space!r}?", abort=True, err=True)
-        _warn_if_empty(memory, space)
-        removed = memory.space(space).erase()
-    emit({"removed": removed}, f"Removed {removed:,}.", as_json)
-
-
-def _warn_if_empty(memory: "FieldMemory", name: str) -> None:
-    """Point out a space that holds nothing and is coupled to no other.
-
-    A mistyped name would otherwise look like a space that knows nothing, or one that is now erased.
-    """
-    if name in memory.spaces(prefix=name) or memory.space(name).couplings():
-        return
-    warning = f"warning: The space {name!r} holds nothing. `fieldmem spaces` lists those that do."
-    typer.echo(one_line(warning), err=True)
-
-
-def _parse_metadata(metadata: str | None) -> object:
-    """The value of `--metadata`. That it is an object is left for the library to check."""
-    if metadata is None:
-        return None
-    try:
-        return json.loads(metadata)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"--metadata is not JSON: {error}.") from error

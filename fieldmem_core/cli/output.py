@@ -8,12 +8,21 @@ from datetime import tzinfo
 
 import typer
 
-from fieldmem_core import Hit, Verdict
+from fieldmem_core import Erasure, Hit, Verdict
+from fieldmem_core.text.truncate import shorten
 from fieldmem_core.values.plain import to_plain
 
 # Control characters, and those that change the direction of writing.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+_SHOWN = 200  # characters of a text that is to be forgotten
+_REASONS = {
+    "asked": "asked for",
+    "copy": "a merged duplicate",
+    "derived": "made from what goes",
+    "used": "it used what goes",
+    "quotes": "it quotes what goes",
+}
 _STATUS_WIDTH = len("inconclusive")  # the longest status
 
 
@@ -53,6 +62,19 @@ def verdict_lines(verdicts: Sequence[Verdict]) -> str:
         lines.append(f"{verdict.status.ljust(_STATUS_WIDTH)}  {one_line(verdict.text)}")
         lines.append(typer.style(f"{indent}  {detail}", dim=True))
     return "\n".join(lines) or "No candidates."
+
+
+def erasure_lines(erasures: Sequence[Erasure], space: str) -> str:
+    """Two lines for each: what happens to what and why, and then the words that go."""
+    lines = []
+    for each in erasures:
+        name = f" [{each.id}]" if each.id else ""
+        place = "" if each.space == space else f" in the space {each.space}"
+        action = "Delete" if each.action == "delete" else "Cut from"
+        lines.append(one_line(f"{action} {each.kind}{name}{place}: {_REASONS[each.why]}"))
+        if each.text:
+            lines.append(typer.style(f"    {one_line(shorten(each.text, _SHOWN))}", dim=True))
+    return "\n".join(lines)
 
 
 @contextmanager

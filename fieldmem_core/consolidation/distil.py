@@ -26,7 +26,7 @@ from fieldmem_core.skills.find import SkillDetail
 from fieldmem_core.skills.procedure import Procedure
 from fieldmem_core.skills.steps import ParsedEpisode
 from fieldmem_core.store.tables import records
-from fieldmem_core.store.tables.records import Archived, RecordRow
+from fieldmem_core.store.tables.records import HIDDEN, Archived, RecordRow
 from fieldmem_core.values.arguments import Item
 from fieldmem_core.values.cases import Run
 from fieldmem_core.values.records import Episode, Skill, Verdict
@@ -99,7 +99,7 @@ def distil(
     if not versions and not absorbed:
         return [], errors
 
-    with space.write(now, create=False, reaching=bool(absorbed)) as tx:
+    with space.write(now, create=False) as tx:
         same_number = len(records.procedures(tx.db, tx.key, "procedural")) == len(skills)
         if not (same_number and tx.unchanged(skills)):
             return [], errors  # another call got there first
@@ -112,8 +112,8 @@ def distil(
 
 def _counts(episode: RecordRow, now: int) -> bool:
     """An episode that has only faded still counts: a skill is what should outlast it."""
-    expired = episode.expires is not None and episode.expires <= now
-    return not expired and episode.archived is not Archived.BY_USER and episode.successor is None
+    expired = episode.ends is not None and episode.ends <= now
+    return not expired and episode.archived not in HIDDEN and episode.successor is None
 
 
 def _plans(space: SpaceHandle, key: int, rows: Mapping[str, RecordRow]) -> list[_Plan]:
@@ -166,6 +166,8 @@ def _is_due(space: SpaceHandle, plan: _Plan, replay: TrySkill | None) -> bool:
         return True
     if _was_set_aside(plan.old):
         return False
+    if plan.old.archived in HIDDEN:  # with an episode that no longer counts
+        return True
     old = find.detail_of(plan.old)
     is_current = old["sources"] == plan.digest and old["embedder"] == space.store.embedder.identity
     return not is_current or (replay is not None and not old["replayed"])

@@ -41,6 +41,10 @@ def same(rows: Iterable[RecordRow], zone: tzinfo) -> list[list[RecordRow]]:
     return [sorted(group, key=_in_time) for group in groups.values() if len(group) > 1]
 
 
+def say_the_same(one: str, other: str) -> bool:
+    return _wording(one) == _wording(other)
+
+
 def replaced(rows: Iterable[RecordRow]) -> list[tuple[RecordRow, RecordRow]]:
     """Pairs such as "My desk is on floor 2" and "My desk moved to floor 9".
 

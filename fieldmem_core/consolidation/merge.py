@@ -17,7 +17,7 @@ def merge(space: SpaceHandle, now: datetime) -> tuple[int, int]:
     pairs = duplicates.replaced(row for row in rows if row.key not in copies)
     if not groups and not pairs:
         return 0, 0
-    with space.write(create=False, reaching=bool(pairs)) as tx:
+    with space.write(create=False) as tx:
         groups = [group for group in groups if tx.unchanged(group)]
         pairs = [pair for pair in pairs if tx.unchanged(pair)]
         for group in groups:

@@ -28,7 +28,7 @@ def feedback(log: TurnLog, given: Feedback) -> Repair:
         log.space, replace(given, question=question.text, shown=shown, exchange=tuple(said))
     )
     if given.passed is not None and made_from_question:
-        with log.space.write(create=False, reaching=True) as tx:
+        with log.space.write(create=False) as tx:
             for row in tx.by_key(made_from_question).values():
                 if row.is_episode:
                     episodes.end(tx, row, given.passed, given.text)

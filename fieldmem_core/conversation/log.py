@@ -14,8 +14,9 @@ from fieldmem_core.memories.draft import make_draft
 from fieldmem_core.memories.provenance import NO_SOURCES, Sources
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Snapshot, Transaction
-from fieldmem_core.store.tables import turns
+from fieldmem_core.store.tables import threads, turns, windows
 from fieldmem_core.store.tables.records import Draft, RecordRow
+from fieldmem_core.store.tables.threads import DigestKey
 from fieldmem_core.store.tables.turns import TurnRow
 from fieldmem_core.store.tables.windows import Entry, WindowRow
 from fieldmem_core.text.truncate import shorten
@@ -45,11 +46,15 @@ def is_spoken(message: Message) -> bool:
 
 
 class TurnLog:
+    """Made anew for each call, since an import may give a space another key to its digests."""
+
     def __init__(self, space: SpaceHandle, thread: str) -> None:
         self.space = space
         self.thread = thread
-        self._database = space.store.database
-        self.key = turns.thread_digest(self._database, space.name, thread)
+        database = space.store.database
+        with database.read() as db:
+            self._digest_key = threads.digest_key(database, db, space.name)
+        self.key = self._digest_key.thread(thread)
 
     def recognise(self, snapshot: Snapshot, messages: Sequence[Message], fresh: int) -> list[TurnRow | None]:
         """For each message, its row if it was seen before. The last `fresh` are known only by their ids."""
@@ -115,10 +120,18 @@ class TurnLog:
     def _by_place(self, snapshot: Snapshot, digests: Sequence[bytes]) -> list[TurnRow | None]:
         """Messages without ids are known by where they stand in the resent history."""
         known = turns.by_digest(snapshot.db, self.key, set(digests))
-        first_and_last = turns.ends(snapshot.db, self.key)
-        ends = [place for place, (row, _) in enumerate(known) if row.key in first_and_last]
-        places = align([digest for _, digest in known], digests, ends)
-        return [None if place is None else known[place][0] for place in places]
+        erased_until = threads.erased_until(snapshot.db, self.key) if known else 0
+        standing = [pair for pair in known if pair[0].key > erased_until]
+        found = _aligned(standing, digests, turns.ends(snapshot.db, self.key, erased_until))
+        erased = known[: len(known) - len(standing)]
+        if not erased:
+            return found
+        # After an erasure a user may well open as before, so the old opening alone is no resent history.
+        first, _ = turns.ends(snapshot.db, self.key, 0)
+        resent = _aligned(erased, digests, [erased_until])
+        if first != erased_until and [row.key for row in resent if row] == [first]:
+            return found
+        return [row or old for row, old in zip(found, resent, strict=True)]
 
     def _draft(self, tx: Transaction, message: Message, id: str | None) -> Draft:
         text = _within_limit(message.content)
@@ -140,24 +153,42 @@ class TurnLog:
             spoken=is_spoken(message),
             tool=bool(message.tool_calls) or message.role == "tool",
             withdrawn=bool(row and row.withdrawn),
+            cut=bool(row and row.cut),
             record=row.record if row else record,
         )
 
     def _digest(self, message: Message) -> bytes:
-        call_ids = (call.id for call in message.tool_calls)
-        return turns.text_digest(
-            self._database, message.role, message.content, message.tool_call_id, *call_ids
-        )
+        return digest_of(self._digest_key, message)
 
     def _id_digest(self, message: Message, digest: bytes) -> bytes | None:
-        return self._database.digest(self.space.name, message.id, digest.hex()) if message.id else None
+        return self._digest_key.message_with_id(message.id, digest) if message.id else None
+
+
+def digest_of(key: DigestKey, message: Message) -> bytes:
+    call_ids = (call.id for call in message.tool_calls)
+    return key.message(message.role, message.content, message.tool_call_id, *call_ids)
+
+
+def _aligned(
+    known: Sequence[tuple[TurnRow, bytes]], digests: Sequence[bytes], ends: Sequence[int | None]
+) -> list[TurnRow | None]:
+    end_places = [place for place, (row, _) in enumerate(known) if row.key in ends]
+    places = align([digest for _, digest in known], digests, end_places)
+    return [None if place is None else known[place][0] for place in places]
 
 
 def as_it_stands(message: Message, row: TurnRow | None) -> Message | None:
-    """A seen message with its record's present text, or None if that was forgotten or archived."""
-    if row and row.is_gone:
+    """A seen message with its present text, less cut quotes; None if it was forgotten or archived."""
+    if row is None:
+        return message
+    if row.is_gone:
         return None
-    if row is None or row.text is None or row.text.strip() == message.content.strip():
+    if row.cut and row.payload:
+        kept = from_payload(row.payload, row.text)
+        return message.alter(content=kept.content, tool_calls=kept.tool_calls, extra=kept.extra)
+    if row.cut:
+        message = message.alter(extra=None)
+    if row.text is None or row.text.strip() == message.content.strip():
         return message
     return message.alter(content=row.text)
 
@@ -167,11 +198,27 @@ def to_payload(message: Message) -> str:
     return _to_json(_encode(message, "" if is_spoken(message) else message.content))
 
 
+def encoded(message: Message) -> str:
+    """As a payload, with whatever text it has."""
+    return _to_json(_encode(message, message.content))
+
+
+def cut(turn: int, payload: str, tx: Transaction) -> None:
+    """Keep this in place of a payload that held a quote. A caller may resend the message either way."""
+    windows.cut_payload(tx.db, turn, payload)
+    message = from_payload(payload, None)
+    if message.content:
+        turns.add_revised_digests(tx.db, turn, [digest_of(tx.digest_key, message)])
+
+
+def from_payload(payload: str, text: str | None) -> Message:
+    """`text` is that of the message's record."""
+    return _decode({"content": text or "", **json.loads(payload)})
+
+
 def from_window(entries: Iterable[Entry]) -> list[tuple[Message, Entry]]:
-    standing = (entry for entry in entries if not entry.turn.is_gone)
     return [
-        (_decode({"content": entry.turn.text or "", **json.loads(entry.payload)}), entry)
-        for entry in standing
+        (from_payload(entry.payload, entry.turn.text), entry) for entry in entries if not entry.turn.is_gone
     ]
 
 

@@ -10,16 +10,19 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TextIO, cast
 
+from fieldmem_core.conversation.log import DEFAULT_THREAD
 from fieldmem_core.errors import InputError, NotFoundError
 from fieldmem_core.exchange import export_schema as schema
+from fieldmem_core.exchange import export_threads
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Snapshot
 from fieldmem_core.store.sql.database import batches
-from fieldmem_core.store.sql.sqlite import FILE
+from fieldmem_core.store.sql.sqlite import is_own_file
 from fieldmem_core.store.tables import (
     adjustments,
     blocks,
     cases,
+    couplings,
     export_rows,
     fields,
     ledger,
@@ -37,7 +40,7 @@ def to_file(space: SpaceHandle, path: Path) -> int:
             with path.open("w", encoding="utf-8") as out:
                 return to_stream(space, out)
         path = path.resolve()
-        if _is_part_of_store(path, space.store.folder):
+        if is_own_file(path, space.store.folder):
             raise InputError(f"{path} is one of the store's own files. Choose another name.")
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             part = Path(scratch) / "part"
@@ -63,11 +66,6 @@ def to_stream(space: SpaceHandle, out: TextIO) -> int:
     return count
 
 
-def _is_part_of_store(path: Path, folder: Path) -> bool:
-    is_ours = path.name.startswith(FILE) or path.suffix == ".lock" or path.is_relative_to(folder / "chroma")
-    return is_ours and path.is_relative_to(folder)
-
-
 # Some readers end a line at these, and a terminal obeys the controls among them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 
@@ -79,6 +77,7 @@ class _Export:
         self._space = snapshot.row
         self._ids: dict[Any, str] = records.ids_by_key(snapshot.db, snapshot.key)
         self._keys = sorted(self._ids)
+        self._thread_names = {DEFAULT_THREAD}
 
     def all_lines(self) -> Iterator[schema.Line]:
         db = self._db
@@ -93,6 +92,7 @@ class _Export:
             usual_reward=self._space.usual_reward,
             field_at=_time(self._space.evolved),
             reflected_until=self._last_until(self._space.reflected),
+            digest_key=export_threads.key_of(self._snapshot),
         )
         yield from self._memories(stored)
         for part in batches(self._keys):
@@ -109,6 +109,8 @@ class _Export:
         yield from self._cases()
         yield from self._candidates()
         yield from self._adjustments()
+        yield from export_threads.lines(self._snapshot, self._ids, self._thread_names)
+        yield from self._couplings()
         yield schema.End()
 
     def _memories(self, stored: fields.StoredField | None) -> Iterator[schema.Memory]:
@@ -120,6 +122,8 @@ class _Export:
             history = revisions.of_records(self._db, part)
             seen_by_threads = export_rows.seen_by_threads(self._db, part)
             for row in self._snapshot.by_key(part).values():
+                if row.thread:
+                    self._thread_names.add(row.thread)
                 past = [
                     schema.Past(
                         text=old.text, metadata=json.loads(old.metadata), replaced=to_datetime(old.replaced)
@@ -138,6 +142,7 @@ class _Export:
                     turn=row.key in seen_by_threads,
                     detail=json.loads(row.detail) if row.detail else None,
                     history=past,
+                    revision=None if row.revision == len(past) else row.revision,
                 )
 
     def _repairs(self) -> Iterator[schema.Repair]:
@@ -189,6 +194,20 @@ class _Export:
                 memory=row.record_id,
                 other=row.other_id,
             )
+
+    def _couplings(self) -> Iterator[schema.Coupling]:
+        name = self._space.name
+        for target in (name, *couplings.targets(self._db, self._space.key)):
+            sources = couplings.sources(self._db, self._snapshot.of_space(target).key)
+            for source in sorted(sources, key=lambda source: source.name):
+                if name in (source.name, target):
+                    yield schema.Coupling(
+                        source=source.name,
+                        target=target,
+                        trust=source.trust,
+                        delay=source.delay / 1e6,
+                        since=to_datetime(source.since),
+                    )
 
     def _last_until(self, key: int) -> str | None:
         """The id of the space's last memory up to this key, which may itself be gone or another space's."""

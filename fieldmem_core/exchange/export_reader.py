@@ -54,11 +54,13 @@ def check(path: Path) -> int:
     """Returns how many memories it has."""
     order: dict[str, int] = {}
     last: schema.Line | None = None
+    place = _PlaceInThreads()
     for number, line in read(path):
         try:
             if isinstance(last, schema.End) or isinstance(line, schema.Header) != (last is None):
                 raise InputError("an export has one space, from its first line to its last")
             _check_line(line, order)
+            place.check(line)
             last = line
         except InputError as error:
             raise fault(path, number, str(error), error.code) from None
@@ -71,6 +73,31 @@ def check(path: Path) -> int:
 
 def fault(path: Path, number: int, cause: str, code: str | None = None) -> InputError:
     return InputError(f"{path}: Line {number}: {cause.rstrip('.')}.", code=code, outcome=NOTHING_ADDED)
+
+
+class _PlaceInThreads:
+    """The lines of a thread refer to those before them."""
+
+    def __init__(self) -> None:
+        self._threads: set[str] = set()
+        self._turns = 0
+        self._shown: set[int] = set()
+
+    def check(self, line: schema.Line) -> None:
+        if isinstance(line, schema.Thread):
+            if line.digest in self._threads:
+                raise InputError("this thread stands twice")
+            self._threads.add(line.digest)
+            self._turns = 0
+            self._shown = set()
+        elif isinstance(line, schema.Turn | schema.InWindow) and not self._threads:
+            raise InputError(f"a {line.type} line must follow a thread line")
+        elif isinstance(line, schema.Turn):
+            self._turns += 1
+        elif isinstance(line, schema.InWindow):
+            if line.turn >= self._turns or line.turn in self._shown:
+                raise InputError(f"the thread has no turn {line.turn}, or shows it twice")
+            self._shown.add(line.turn)
 
 
 def _check_line(line: schema.Line, order: dict[str, int]) -> None:

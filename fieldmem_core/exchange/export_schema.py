@@ -1,25 +1,34 @@
 """The lines of an export. A field may be added, with a default; none may go or change its meaning."""
 
+import json
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, AwareDatetime, Base64Bytes, BaseModel, ConfigDict, Field, TypeAdapter
 
+from fieldmem_core.conversation.log import from_payload
 from fieldmem_core.profile.blocks import MAX_BLOCK
 from fieldmem_core.values import checks
 from fieldmem_core.values.cases import Case
+from fieldmem_core.values.messages import read_messages
 from fieldmem_core.values.records import CandidateKind, Layer, Status
 
-VERSION = 1
+VERSION = 2
 
 Name = Annotated[str, AfterValidator(lambda value: checks.name(value, "it"))]
 Text = Annotated[str, AfterValidator(lambda value: checks.text(value, "it"))]
 Json = Annotated[dict[str, Any], AfterValidator(checks.metadata)]
 Amount = Annotated[float, Field(ge=0, le=1e9)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
+Digest = Annotated[str, Field(pattern="^[0-9a-f]{24}$")]
 
 
 class _Line(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, hide_input_in_errors=True)
+
+
+class DigestKey(_Line):
+    secret: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+    label: Name | Literal[""] = ""
 
 
 class Header(_Line):
@@ -31,6 +40,7 @@ class Header(_Line):
     usual_reward: Amount = 0.5
     field_at: AwareDatetime | None = None
     reflected_until: Name | None = None
+    digest_key: DigestKey | None = None
 
 
 class EpisodeDetail(_Line):
@@ -82,7 +92,7 @@ class Memory(_Line):
     verified: bool = True
     private: bool = False
     pinned: bool = False
-    archived: Literal["asked", "faded", "merged", "harmful"] | None = None
+    archived: Literal["asked", "faded", "merged", "harmful", "with_source", "outdated"] | None = None
     expires: AwareDatetime | None = None
     importance: Annotated[float, Field(ge=0, le=1)]
     weight: Annotated[float, Field(gt=0, le=4)] | None = None
@@ -92,11 +102,12 @@ class Memory(_Line):
     turn: bool = False
     detail: Json | None = None
     history: list[Past] = []
+    revision: Count | None = None
 
 
 class LinkLine(_Line):
     type: Literal["link"] = "link"
-    kind: Literal["fed", "evidence", "seen", "copy", "superseded_by", "merged_into"]
+    kind: Literal["fed", "used", "evidence", "seen", "copy", "superseded_by", "merged_into"]
     source: Name
     target: Name
 
@@ -171,9 +182,72 @@ class Adjustment(_Line):
     undone: bool = False
 
 
+def _checked_message(values: dict[str, Any]) -> dict[str, Any]:
+    try:
+        read_messages([from_payload(json.dumps(values), None)])
+    except TypeError as error:
+        raise ValueError("it has other keys than a message") from error
+    return values
+
+
+WindowMessage = Annotated[dict[str, Any], AfterValidator(_checked_message)]
+
+
+class Thread(_Line):
+    type: Literal["thread"] = "thread"
+    digest: Digest
+    name: Name | None = None
+    summary: Text | None = None
+    waiting: list[WindowMessage] = []
+
+
+class Turn(_Line):
+    type: Literal["turn"] = "turn"
+    digest: Digest
+    id_digest: Digest | None = None
+    revised: list[Digest] = []
+    memory: Name | None = None
+    spoken: bool = True
+    tool: bool = False
+    withdrawn: bool = False
+    cut: bool = False
+    erased: bool = False
+
+
+class InWindow(_Line):
+    type: Literal["window"] = "window"
+    turn: Count
+    folded: bool = False
+    message: WindowMessage
+
+
+class Coupling(_Line):
+    type: Literal["coupling"] = "coupling"
+    source: Name
+    target: Name
+    trust: Annotated[float, Field(gt=0, le=1)]
+    delay: Annotated[float, Field(ge=0, lt=3e10)] = 0
+    since: AwareDatetime
+
+
 class End(_Line):
     type: Literal["end"] = "end"
 
 
-Line = Header | Memory | LinkLine | Use | Block | Repair | StoredCase | Candidate | Adjustment | End
+Line = (
+    Header
+    | Memory
+    | LinkLine
+    | Use
+    | Block
+    | Repair
+    | StoredCase
+    | Candidate
+    | Adjustment
+    | Thread
+    | Turn
+    | InWindow
+    | Coupling
+    | End
+)
 LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="type")])

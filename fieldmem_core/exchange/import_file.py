@@ -16,6 +16,7 @@ from fieldmem_core.exchange.restore import restore
 from fieldmem_core.memories import write
 from fieldmem_core.memories.draft import make_draft
 from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.store.sql.sqlite import is_own_file
 from fieldmem_core.store.tables.records import Draft
 from fieldmem_core.values import checks
 from fieldmem_core.values.records import ImportReport
@@ -30,6 +31,7 @@ class Options(TypedDict, total=False):
     format: dispatch.Format | None
     encoding: str | None
     date_order: times.DateOrder | None
+    couplings: bool
 
 
 @dataclass(frozen=True)
@@ -87,10 +89,16 @@ class _Seen:
 
 def import_file(space: SpaceHandle, path: Path, progress: Progress | None, options: Options) -> ImportReport:
     """Store a file of another program, or an export of ours."""
+    checks.keys(options, "option", list(Options.__annotations__))
+    with_couplings = checks.flag(options.get("couplings", False), "couplings")
+    if is_own_file(path, space.store.folder):
+        raise InputError(f"{path} is one of the store's own files.")
     if is_export(path):
-        if given := [name for name, value in options.items() if value is not None]:
+        if given := [name for name, value in options.items() if value is not None and name != "couplings"]:
             raise InputError(f"{path} is an export of fieldmem, which takes no {given[0]}.")
-        return restore(space, path, progress)
+        return restore(space, path, progress, with_couplings)
+    if with_couplings:
+        raise InputError(f"{path} is no export of fieldmem, so it has no couplings.")
     file = _described(path, options)
     with _naming(path, NOTHING_ADDED):
         if file.order is None:
@@ -110,7 +118,6 @@ def import_file(space: SpaceHandle, path: Path, progress: Progress | None, optio
 
 
 def _described(path: Path, options: Options) -> _File:
-    checks.keys(options, "option", list(Options.__annotations__))
     format = options.get("format")
     order = None
     if format is None:

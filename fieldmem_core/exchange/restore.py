@@ -1,6 +1,7 @@
 """Storing an export. Every step passes over what is there already, so it can be run again."""
 
 import json
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -11,7 +12,9 @@ import numpy as np
 
 from fieldmem_core.exchange import export_reader
 from fieldmem_core.exchange import export_schema as schema
+from fieldmem_core.exchange.restore_threads import Threads
 from fieldmem_core.lessons import casebook
+from fieldmem_core.memories import coupling
 from fieldmem_core.memories.draft import make_draft
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Transaction
@@ -26,10 +29,9 @@ from fieldmem_core.store.tables import (
     repairs,
     revisions,
     spaces,
-    turns,
 )
 from fieldmem_core.store.tables.links import LinkKind, LinkRow
-from fieldmem_core.store.tables.records import Archived, Draft, RecordRow
+from fieldmem_core.store.tables.records import Archived, Draft
 from fieldmem_core.store.tables.repairs import RepairLink, RepairRow
 from fieldmem_core.store.tables.revisions import RevisionRow
 from fieldmem_core.values import checks
@@ -38,12 +40,16 @@ from fieldmem_core.values.cases import Case
 from fieldmem_core.values.plain import to_json
 from fieldmem_core.values.records import ImportReport
 
+log = logging.getLogger("fieldmem")
+
 _BATCH = 256
 _TEXTS = ("text", "metadata", "detail", "question", "topic", "note", "reason", "trials")
 """The keys of any line that `redact` must see."""
 
 
-def restore(space: SpaceHandle, path: Path, progress: Callable[[int, int], object] | None) -> ImportReport:
+def restore(
+    space: SpaceHandle, path: Path, progress: Callable[[int, int], object] | None, with_couplings: bool
+) -> ImportReport:
     store = space.store
     total = export_reader.check(path)
     _check_ids(space, path)
@@ -66,10 +72,25 @@ def restore(space: SpaceHandle, path: Path, progress: Callable[[int, int], objec
             if progress:
                 progress(done, total)
         with space.write() as tx:
-            _References(space, tx, header).store(line for _, line in _redacted(space, path))
+            references = _References(space, tx, header)
+            references.store(line for _, line in _redacted(space, path))
+        _couple(space, header.name, references.couplings, with_couplings)
         store.wake_outbox()
         store.embed_queue.drain()
     return ImportReport(added=added, skipped=total - added)
+
+
+def _couple(space: SpaceHandle, old_name: str, lines: Sequence[schema.Coupling], is_wanted: bool) -> None:
+    """Only on request: a file that a user uploads could otherwise open another user's space to them."""
+    if lines and not is_wanted:
+        log.warning(
+            "The export's %d couplings are left out. To restore them, import with couplings=True.", len(lines)
+        )
+        return
+    for line in lines:
+        source, target = (space.name if name == old_name else name for name in (line.source, line.target))
+        if source != target and space.name in (source, target):
+            coupling.couple(source, space.sibling(target), line.trust, line.delay or None, _time(line.since))
 
 
 def _check_ids(space: SpaceHandle, path: Path) -> None:
@@ -110,9 +131,8 @@ def _add(tx: Transaction, batch: Sequence[schema.Memory]) -> int:
                 for n, old in enumerate(line.history)
             ]
             revisions.add(tx.db, row.key, past)
-            records.set_revision(tx.db, tx.row, row.key, len(past))
-        if line.turn and line.thread:
-            _log_turn(tx, row, line.thread, [*(old.text for old in line.history), line.text])
+        if revision := max(line.revision or 0, len(line.history)):
+            records.set_revision(tx.db, tx.row, row.key, revision)
     return len(new)
 
 
@@ -129,15 +149,6 @@ def _draft(tx: Transaction, line: schema.Memory) -> Draft:
     )
 
 
-def _log_turn(tx: Transaction, row: RecordRow, thread: str, versions: Sequence[str]) -> None:
-    """So that a framework that resends the thread does not store the message again."""
-    database = tx.store.database
-    first, *later = (turns.text_digest(database, row.role, text) for text in versions)
-    turns.log(tx.db, turns.thread_digest(database, tx.name, thread), first, record=row.key)
-    for digest in later:
-        turns.note_revision(tx.db, row.key, digest)
-
-
 class _References:
     """All that refers to memories. What refers to one that has been taken out of the file is left out."""
 
@@ -151,12 +162,19 @@ class _References:
         self._adjustments = {(row.at, row.record) for row in adjustments.latest(tx.db, tx.key)}
         self._uses = set(zip(*(column.tolist() for column in fields.uses(tx.db, tx.key)), strict=True))
         self._field: list[tuple[int, float, float]] = []
+        self._threads = Threads(tx, header, self._keys)
+        self._thread = self._threads.thread
+        self._turn = self._threads.turn
+        self._window = self._threads.window
+        self.couplings: list[schema.Coupling] = []
+        self._coupling = self.couplings.append
 
     def store(self, lines: Iterator[schema.Line]) -> None:
         """Each type of line has the method of its name."""
         for line in lines:
             if not isinstance(line, schema.Header | schema.End):
                 getattr(self, f"_{line.type}")(line)
+        self._threads.finish()
         tx = self._tx
         if self._header.field_at and tx.row.evolved is None:
             keys, field, mask = np.array(self._field).reshape(-1, 3).T
@@ -169,6 +187,7 @@ class _References:
             spaces.change(tx.db, tx.key, reflected=self._keys.get(self._header.reflected_until, 0))
 
     def _memory(self, line: schema.Memory) -> None:
+        self._threads.memory(line)
         if line.field and line.id in self._keys:
             self._field.append((self._keys[line.id], *line.field))
 
@@ -182,8 +201,9 @@ class _References:
             if source not in links.sources(self._db, [target], kind):
                 links.add(self._db, [LinkRow(source, target, kind)])
         elif not records.leads_to(self._db, target, source):  # a circle of successors would never end
-            superseded_by = line.target if line.kind == "superseded_by" else None
-            records.change(self._db, self._tx.row, [source], successor=target, superseded_by=superseded_by)
+            records.change(
+                self._db, self._tx.row, [source], successor=target, superseded=line.kind == "superseded_by"
+            )
 
     def _use(self, line: schema.Use) -> None:
         key = self._keys.get(line.memory)

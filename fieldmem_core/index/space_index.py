@@ -173,6 +173,7 @@ class SpaceIndex:
         self["merged"][slots] = [cause == Archived.MERGED for cause in batch["archived"]]
         self["successor"][slots] = [key or 0 for key in batch["successor"]]
         self["expires"][slots] = [NEVER if expires is None else expires for expires in batch["expires"]]
+        self["expires"][slots[self["pinned"][slots]]] = NEVER
         self._put_vectors(slots, batch["data"], dimensions)
 
     def settle(self) -> None:
@@ -189,13 +190,13 @@ class SpaceIndex:
         self.slots.update((key, slot) for slot, key in enumerate(batch["key"], len(self)))
         for column in self._columns.values():
             column.grow(len(batch["key"]))
-        for name in ("key", "at", "revision", "procedure"):
+        for name in ("key", "at", "revision", "assistant"):
             self[name][new] = batch[name]
+        self["procedure"][new] = batch["is_procedure"]
         for coded in CODED:
             self[coded][new] = list(map(self.codes[coded].assign, batch[coded]))
         self["live"][new] = True
         self["origin"][new] = origin
-        self["assistant"][new] = list(map(roles.is_assistant, batch["role"], batch["speaker"]))
         for speaker in set(batch["speaker"]):
             if speaker and roles.is_name(speaker):
                 for word in words(speaker)[:1]:

@@ -36,6 +36,8 @@ def links_of(space: SpaceHandle, id: str) -> list[Link]:
             ("replaces", row.key) for row in records.predecessors(view.db, [memory.key]) if row.superseded_by
         ]
         for link in links.touching(view.db, memory.key):
+            if link.kind is LinkKind.USED:  # the same two are joined as fed
+                continue
             if link.source == memory.key:
                 ends.append((_TARGET_IS[link.kind], link.target))
             else:

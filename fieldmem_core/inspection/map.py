@@ -15,7 +15,8 @@ from fieldmem_core.recall.request import Request
 from fieldmem_core.retention import standing_field
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import View
-from fieldmem_core.store.tables import map_rows, outbox
+from fieldmem_core.store.sql.database import batches
+from fieldmem_core.store.tables import outbox
 from fieldmem_core.values import checks
 from fieldmem_core.values.arrays import Floats, Ints
 from fieldmem_core.values.records import Hit, Point
@@ -26,6 +27,7 @@ SAMPLE = 2000  # memories that are shown of a large space
 _LANDMARKS = 400  # memories that are laid out by t-SNE; the others are placed among them
 _LIT = 30  # memories; the hits are the first of them
 _OPENING = 160  # characters
+_READ_AT_ONCE = 100  # memories, which may be long
 _STALE = 0.2  # the share of a space that may come or go before it is laid out afresh
 
 
@@ -69,13 +71,15 @@ def _points(view: View, slots: Ints, places: list[Floats], light: dict[int, floa
     index = view.index
     amplitudes = standing_field.amplitudes(view)
     keys = index["key"][slots].tolist()
-    openings = map_rows.openings(view.db, keys, _OPENING)
+    openings: dict[int, tuple[str, str]] = {}  # the id and the start of the text
+    for part in batches(keys, _READ_AT_ONCE):
+        openings |= {key: (row.id, row.text[:_OPENING]) for key, row in view.by_key(part).items()}
     names = [view.name, *(source.name for source in index.sources)]
     return [
         Point(
-            id=openings[key].id,
+            id=openings[key][0],
             space=names[index["origin"][slot]],
-            text=openings[key].text,
+            text=openings[key][1],
             at=checks.to_datetime(int(index["at"][slot])),
             x=float(x),
             y=float(y),

@@ -67,7 +67,7 @@ def _vectors(space: SpaceHandle) -> dict[str, bytes]:
         with space.write(create=False, durable=False) as tx:
             for row, vector in zip(rows, made, strict=True):
                 vectors[row.id] = to_bytes(vector)
-                cases.save_vector(tx.db, row, vectors[row.id])
+                cases.save_vector(tx.db, tx.key, row, vectors[row.id])
     return vectors
 
 

@@ -18,7 +18,7 @@ from fieldmem_core.memories.provenance import Sources
 from fieldmem_core.retention import upkeep
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Transaction
-from fieldmem_core.store.tables import ledger
+from fieldmem_core.store.tables import ledger, spaces
 from fieldmem_core.store.tables.ledger import CandidateRow
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import Item
@@ -127,7 +127,7 @@ def _enter(space: SpaceHandle, proposal: Proposal) -> CandidateRow:
         item={**item, "metadata": json.loads(draft.content.metadata)},
         without=list(proposal.without),
     )
-    with space.write(reaching=proposal.kind == "transfer") as tx:
+    with space.write(also=_owners(space, proposal.sources)) as tx:
         for pending in ledger.latest(tx.db, tx.key, text=text, status="pending"):
             if pending.plan == to_json(plan):  # an interrupted call, made again
                 return pending
@@ -138,6 +138,13 @@ def _enter(space: SpaceHandle, proposal: Proposal) -> CandidateRow:
         candidate = ledger.add(tx.db, tx.key, draft.id, text, proposal.kind, tx.now, plan=to_json(plan))
         ledger.add_sources(tx.db, candidate.key, proposal.sources)
         return candidate
+
+
+def _owners(space: SpaceHandle, sources: Sequence[int]) -> list[str]:
+    """The spaces of a candidate's sources. A forget there must not miss what is being made from them here."""
+    with space.read() as snapshot:
+        keys = {row.space for row in snapshot.by_key(sources).values()}
+        return [spaces.name_of(snapshot.db, key) for key in keys]
 
 
 def _cases(space: SpaceHandle, proposal: Proposal) -> list[Case]:
@@ -165,7 +172,9 @@ def _candidate(space: SpaceHandle, id: str) -> CandidateRow:
 def _settle(space: SpaceHandle, id: str, run: Run) -> Verdict:
     candidate = _candidate(space, id)
     if candidate.status == "pending" and (decision := Trials(space, candidate, run).decide()):
-        with space.write(create=False, reaching=candidate.kind == "transfer") as tx:
+        with space.read() as snapshot:
+            sources = ledger.sources_of(snapshot.db, candidate.key)
+        with space.write(create=False, also=_owners(space, sources)) as tx:
             _conclude(tx, candidate, decision)
     return verdict(space, id)
 

@@ -30,6 +30,7 @@ from fieldmem_core.values.records import Hit
 log = logging.getLogger("fieldmem")
 
 USED = 0.1  # the confidence from which a recalled memory counts as used
+_RELIED_ON = 0.5  # the confidence from which the best hit counts as the answer, whatever the reply's words
 _TOKENS_A_MEMORY = 32  # with its date and speaker; on the low side, so that enough are fetched
 _RECALL_SECONDS = 10  # that a write waits for a recall; a new worker must load the embedder first
 _COMPARED = 20  # private memories that one text is compared with
@@ -47,14 +48,17 @@ def of_hits(space: str, hits: Sequence[Hit]) -> Receipt:
         shown=tuple(hit.id for hit in own),
         used=tuple(hit.id for hit in own if hit.confidence >= USED),
         private=any(hit.private for hit in hits),
+        _relied_on=tuple(hit.id for hit in own[:1] if hit.confidence >= _RELIED_ON),
     )
 
 
 def of_tool_results(space: str, results: Iterable[str]) -> Receipt:
     """What `search_memory` showed. Its results carry their own receipt: each line's id and label."""
-    lines = [line for result in results for line in markup.search_lines_in(result)]
+    by_result = [markup.search_lines_in(result) for result in results]
+    lines = [line for each in by_result for line in each]
+    best = tuple(line.id for each in by_result for line in each[:1] if line.id)
     ids = dict.fromkeys(line.id for line in lines if line.id)
-    return Receipt(space, shown=tuple(ids), private=any(line.private for line in lines))
+    return Receipt(space, shown=tuple(ids), private=any(line.private for line in lines), _relied_on=best)
 
 
 def before_recall(space: SpaceHandle) -> SpaceRow:

@@ -1,4 +1,4 @@
-"""Adding and updating memories, a transaction a call."""
+"""Adding, updating and replacing memories, a transaction a call."""
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
@@ -11,7 +11,7 @@ from fieldmem_core.memories.provenance import NO_SOURCES, Sources
 from fieldmem_core.retention import upkeep
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Transaction
-from fieldmem_core.store.tables import records, turns, windows
+from fieldmem_core.store.tables import records, revisions, turns, windows
 from fieldmem_core.store.tables.records import Archived, Draft, RecordRow
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import Item
@@ -42,7 +42,7 @@ def add_drafts(space: SpaceHandle, drafts: Sequence[Draft]) -> list[Record]:
     repeated = {
         draft.id: receipts.repeated_in(space, draft.content.text) for draft in drafts if not draft.verified
     }
-    with space.write(reaching=any(draft.supersedes for draft in drafts)) as tx:
+    with space.write() as tx:
         rows = _store(tx, drafts, {id: Sources.shown_by(tx, receipt) for id, receipt in repeated.items()})
     return _settled(space, tx, rows)
 
@@ -61,7 +61,7 @@ def update(
     new_text = None if text is None else redact(checks.text(text))
     new_metadata = None if metadata is None else redact(checks.metadata(metadata))
     repeated = receipts.repeated_in(space, new_text) if new_text and verified is False else None
-    with space.write(reaching=True) as tx:
+    with space.write() as tx:
         old = tx.require(id)
         if old.detail and new_text not in (None, old.text):
             raise InputError(f"{id!r} is an episode or a skill, whose text is fixed. Archive or forget it.")
@@ -69,8 +69,7 @@ def update(
         if (content.text, content.metadata) != (old.text, old.metadata):
             tx.revise(old, content)
         if content.text != old.text:
-            turns.note_revision(tx.db, old.key, turns.text_digest(tx.store.database, old.role, content.text))
-            windows.drop_summaries(tx.db, [old.key])
+            tell_threads(tx, old, content.text)
             provenance.drop_derived(tx, old)
             if old.archived is Archived.MERGED:  # it no longer says what the other says
                 states.restore(tx, old)
@@ -78,10 +77,28 @@ def update(
             provenance.add_sources(tx, old, Sources.shown_by(tx, repeated))
         if ttl is not None:
             tx.change([old], expires=expiry(tx.now, ttl), pinned=False)
-            provenance.drop_derived(tx, old)
+            provenance.pass_on_expiry(tx, old)
         if verified is not None:
             tx.change([old], verified=checks.flag(verified, "verified"))
         return tx.require(id).to_record(space.name)
+
+
+def replace(space: SpaceHandle, id: str, item: Item) -> Record:
+    draft = make_draft(space.store.redact.item(item), *space.clock())
+    with space.write() as tx:
+        if old := tx.find(id):
+            _overwrite(tx, old, draft)
+        else:
+            provenance.derive(tx, draft, NO_SOURCES)
+        new = tx.require(id)
+        upkeep.after_write(tx, [new])
+    return new.to_record(space.name)
+
+
+def tell_threads(tx: Transaction, old: RecordRow, text: str) -> None:
+    """A message has a new text. A caller may resend either, and no summary may keep the old one."""
+    turns.note_revision(tx.db, old.key, tx.digest_key.message(old.role, text))
+    windows.drop_summaries(tx.db, [old.key])
 
 
 def id_taken(id: str) -> InputError:
@@ -108,6 +125,18 @@ def _store(tx: Transaction, drafts: Sequence[Draft], sources: Mapping[str, Sourc
             _supersede(tx, id, rows[draft.id])
     upkeep.after_write(tx, [rows[draft.id] for draft in new.values() if not draft.rated])
     return [rows[draft.id] for draft in drafts]
+
+
+def _overwrite(tx: Transaction, old: RecordRow, draft: Draft) -> None:
+    states.restore(tx, old)
+    provenance.overwrite(tx, old, draft)
+    upkeep.note_uses(tx, [old])  # the standing field takes in a write only once for each record
+    if draft.content.text == old.text:
+        states.show_dependants(tx, old)
+    else:
+        revisions.replace(tx.db, old.key, [])
+        tell_threads(tx, old, draft.content.text)
+        states.hide(tx, provenance.derived_from(tx, old), Archived.OUTDATED)
 
 
 def _supersede(tx: Transaction, id: str, new: RecordRow) -> None:

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +17,22 @@ DEFAULT_IDENTITY = "Xenova/all-MiniLM-L6-v2 (ONNX, float32)"
 _ENGLISH_ONLY = re.compile(r"\ball-(?:MiniLM|mpnet|distilroberta)|multi-qa-|\be5-\w+-v2|-en\b")
 
 Embed = Callable[[list[str]], Any]
+Wait = Callable[[Callable[[], Floats]], Floats]
 
 
 class Embedder:
     """Loads on first use. Its vectors are finite and of unit length."""
 
-    def __init__(self, source: Any) -> None:
+    def __init__(self, source: Any, batch: int | None = None) -> None:
+        """`batch` is the most texts that one call may get. The default model makes batches of its own."""
         self._source = str(source) if isinstance(source, Path) else source
         self.identity = _identity(self._source)
+        self.is_callers = not isinstance(self._source, str)
+        """It is the caller's code, which may hang."""
+        self.is_named_for_sure = not self.is_callers or isinstance(getattr(source, "identity", None), str)
+        """Two functions or clients may have the same name and differ."""
+        self._is_default = not self.is_callers and self._source == "default"
+        self._batch = None if self._is_default else batch
         self.english_only = bool(_ENGLISH_ONLY.search(self.identity))
         self._anchors: Anchors | None = None
         self._loading = threading.Lock()
@@ -50,12 +58,17 @@ class Embedder:
 
     def anchors(self) -> Anchors:
         if self._anchors is None:
-            is_default = isinstance(self._source, str) and self._source == "default"
-            self._anchors = _default_anchors() if is_default else measure(self.documents)
+            self._anchors = _default_anchors() if self._is_default else measure(self.documents)
         return self._anchors
 
-    def documents(self, texts: Sequence[str]) -> Floats:
-        return self._run(self.load()[0], list(texts))
+    def documents(self, texts: Sequence[str], wait: Wait = lambda call: call()) -> Floats:
+        """`wait` runs each call of the embedder."""
+        size = self._batch or len(texts) or 1
+        batches = [list(texts[start : start + size]) for start in range(0, len(texts) or 1, size)]
+        parts = [wait(partial(self._run, self.load()[0], batch)) for batch in batches]
+        if len({part.shape[1] for part in parts}) > 1:
+            raise ModelError(f"The embedder {self.identity} gave vectors of different widths.")
+        return np.concatenate(parts)
 
     def query(self, text: str) -> Floats:
         vector: Floats = self._run(self.load()[1], [text])[0]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fieldmem_core.config import Settings
+from fieldmem_core.config import Settings, has_jax
 from fieldmem_core.field import standing
 from fieldmem_core.field.operator import Dynamics
 from fieldmem_core.index.sittings import NONE
@@ -23,9 +23,11 @@ def dynamics(settings: Settings) -> Dynamics:
 
 
 def current(view: View, *, may_use_jax: bool = False) -> tuple[StoredField, Ints]:
-    """The field at the view's time, or at the stored time if that is later, with the slot of each record."""
+    """The field at the view's time, or the stored time if that is a little later, and each record's slot."""
     index = view.index
     stored = fields.read(view.db, view.key)
+    if stored and stored.at - view.now > DAY:  # it was stored under a wrong clock, or the past is asked for
+        return _replayed(view)
     now = view.now if stored is None else max(view.now, stored.at)
     field = np.zeros(len(index))
     mask = np.zeros(len(index))
@@ -55,13 +57,16 @@ def current(view: View, *, may_use_jax: bool = False) -> tuple[StoredField, Ints
 
 def amplitudes(view: View) -> Floats:
     """The field by slot, at any time. Before its stored state, it is replayed from the writes."""
+    is_past = view.row.evolved is not None and view.row.evolved > view.now
+    state, slots = _replayed(view) if is_past else current(view)
+    field = np.zeros(len(view.index))
+    field[slots] = state.field
+    return field
+
+
+def _replayed(view: View) -> tuple[StoredField, Ints]:
     index = view.index
     now = view.now
-    if view.row.evolved is None or view.row.evolved <= now:
-        state, slots = current(view)
-        field = np.zeros(len(index))
-        field[slots] = state.field
-        return field
     said = index["live"] & index.own & (index["at"] <= now)
     written = np.flatnonzero(said)
     # The log of uses is gone by now, so a memory's uses count together, at the last of them.
@@ -71,7 +76,8 @@ def amplitudes(view: View) -> Floats:
     injections = standing.Injections(np.concatenate((written, used)), days, amounts, amounts)
     start = standing.State(float(days.min(initial=0)), np.zeros(len(index)), np.zeros(len(index)))
     rates = dynamics(view.store.settings)
-    return standing.advance(_neighbours(index, said), start, injections, 0, rates, standing.on_numpy).field
+    state = standing.advance(_neighbours(index, said), start, injections, 0, rates, standing.on_numpy)
+    return StoredField(now, index["key"][written], state.field[written], state.mask[written]), written
 
 
 def _neighbours(index: SpaceIndex, said: Mask) -> Ints:
@@ -82,7 +88,7 @@ def _neighbours(index: SpaceIndex, said: Mask) -> Ints:
 
 
 def _backend(settings: Settings, jax_would_pay: bool) -> standing.Evolve:
-    if settings.field_backend == "jax" or (settings.field_backend == "auto" and jax_would_pay):
+    if settings.field_backend == "jax" or (settings.field_backend == "auto" and jax_would_pay and has_jax()):
         from fieldmem_core.field.jitted import evolve
 
         return evolve

@@ -89,7 +89,7 @@ def activations(space: SpaceHandle, now: checks.When | None) -> dict[str, Activa
 
 
 def _is_due(space: SpaceRow, now: int) -> bool:
-    return space.evolved is None or now - space.evolved > checks.DAY
+    return space.evolved is None or abs(now - space.evolved) > checks.DAY
 
 
 def _keep_within(space: SpaceHandle, capacity: int) -> None:

@@ -8,12 +8,12 @@ from typing import NamedTuple, Protocol, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from fieldmem_core.config import Settings
-from fieldmem_core.errors import FieldMemError
+from fieldmem_core.errors import FieldMemError, ModelError
 from fieldmem_core.index.cache import Cache
 from fieldmem_core.models.embedder import Embedder
 from fieldmem_core.models.reranker import Reranker
 from fieldmem_core.models.tokenizer import counter
-from fieldmem_core.runtime import callbacks, fork
+from fieldmem_core.runtime import callbacks, daemon, fork
 from fieldmem_core.runtime.embed_queue import EmbedQueue, Progress
 from fieldmem_core.runtime.jobs import JobQueue
 from fieldmem_core.runtime.lru import BoundedMap
@@ -27,6 +27,8 @@ from fieldmem_core.values.cases import Outcome, Run
 from fieldmem_core.values.receipt import Receipt, Room
 
 log = logging.getLogger("fieldmem")
+
+_PROBE_SECONDS = 2  # that opening waits for the embedder
 
 
 class Closable(Protocol):
@@ -47,7 +49,7 @@ class OpenStore:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.embedder = Embedder(settings.embedder)
+        self.embedder = Embedder(settings.embedder, settings.embed_batch)
         self.reranker = None if settings.reranker is None else Reranker(settings.reranker)
         self.count_tokens = counter(settings.tokenizer)
         self.folder = connect.folder(settings)
@@ -66,7 +68,7 @@ class OpenStore:
         self.redact = Redactor(self.settings.redact)
         self.chroma = connect.chroma(self.settings, self.database, self.folder)
         self.cache = Cache(self.database, self.settings, self.embedder.identity)
-        self.embed_queue = EmbedQueue(self.database, self.embedder)
+        self.embed_queue = EmbedQueue(self.database, self.embedder, self.settings.embed_timeout)
         self.worker = OutboxWorker(self.embed_queue, self.chroma)
         self.jobs = JobQueue()
         self.receipts = BoundedMap[bytes, Issued](10_000)
@@ -86,18 +88,25 @@ class OpenStore:
         if child:
             self.worker.disown()
             self.forked = True
-            self.embedder = Embedder(self.settings.embedder)
+            self.embedder = Embedder(self.settings.embedder, self.settings.embed_batch)
             self._start()
 
     def _check_embedder(self) -> None:
         if self.settings.reembed:
             # The old vectors go only once the new embedder has been seen to work.
             dimensions = len(self.embedder.query("probe"))
+            probe = self.embed_queue.probe()
+            is_another = not self.embed_queue.made_the_vectors()
             with self.database.write() as db:
-                identity.switch(db, self.embedder.identity, dimensions)
+                identity.switch(db, self.embedder.identity, dimensions, probe, is_another=is_another)
             self.wake_outbox()
         with self.database.read() as db:
-            identity.check(db, self.embedder.identity)
+            has_vectors = identity.check(db, self.embedder.identity) > 0
+        if has_vectors and not self.embedder.is_named_for_sure:
+            try:
+                daemon.start(self.embed_queue.verify).result(_PROBE_SECONDS)
+            except (ModelError, TimeoutError) as error:  # an outage must not keep the store from opening
+                log.info("The embedder is compared with the store's when it is first used. %r", error)
 
     def zone(self, space: SpaceRow) -> tzinfo:
         return ZoneInfo(space.timezone or self.settings.timezone)
@@ -145,6 +154,7 @@ class OpenStore:
     def close(self) -> None:
         if self.database.closed:
             return
+        self.embed_queue.patience.shorten()
         self.jobs.stop()
         while self._parts:
             self._parts.popitem()[1].close()

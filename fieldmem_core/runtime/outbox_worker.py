@@ -48,6 +48,7 @@ class OutboxWorker:
         self.notify()
 
     def stop(self) -> None:
+        self._embed_queue.patience.shorten()
         with self._lock:
             self._stopping.set()
             thread = self._thread

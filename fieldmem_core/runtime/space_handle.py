@@ -1,6 +1,6 @@
 """One space of an open store, which is what every feature is given."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import tzinfo
 from typing import NamedTuple
@@ -52,19 +52,21 @@ class SpaceHandle:
         now: checks.When | None = None,
         *,
         create: bool = True,
-        reaching: bool = False,
+        also: Sequence[str] = (),
         durable: bool = True,
     ) -> Iterator[Transaction]:
-        """Holds up other writers, in any process. Nothing slow belongs inside.
+        """Holds up other writers of the space, in any process, and on SQLite all others.
+
+        Nothing slow belongs inside.
 
         Args:
             create: False leaves a space that does not exist as it is, and gives a transaction that finds
                 nothing.
-            reaching: The write may change other spaces too, such as one that a lesson was transferred to.
+            also: Further spaces that must not change meanwhile.
             durable: False does not wait for the disk, for work that could be done again after a power cut.
         """
         follow_ups: list[Callable[[], object]] = []
-        with self.store.database.write(None if reaching else self.name, durable=durable) as db:
+        with self.store.database.write([self.name, *also], durable=durable) as db:
             row = spaces.advance(db, self.name, create=create)
             yield Transaction(self.store, db, row, now, follow_ups)
         for job in follow_ups:

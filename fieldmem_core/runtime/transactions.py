@@ -10,10 +10,11 @@ from sqlalchemy import Connection
 from fieldmem_core.errors import NotFoundError
 from fieldmem_core.index.cache import Indexed
 from fieldmem_core.runtime.open_store import OpenStore
-from fieldmem_core.store.tables import records, revisions, spaces
+from fieldmem_core.store.tables import records, revisions, spaces, threads
 from fieldmem_core.store.tables.records import Content, Draft, RecordRow
 from fieldmem_core.store.tables.revisions import RevisionRow
 from fieldmem_core.store.tables.spaces import SpaceRow
+from fieldmem_core.store.tables.threads import DigestKey
 from fieldmem_core.values import checks
 
 
@@ -36,6 +37,10 @@ class Snapshot:
     @property
     def zone(self) -> tzinfo:
         return self.store.zone(self.row)
+
+    @cached_property
+    def digest_key(self) -> DigestKey:
+        return threads.digest_key(self.store.database, self.db, self.name)
 
     def find(self, id: str) -> RecordRow | None:
         return self.by_id([checks.name(id, "id")]).get(id)
@@ -108,13 +113,27 @@ class Transaction(Snapshot):
         revisions.add(self.db, old.key, [RevisionRow(old.revision, old.text, old.metadata, self.now)])
         records.set_content(self.db, self.row, old, content, old.revision + 1)
 
+    def rewrite(self, old: RecordRow, content: Content) -> None:
+        """Replace a record's content, and keep nothing of what it was."""
+        self.after_commit(self.store.wake_outbox)
+        records.set_content(self.db, self.row, old, content, old.revision + 1)
+
+    def overwrite(self, old: RecordRow, draft: Draft) -> None:
+        """Make a record what a draft is, under its old key."""
+        self.after_commit(self.store.wake_outbox)
+        records.overwrite(self.db, self.row, old, draft)
+
     def delete(self, keys: Sequence[int]) -> None:
         """Only the rows. `provenance.remove` also mends what refers to them."""
         self.after_commit(self.store.wake_outbox)
         records.remove(self.db, self.row, keys)
 
     def reach(self, space: int | str) -> "Transaction":
-        """Another space, by key or by name, within this write. That must have been opened as `reaching`."""
+        """Another space, by key or by name, within this write.
+
+        It is locked from here on. Two writes that reach for each other's space cannot both go on, so name it
+        in `also` where it is known beforehand.
+        """
         if space in (self.key, self.name):
             return self
         if isinstance(space, str):

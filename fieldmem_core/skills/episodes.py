@@ -95,7 +95,7 @@ def get(space: SpaceHandle, id: str) -> Episode | None:
 
 
 def report(space: SpaceHandle, id: str, success: object, outcome: object) -> Episode:
-    with space.write(reaching=True) as tx:
+    with space.write() as tx:
         row = tx.require(id)
         if not row.is_episode:
             raise InputError(f"The memory {id!r} is not an episode.")
@@ -104,7 +104,7 @@ def report(space: SpaceHandle, id: str, success: object, outcome: object) -> Epi
 
 
 def end(tx: Transaction, row: RecordRow, success: bool, outcome: object) -> None:
-    """Say how an episode ended. The transaction must be `reaching`."""
+    """Say how an episode ended."""
     old = detail_of(row)
     if outcome is None and success == old["success"]:
         return

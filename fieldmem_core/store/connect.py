@@ -17,7 +17,7 @@ def folder(settings: Settings) -> Path:
 
 def database(settings: Settings) -> Database:
     if settings.database:
-        return Postgres(settings.database.get_secret_value(), settings.create)
+        return Postgres(settings.database.get_secret_value(), settings.create, settings.connections)
     return SQLite(folder(settings), settings.create)
 
 

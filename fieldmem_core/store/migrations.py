@@ -9,17 +9,11 @@ from collections.abc import Callable
 from sqlalchemy import Connection
 
 from fieldmem_core.errors import StoreError
-from fieldmem_core.store.schema import records
+from fieldmem_core.store import from_format1
 
 FORMAT = 2
 
-
-def _from_format_1(db: Connection) -> None:
-    index = next(index for index in records.indexes if index.name == "records_private")
-    index.create(db)
-
-
-STEPS: dict[int, Callable[[Connection], None]] = {1: _from_format_1}
+STEPS: dict[int, Callable[[Connection], None]] = {1: from_format1.migrate}
 """By the format that each starts from."""
 
 

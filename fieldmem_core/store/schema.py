@@ -1,4 +1,8 @@
-"""The tables. Times are microseconds since 1970 UTC."""
+"""The tables. Times are microseconds since 1970 UTC.
+
+No table but `texts` holds a user's words, names or terms. The others refer to them by key, and a trigger
+erases a text when its row goes. Where a name or an id must be looked up, the table has its digest.
+"""
 
 from typing import Any
 
@@ -24,10 +28,21 @@ tables = MetaData()
 _Key = BigInteger().with_variant(Integer, "sqlite")
 
 
-def _owner(name: str, table: str, *, primary_key: bool = False, index: bool = False) -> Column[int]:
+def _owner(
+    name: str, table: str, *, primary_key: bool = False, index: bool = False, nullable: bool = False
+) -> Column[int]:
     """A reference that takes this row with it when the other is deleted."""
     target = ForeignKey(f"{table}.key", ondelete="CASCADE")
-    return Column(name, _Key, target, nullable=False, primary_key=primary_key, index=index)
+    return Column(name, _Key, target, nullable=nullable, primary_key=primary_key, index=index)
+
+
+def _words(name: str = "body", *, nullable: bool = False) -> Column[int]:
+    """The key of a row of `texts`, which belongs to this row alone."""
+    return Column(name, BigInteger, nullable=nullable, info={"words": True})
+
+
+def _digest(name: str, **options: Any) -> Column[bytes]:
+    return Column(name, LargeBinary, nullable=False, **options)
 
 
 def _only(condition: str) -> dict[str, Any]:
@@ -35,14 +50,39 @@ def _only(condition: str) -> dict[str, Any]:
     return {"sqlite_where": text(condition), "postgresql_where": text(condition)}
 
 
+def _only_if(flag: str) -> dict[str, Any]:
+    """The same for a flag, in the words in which SQLAlchemy asks each database for it."""
+    return {"sqlite_where": text(f"{flag} = 1"), "postgresql_where": text(flag)}
+
+
+def word_columns() -> list[Column[int]]:
+    return [column for table in tables.sorted_tables for column in table.c if column.info.get("words")]
+
+
 meta = Table("meta", tables, Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
+
+# SQLite leaves a copy behind of each row that it moves, and moves rows only to make room or to close a gap.
+# So on SQLite these rows are only appended, or overwritten with as many bytes. `tables/texts` has the format.
+texts = Table(
+    "texts", tables, Column("key", _Key, primary_key=True), Column("body", LargeBinary, nullable=False)
+)
+
+# The rows of `texts` that have been zeroed, and can take another text of their size.
+free_texts = Table(
+    "free_texts",
+    tables,
+    Column("size", Integer, primary_key=True),
+    Column("slot", BigInteger, primary_key=True),
+    sqlite_with_rowid=False,
+)
 
 # Keys are never used again, so a cached space or a vector in Chroma cannot be taken for a newer one.
 spaces = Table(
     "spaces",
     tables,
     Column("key", _Key, primary_key=True),
-    Column("name", Text, nullable=False, unique=True),
+    _digest("name_digest", unique=True),
+    _words(),  # its name
     Column("version", BigInteger, nullable=False),  # the change counter
     Column("timezone", Text),
     Column("capacity", Integer),
@@ -58,41 +98,32 @@ records = Table(
     tables,
     Column("key", _Key, primary_key=True),
     _owner("space", "spaces"),
-    Column("id", Text, nullable=False),
+    _digest("id_digest"),
+    _words(),  # its id, role, speaker, thread and postings; then its text, metadata and detail
+    Column("head", Integer, nullable=False),  # the bytes of the first five, which are all that an index reads
     Column("changed", BigInteger, nullable=False),  # the space's version at this row's last change
     Column("revision", Integer, nullable=False),  # counts updates
-    Column("role", Text),
-    Column("speaker", Text),
-    Column("thread", Text),
     Column("at", BigInteger, nullable=False),
     Column("layer", Text, nullable=False),
+    Column("assistant", Boolean, nullable=False),  # the assistant said it
+    Column("is_procedure", Boolean, nullable=False),  # an episode or a skill, whose parts are its detail
     Column("verified", Boolean, nullable=False),
-    Column("archived", Text),  # why: asked, faded, merged or harmful
+    Column("archived", Text),  # why
     Column("importance", Float, nullable=False),
     Column("private", Boolean, nullable=False),
     Column("pinned", Boolean, nullable=False),
-    Column("use", Float, nullable=False, default=0),  # what its uses add up to
-    Column("used_at", BigInteger, nullable=False, default=0),
-    Column("weight", Float),  # its utility; null for what the controller leaves alone
-    Column("successor", BigInteger),  # the key and the id of the record that supersedes it
-    Column("superseded_by", Text),
-    Column("expires", BigInteger),
+    Column("use", Float, nullable=False),  # what its uses add up to
+    Column("used_at", BigInteger, nullable=False),
+    Column("weight", Float),  # its utility; null until an outcome or an admission gives it one
+    Column("successor", BigInteger),  # the record that supersedes it, or that it was merged into
+    Column("superseded", Boolean, nullable=False),  # which of the two
+    Column("expires", BigInteger),  # of no effect while it is pinned
     Column("traits", LargeBinary, nullable=False),
-    Column("postings", LargeBinary, nullable=False),
-    Column("text", Text, nullable=False),
-    Column("metadata", Text, nullable=False),
-    Column("detail", Text),  # the parts of an episode or a skill, as JSON
-    UniqueConstraint("space", "id"),
+    UniqueConstraint("space", "id_digest"),
     Index("records_by_change", "space", "changed"),
     Index("records_by_time", "space", "at"),
-    Index("records_with_detail", "space", "layer", **_only("detail IS NOT NULL")),
-    Index(
-        "records_private",
-        "space",
-        "changed",
-        sqlite_where=text("private = 1"),
-        postgresql_where=text("private"),
-    ),
+    Index("records_with_detail", "space", "layer", **_only_if("is_procedure")),
+    Index("records_private", "space", "changed", **_only_if("private")),
     Index("records_by_successor", "successor", **_only("successor IS NOT NULL")),
     sqlite_autoincrement=True,
 )
@@ -103,8 +134,7 @@ revisions = Table(
     _owner("record", "records", primary_key=True),
     Column("revision", Integer, primary_key=True),
     Column("replaced", BigInteger, nullable=False),
-    Column("text", Text, nullable=False),
-    Column("metadata", Text, nullable=False),
+    _words(),  # its text and metadata
 )
 
 # Little-endian float32, a row of the matrix for each chunk.
@@ -157,10 +187,7 @@ repairs = Table(
     Column("undone", Boolean, nullable=False, default=False),
     Column("origin", BigInteger),  # the record in which the question was asked
     Column("horizon", BigInteger, nullable=False),  # the newest record at the time
-    Column("wording", Text, nullable=False),
-    Column("question", Text, nullable=False),
-    Column("topic", Text, nullable=False),  # what is embedded of it
-    Column("note", Text),
+    _words(),  # its question, what is embedded of that, its terms, and the note
     Column("vector", LargeBinary),
     Index("repairs_to_embed", "key", **_only("vector IS NULL")),
     sqlite_autoincrement=True,
@@ -183,14 +210,12 @@ cases = Table(
     tables,
     Column("key", _Key, primary_key=True),
     _owner("space", "spaces"),
-    Column("id", Text, nullable=False),
-    Column(
-        "asked", _Key, ForeignKey("records.key", ondelete="CASCADE"), index=True
-    ),  # the turn that it records
-    Column("reply", _Key, ForeignKey("records.key", ondelete="CASCADE"), index=True),
+    _digest("id_digest"),
+    _owner("asked", "records", index=True, nullable=True),  # the turn that it records
+    _owner("reply", "records", index=True, nullable=True),
     Column("vector", LargeBinary),
-    Column("data", Text, nullable=False),
-    UniqueConstraint("space", "id"),
+    _words(),  # its id, and the case as JSON
+    UniqueConstraint("space", "id_digest"),
 )
 
 candidates = Table(
@@ -198,7 +223,8 @@ candidates = Table(
     tables,
     Column("key", _Key, primary_key=True),
     _owner("space", "spaces"),
-    Column("id", Text, nullable=False),
+    _digest("id_digest"),
+    _digest("text_digest"),
     Column("at", BigInteger, nullable=False),
     Column("kind", Text, nullable=False),
     Column("status", Text, nullable=False),
@@ -206,11 +232,8 @@ candidates = Table(
     Column("gain", Float, nullable=False, default=0),
     Column("chance", Float, nullable=False, default=1),
     Column("calls", Integer, nullable=False, default=0),
-    Column("reason", Text, nullable=False, default="It has not been tested yet."),
-    Column("text", Text, nullable=False),
-    Column("trials", Text, nullable=False, default="[]"),
-    Column("plan", Text),  # its cases and options, while it is pending
-    UniqueConstraint("space", "id"),
+    _words(),  # its id, text, reason, trials and plan
+    UniqueConstraint("space", "id_digest"),
     sqlite_autoincrement=True,
 )
 
@@ -265,8 +288,8 @@ blocks = Table(
     "blocks",
     tables,
     _owner("space", "spaces", primary_key=True),
-    Column("name", Text, primary_key=True),
-    Column("text", Text, nullable=False),
+    _digest("name_digest", primary_key=True),
+    _words(),  # its name and text
 )
 
 # The state of a thread's window.
@@ -275,8 +298,24 @@ windows = Table(
     tables,
     Column("thread", LargeBinary, primary_key=True),
     _owner("space", "spaces", index=True),
-    Column("summary", Text),
-    Column("waiting", Text),  # a turn that has no reply yet
+    _words("summary", nullable=True),
+    _words("waiting", nullable=True),  # a turn that has no reply yet
+)
+
+# The key to the digests of a space's messages, if it came with an export. It outlives the space, as they do.
+digest_keys = Table("digest_keys", tables, _digest("owner", primary_key=True), _words())
+
+# Every thread that has seen a message. Rows outlive their space.
+threads = Table(
+    "threads",
+    tables,
+    _digest("thread", primary_key=True),
+    Column(
+        "owner", LargeBinary, index=True
+    ),  # the digest of its space's name; null if that was erased in format 1
+    Column(
+        "erased_until", BigInteger, nullable=False
+    ),  # its last turn from before its space was erased, or 0
 )
 
 # Every message that a thread has seen. Rows outlive their records and their space, as tombstones: what
@@ -291,6 +330,9 @@ turns = Table(
     Column("spoken", Boolean, nullable=False),  # its text was stored as a record
     Column("tool", Boolean, nullable=False),  # it is a tool call or a result
     Column("withdrawn", Boolean, nullable=False, default=False),  # a tool message that may quote what is gone
+    Column(
+        "cut", Boolean, nullable=False, default=False
+    ),  # a quote was cut out of what the window keeps of it
     Column("record", _Key, ForeignKey("records.key", ondelete="SET NULL"), index=True),
     Index("turns_by_mark", "thread", "mark"),
     Index("turns_in_order", "thread", "key"),
@@ -312,6 +354,6 @@ window_turns = Table(
     Column("thread", LargeBinary, ForeignKey("windows.thread", ondelete="CASCADE"), nullable=False),
     _owner("turn", "turns", index=True),
     Column("folded", Boolean, nullable=False),  # it has left the window for the summary
-    Column("payload", Text, nullable=False),  # the message as JSON, less any text that a record holds
+    _words("payload"),  # the message as JSON, less any text that a record holds
     Index("window_in_order", "thread", "folded", "key"),
 )

@@ -1,7 +1,7 @@
 """Marked sections of a prompt, which the text inside them cannot close."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, tzinfo
 from typing import NamedTuple
 
@@ -12,7 +12,9 @@ _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")  # strftime would 
 _OURS = re.compile(r"(?:<(core_memory|earlier_conversation|memory_warning|memories)>[^<]*</\1>\s*)+")
 
 # Further lines of a text are indented, so none of them can match.
-_SEARCH_LINE = re.compile(r"^(?:id=(?P<id>.*?) )?\[(?P<label>.*?)\] ", re.MULTILINE)
+_SEARCH_LINE = re.compile(
+    r"^(?:id=(?P<id>.{1,4000}?) )?\[(?P<label>[^\]\n]{0,9000}+)\] (?P<text>.*+(?:\n  .*+)*+)", re.MULTILINE
+)
 
 PRESSURE = (
     "<memory_warning>Older turns will soon leave this conversation. "
@@ -24,7 +26,15 @@ class SearchLine(NamedTuple):
     """What can be read back from a line that `search_line` wrote."""
 
     id: str | None
-    private: bool
+    label: str
+
+    @property
+    def private(self) -> bool:
+        return self.label.endswith(", private")
+
+    def is_from(self, space: str) -> bool:
+        """Whether it shows a memory that came from that other space."""
+        return f", {_label(['from ' + space])}," in f"{self.label},"
 
 
 def is_memory_text(text: str) -> bool:
@@ -51,8 +61,7 @@ def memory_line(record: Record, text: str, zone: tzinfo, home: str, *more_notes:
         notes.append("unverified")
     if record.superseded_by:
         notes.append("since replaced")
-    label = " ".join(", ".join(note for note in (*notes, *more_notes) if note).replace("]", ")").split())
-    return f"[{escape(label)}] {escape(text)}"
+    return f"[{_label([*notes, *more_notes])}] {escape(text)}"
 
 
 def search_line(record: Record, text: str, zone: tzinfo, home: str) -> str:
@@ -62,13 +71,27 @@ def search_line(record: Record, text: str, zone: tzinfo, home: str) -> str:
     return f"id={escape(record.id)} {line}" if record.space == home else line
 
 
+def may_hold_search_lines(text: str) -> bool:
+    return "<memories>" in text
+
+
 def search_lines_in(result: str) -> list[SearchLine]:
-    if "<memories>" not in result:
-        return []
-    return [
-        SearchLine(found["id"] and found["id"].replace("&lt;", "<"), found["label"].endswith(", private"))
-        for found in _SEARCH_LINE.finditer(result)
-    ]
+    return list(map(_read_back, _SEARCH_LINE.finditer(result))) if may_hold_search_lines(result) else []
+
+
+def without_search_lines(
+    result: str, is_gone: Callable[[SearchLine], bool], marker: str
+) -> tuple[str, list[str]]:
+    """The result with a marker for the texts of some of its lines, and those texts."""
+    texts = []
+
+    def kept(found: re.Match[str]) -> str:
+        if found["text"] == marker or not is_gone(_read_back(found)):
+            return found[0]
+        texts.append(found["text"])
+        return found[0].removesuffix(found["text"]) + marker
+
+    return _SEARCH_LINE.sub(kept, result) if may_hold_search_lines(result) else result, texts
 
 
 def memories(lines: Sequence[str], today: str) -> str:
@@ -83,3 +106,11 @@ def core_blocks(blocks: Mapping[str, str]) -> str:
 
 def summary(text: str) -> str:
     return f"<earlier_conversation>\n{text.replace('<', '&lt;')}\n</earlier_conversation>"
+
+
+def _label(notes: Sequence[str | None]) -> str:
+    return escape(" ".join(", ".join(filter(None, notes)).replace("]", ")").split()))
+
+
+def _read_back(found: re.Match[str]) -> SearchLine:
+    return SearchLine(found["id"] and found["id"].replace("&lt;", "<"), found["label"])

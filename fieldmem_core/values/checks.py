@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from difflib import get_close_matches
-from itertools import islice
+from itertools import chain, islice
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -192,7 +192,8 @@ def metadata(value: object, what: str = "metadata") -> dict[str, Any]:
         return {}
     if not isinstance(value, Mapping):
         raise InputError(f"{what} must be a mapping, not {type(value).__name__}.")
-    copy: dict[str, Any] = _json_value(value, what, MAX_NESTING)
+    shape(value, what)
+    copy: dict[str, Any] = _json_value(value, what)
     encoded = json.dumps(copy, ensure_ascii=False)
     if len(encoded) > MAX_METADATA:
         raise InputError(
@@ -202,18 +203,36 @@ def metadata(value: object, what: str = "metadata") -> dict[str, Any]:
     return copy
 
 
-def _json_value(value: object, path: str, depth: int) -> Any:
-    if depth < 0:
-        raise InputError(
-            f"{path.partition('[')[0]} is nested more than {MAX_NESTING} deep.", code="too_large"
-        )
+def shape(value: object, what: str, most: int = MAX_METADATA // 2) -> None:
+    """Refuse what is nested too deep or has too many items, before anything recurses into it.
+
+    An item takes two characters of JSON at least.
+    """
+    level: list[Any] = [value]
+    count = 0
+    for _ in range(MAX_NESTING + 1):
+        inner = [each.values() if isinstance(each, Mapping) else each for each in level if _is_nested(each)]
+        count += sum(map(len, inner))
+        if count > most:
+            raise InputError(f"{what} has more than {most:,} items, which is the limit.", code="too_large")
+        level = list(chain.from_iterable(inner))
+        if not level:
+            return
+    raise InputError(f"{what} is nested more than {MAX_NESTING} deep.", code="too_large")
+
+
+def _is_nested(value: object) -> bool:
+    return not isinstance(value, str | int | float) and isinstance(value, Mapping | list | tuple)
+
+
+def _json_value(value: object, path: str) -> Any:
     if isinstance(value, Mapping):
         for key in value:
             if not isinstance(key, str):
                 raise InputError(f"{path} is not JSON: the key {key!r} is not a string.")
-        return {key: _json_value(item, f"{path}[{key!r}]", depth - 1) for key, item in value.items()}
+        return {key: _json_value(item, f"{path}[{key!r}]") for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_json_value(item, f"{path}[{i}]", depth - 1) for i, item in enumerate(value)]
+        return [_json_value(item, f"{path}[{i}]") for i, item in enumerate(value)]
     if isinstance(value, float) and not math.isfinite(value):
         raise InputError(f"{path} is not JSON: it is {value}.")
     if value is None or isinstance(value, str | int | float):

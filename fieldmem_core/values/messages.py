@@ -168,6 +168,7 @@ def _checked(message: Message) -> Message:
             raise InputError("a tool call needs an id, a name and arguments, all as strings.")
     if not all(isinstance(step, str) for step in (*message.steps, *message.results)):
         raise InputError("steps and results must be strings.")
+    checks.shape(message.extra, "extra")
     if message.at is not None:
         checks.moment(message.at, "at", UTC)
     # Half an emoji in a chat is no reason to fail the turn.
@@ -209,5 +210,6 @@ def _from_dict(message: object) -> Message:
 def _tool_call(call: Mapping[str, Any]) -> ToolCall:
     function = call.get("function", call)
     arguments = function.get("arguments", function.get("args", {}))
+    checks.shape(arguments, "A tool call's arguments")
     encoded = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
     return ToolCall(call["id"], function["name"], encoded)

@@ -18,7 +18,9 @@ OWN_TOOLS = {
 REMEMBERED = "Remembered, with id={id}."
 
 _REMEMBERED = re.compile(r"Remembered, with id=(\w+)\.")
-_CORRECTED = re.compile(r'[\w.-]*correct_memory\(.*?\bid=("(?:[^"\\]|\\.)*+")', re.DOTALL)
+_WITH_ID = re.compile(
+    r'[\w.-]*?(?P<tool>correct|forget)_memory\(.*?\bid=(?P<id>"(?:[^"\\]|\\.)*+")', re.DOTALL
+)
 _NAME = re.compile(rf"(?P<prefix>[\w.-]*[_.-])?(?P<tool>{'|'.join(OWN_TOOLS)})")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _ARGUMENT = re.compile(r"(?:^|, )(\w+)=")
@@ -40,8 +42,18 @@ def is_own_step(step: str) -> bool:
 
 def written_by_tools(steps: Iterable[str], results: Iterable[str]) -> list[str]:
     """The ids of the memories that `remember` and `correct_memory` wrote in a turn."""
-    ids = [found[1] for found in map(_REMEMBERED.fullmatch, results) if found]
-    for found in filter(None, map(_CORRECTED.match, steps)):
-        with suppress(ValueError):  # a model's malformed arguments, with which the tool wrote nothing
-            ids.append(json.loads(found[1]))
+    return [found[1] for found in map(_REMEMBERED.fullmatch, results) if found] + _ids_given("correct", steps)
+
+
+def forgotten_by_tools(steps: Iterable[str]) -> list[str]:
+    """The ids that `forget_memory` was given in a turn."""
+    return _ids_given("forget", steps)
+
+
+def _ids_given(tool: str, steps: Iterable[str]) -> list[str]:
+    ids = []
+    for found in map(_WITH_ID.match, steps):
+        if found and found["tool"] == tool:
+            with suppress(ValueError):  # a model's malformed arguments, with which the tool did nothing
+                ids.append(json.loads(found["id"]))
     return ids

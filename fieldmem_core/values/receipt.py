@@ -34,6 +34,7 @@ class Receipt:
     """Those of them that were likely enough to have mattered."""
     private: bool = False
     """Something private was shown, of this space or another."""
+    _relied_on: tuple[str, ...] = ()
     _room: Room | None = None
 
     def __or__(self, other: "Receipt") -> "Receipt":
@@ -43,6 +44,7 @@ class Receipt:
             shown=_distinct((*self.shown, *other.shown)),
             used=_distinct((*self.used, *other.used)),
             private=self.private or other.private,
+            _relied_on=_distinct((*self._relied_on, *other._relied_on)),
             _room=other._room or self._room,
         )
 
@@ -67,6 +69,7 @@ class Receipt:
                 shown=checks.names(values["shown"], "An id in a receipt"),
                 used=checks.names(values["used"], "An id in a receipt"),
                 private=checks.flag(values["private"], "A receipt's private"),
+                _relied_on=checks.names(values["_relied_on"], "An id in a receipt"),
                 _room=room and Room(*(checks.whole(size, "A receipt's room", 0) for size in room)),
             )
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, RecursionError) as error:

@@ -198,6 +198,27 @@ class Revision:
     """When an update or a successor replaced it; None for the current version."""
 
 
+Holder = Literal["memory", "version", "message", "summary", "window", "block", "case", "candidate", "repair"]
+Why = Literal["asked", "copy", "derived", "used", "quotes"]
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """One thing that a `forget` would delete, or cut a quote out of."""
+
+    action: Literal["delete", "cut"]
+    kind: Holder
+    """A "version" is one in a memory's history, and a "message" is a tool call, a result or an open question.
+    """
+    space: str
+    id: str | None
+    """Or the name of a block or a thread. None if it has neither, or belongs to another space."""
+    text: str
+    """All that is deleted, or the quote that is cut. Empty for another space."""
+    why: Why
+    """It was asked for; or it is a copy of such a memory, was derived from one, used one, or quotes one."""
+
+
 @dataclass(frozen=True)
 class ImportReport:
     """How many of a file's memories were stored."""

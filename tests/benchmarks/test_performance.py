@@ -49,7 +49,10 @@ def test_scale(run):
         "stores.SEED": 200,  # two small spaces
         "resident._BOUNDS": [64],
         "opening._TIMES": 2,
-        "forgetting.apart": lambda job, *arguments: job(*arguments),  # saves six processes
+        "forgetting.apart": lambda job, *arguments: job(*arguments),  # saves a process
+        "forgetting._FORGETS": 2,
+        "forgetting._ADDS": 3,
+        "forgetting._ROUNDS": 1,
         "cold._SIZE": 20,
         "cold._TIMES": 2,
         "workers._WORKERS": 1,
@@ -60,7 +63,7 @@ def test_scale(run):
     output = run("benchmarks.performance.scale", "--memories", 400, smaller=smaller)
     assert "One recall from each of 4 spaces" in output and "One space of 400 memories" in output
     assert output.numbers("many spaces")[0] > output.numbers("empty")[0]  # megabytes
-    for row in ("64", "held", "100 memories", "cold", "four on one folder"):
+    for row in ("64", "held", "store of 400", "alone", "cold", "four on one folder"):
         assert output.cells(row)
     assert not (cache_folder() / "scale").exists()
 
@@ -77,6 +80,17 @@ def test_large_import(tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, timeout=240, cwd=ROOT)
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("0.001 MB, 20 memories")  # one conversation, without its tool output
+
+
+def test_erased_texts_are_in_no_byte(run):
+    output = run("benchmarks.performance.erasures", "--erasures", 300, smaller={"_SPACES": 4})
+    assert ", 0 were left" in output and "0 others were lost" in output
+
+
+def test_workers_that_close_in_the_middle_of_writes_lose_none():
+    command = [sys.executable, "-m", "benchmarks.performance.recycling", "--writes", "600", "--workers", "2"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=240, cwd=ROOT)
+    assert done.returncode == 0 and ", 0 were lost" in done.stdout, done.stderr
 
 
 def test_against(run, longer_data):

@@ -56,3 +56,21 @@ def test_the_demo_shows_vector_search_missing_what_the_field_finds(cli):
     shown = cli("demo").stdout
     assert "vector ranking misses it" in shown and "field ranking misses it" not in shown
     assert "lit by" in shown
+
+
+def test_forget_shows_what_would_go_and_takes_several_ids_or_a_thread(cli, memory):
+    space = memory.space("default")
+    space.add_many(
+        {"id": id, "text": f"Door {id} opens with QX4821{n}\x1b", "thread": id} for n, id in enumerate("abc")
+    )
+    space.set_block("user", "Uses QX48210 at home")
+    assert cli("forget", "a", "--dry-run").stdout.splitlines() == [
+        "Delete memory [a]: asked for",
+        "    Door a opens with QX48210\ufffd",
+        "Cut from block [user]: it quotes what goes",
+        "    QX48210",
+        "Nothing was changed.",
+    ]
+    assert json.loads(cli("forget", "--thread", "c", "--dry-run", "--json").stdout)[0]["id"] == "c"
+    assert cli("forget", "a", "b").stdout == "Removed 2.\n"
+    assert "needs an id" in cli("forget", check=False).stderr and space.count() == 1

@@ -136,7 +136,8 @@ def test_a_change_to_its_evidence_removes_a_reflection(folder, change):
             "supersede": lambda id: ada.add("x", supersedes=id),
         }
         (others.get(change) or getattr(ada, change))("p2")
-        assert ada.get(reflection.id) is None and ada.get("p1")
+        assert reflection.id not in [record.id for record in ada.records(None)] and ada.get("p1")
+        assert (ada.get(reflection.id) is None) == (change != "archive")
         assert (b"cobalt" in stored_bytes(folder)) == (change != "forget")
 
 

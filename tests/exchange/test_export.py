@@ -26,8 +26,8 @@ def exported(space):
 
 
 def plain(found):
-    """Less what an export leaves out, and the numbers that a store gives its logs' entries."""
-    return re.sub(r"(repair|adjustment)-\d+", "", json.dumps(found["ada"] | {"messages": None}))
+    """Less the numbers that a store gives its logs' entries."""
+    return re.sub(r"(repair|adjustment)-\d+", "", json.dumps(found["ada"]))
 
 
 @pytest.mark.both_back_ends
@@ -36,7 +36,7 @@ def test_an_empty_store_gets_the_same_space_and_the_same_recall(old, folder, tmp
         before, after = source.space("ada"), target.space("ada")
         target.space("other").add("So that the keys differ")
         count = before.export(tmp_path / "ada.jsonl")
-        reports = [after.import_file(tmp_path / "ada.jsonl") for _ in range(2)]
+        reports = [after.import_file(tmp_path / "ada.jsonl", couplings=True) for _ in range(2)]
         assert [(each.added, each.skipped) for each in reports] == [(count, 0), (0, count)]
         assert plain(contents(target)) == plain(contents(source)) and exported(after) == exported(before)
         assert after.field("2025-03-09") == before.field("2025-03-09")
@@ -67,7 +67,7 @@ def test_the_command_writes_to_standard_output_whatever_its_encoding(ada, folder
     [
         ('{"type": "end"}\n', "", "cut short"),
         ('{"type": "end"}\n', '{"type": "end"}\n{"type": "end"}', "Line 8: an export has one space"),
-        ('"fieldmem_export": 1', '"fieldmem_export": 2', "newer"),
+        ('"fieldmem_export": 2', '"fieldmem_export": 3', "newer"),
         ('"id": "tax"', '"id": "parrot"', "Line 4: the id 'parrot' stands twice"),
         ('"id": "tax"', '"id": "tax", "colour": 1', "Line 4: colour"),
         ('"id": "tax"', '"id": "tax", "detail": {}', "Line 4: its detail"),

@@ -181,12 +181,16 @@ def test_repairs_keep_to_filters_and_outlive_merging_and_a_new_embedder(folder):
         assert first(memory.space("ada"), PETS) == ["again"]
 
 
-def test_forgetting_takes_the_repairs_that_quote_it(ada, folder):
+def test_forgetting_cuts_a_repairs_note_and_takes_one_whose_question_quotes_it(ada, folder):
     fill(ada).add("My passport number is XK4417", id="passport")
     ada.feedback(PETS, ["parrot"], text="But my passport number is XK4417!")
     ada.feedback(TAX, ["passport", "tax"])
+    ada.feedback("Is XK4417 still valid?", ["tax"])
     ada.forget("passport")
-    assert [each.expanded for each in ada.repairs()] == [["tax"]]
+    assert [(each.expanded, each.text) for each in ada.repairs()] == [
+        (["tax"], None),
+        (["parrot"], "But [forgotten]!"),
+    ]
     assert b"XK4417" not in stored_bytes(folder)
 
 

@@ -12,6 +12,7 @@ from fieldmem_core import FieldMemory, InputError
 from fieldmem_langchain import FieldStore
 from tests.helpers import FACTS, stored_bytes
 from tests.langchain_adapter.scripted import LOCKER, WHICH, calling
+from tests.memories.test_write import nested
 
 ADA = ("users", "ada")
 FILTERS = [
@@ -207,3 +208,42 @@ def test_an_agents_tool_writes_what_a_later_process_reads(folder, model, run):
         run(create_agent(model, [note], store=FieldStore(memory)), {"messages": [("user", "Hi.")]})
     with FieldMemory(folder) as memory:
         assert FieldStore(memory).search(("users",), query=WHICH)[0].value == {"text": LOCKER}
+
+
+def by_user(namespace):
+    return namespace[1] if namespace[0] == "users" else None
+
+
+def test_a_users_items_are_erased_and_exported_with_that_user(memory, ada, folder, tmp_path):
+    store = FieldStore(memory, space_from=by_user)
+    FieldStore(memory, space="another store").put(("settings",), "k", {"text": "Not ours"})
+    store.put((*ADA, "notes"), "k", {"text": "Flies to Zanzibar"})
+    store.put(("users", "bob"), "k", {"text": "Keeps bees"})
+    store.put(("settings",), "k", {"text": "Dark mode"})
+    memory.couple("ada", "bob")
+    assert store.list_namespaces() == [("settings",), (*ADA, "notes"), ("users", "bob")]
+    assert store.list_namespaces(prefix=("users", "*", "notes")) == [(*ADA, "notes")]
+    assert [item.namespace[1] for item in store.search(("users",), query="honey and hives")] == ["bob", "ada"]
+    assert [len(store.search(prefix)) for prefix in ((), ADA, ("settings",))] == [3, 1, 1]
+    ada.export(tmp_path / "ada.jsonl")
+    ada.erase()
+    assert len(store.search(())) == 2 and b"Zanzibar" not in stored_bytes(folder)
+    ada.import_file(tmp_path / "ada.jsonl")
+    assert store.get((*ADA, "notes"), "k").value == {"text": "Flies to Zanzibar"}
+
+
+def test_a_sweep_is_one_pass_for_each_space(folder, monkeypatch):
+    now = [datetime(2025, 1, 1, tzinfo=UTC)]
+    with FieldMemory(folder, clock=lambda: now[0]) as memory:
+        store = FieldStore(memory, space_from=by_user)
+        for n in range(20):
+            store.put(("users", f"u{n % 2}"), str(n), {"n": n}, ttl=1 if n > 1 else None)
+        now[0] += timedelta(hours=1)
+        scrubs = []
+        monkeypatch.setattr(memory._store.database, "scrub", lambda: scrubs.append(1))
+        assert store.sweep_ttl() == 18 and len(scrubs) == 2 and memory.stats().memories == 2
+
+
+def test_a_value_that_is_nested_too_deep_is_refused(store):
+    with pytest.raises(InputError, match="nested"):
+        store.put(ADA, "k", nested(5000))

@@ -217,7 +217,7 @@ def test_forgetting_reaches_cases_and_the_ledger(ada, folder):
     ada.add_case(Case("open", tool_calls=[RecordedCall("read", {}, "Ada's door code is\n4417 für alle")]))
     rejected, admitted = (ada.propose(text, CASES, run=run) for text in (BAD, GOOD))
     assert [ada.forget(id) for id in ("door", rejected.id, admitted.id)] == [1, 1, 1]
-    assert ada.ledger() == ada.cases() == []
+    assert ada.ledger() == [] and ada.cases()[0].tool_calls[0].result == "[forgotten]"
     assert not any(text in stored_bytes(folder) for text in (b"4417 f", b"day-first", b"month-first"))
 
 
@@ -299,7 +299,9 @@ def test_a_forgotten_case_leaves_the_queue_and_encoded_text_is_found(folder):
         ada.add_many([{"id": "door", "text": told}, {"id": "word", "text": "Expected."}])
         for case in (Case("a", output=json.dumps({"a": told})), Case("Zanzibar", id="z"), CASES[0]):
             ada.add_case(case)
-        assert [ada.forget(id) for id in ("door", "word")] == [1, 1] and len(ada.cases()) == 2
+        assert [ada.forget(id) for id in ("door", "word")] == [1, 1]
+        assert ada.cases()[-1].output == '{"a": "[forgotten]"}'
+        ada.forget(ada.cases()[-1].id)
         ada.propose(GOOD, run=lambda *_: threading.Event().wait(5), wait=False)
     with FieldMemory(folder) as memory:
         memory.space("ada").forget("z")

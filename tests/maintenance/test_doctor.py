@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from fieldmem_core import Case, FieldMemory, InputError, Message
 from fieldmem_core.cli.main import app
 from fieldmem_core.store import schema
+from fieldmem_core.store.tables.texts import digest
 from tests.helpers import FACTS, by_words, fill, ids, stored_bytes
 from tests.store.test_crashes import all_are_recalled, count_in_chroma, opened
 
@@ -35,7 +36,10 @@ def rows(memory):
 
 
 def vector_of(id):
-    return schema.vectors.c.record == select(schema.records.c.key).filter_by(id=id).scalar_subquery()
+    return (
+        schema.vectors.c.record
+        == select(schema.records.c.key).filter_by(id_digest=digest(id)).scalar_subquery()
+    )
 
 
 @pytest.mark.both_back_ends
@@ -149,6 +153,8 @@ def fill_every_table(memory):
     said, _ = ada.thread().commit([Message("user", "I live in Graz"), Message("assistant", "A fine city")])
     ada.update(said.id, "I live in Linz")
     memory.space("bob").add("Bob keeps bees")
+    ada.export(memory.folder.with_name("ada.jsonl"))
+    memory.space("copy").import_file(memory.folder.with_name("ada.jsonl"))
     memory.couple("ada", "bob")
     ada.consolidate()
     ada.reinforce(["train"])

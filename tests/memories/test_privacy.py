@@ -93,26 +93,6 @@ def test_nothing_derived_keeps_the_text(folder, how):
 
 
 @pytest.mark.embedded_only
-def test_copies_that_sqlite_leaves_when_it_moves_rows_go_too(folder):
-    chance, held, gone = random.Random(0), [], set()
-    with closing(sqlite.SQLite(folder, True)) as one, closing(sqlite.SQLite(folder, True)) as other:
-        for round in range(12):
-            with (one, other)[round % 2].write() as db:
-                db.exec_driver_sql("CREATE TABLE IF NOT EXISTS said(key INTEGER PRIMARY KEY, text)")
-                for key in range(500 * round, 500 * round + 500):
-                    text = "w" * chance.choice([10, 300]) + f"ZQ{key}QZ" + "w" * chance.choice([5, 100, 1500])
-                    db.exec_driver_sql("INSERT INTO said VALUES (?, ?)", (key, text))
-                    held.insert(chance.randint(0, len(held)), key)
-                db.exec_driver_sql("DELETE FROM said WHERE key = ?", [(key,) for key in held[:400]])
-            gone, held = gone | set(held[:400]), held[400:]
-            one.scrub()
-            assert gone.isdisjoint(map(int, re.findall(rb"ZQ(\d+)QZ", stored_bytes(folder))))
-        with other.read() as db:
-            assert sorted(db.exec_driver_sql("SELECT key FROM said").scalars()) == sorted(held)
-        assert other.faults() == []
-
-
-@pytest.mark.embedded_only
 def test_a_reader_that_keeps_the_bytes_gives_the_retryable_error(ada, folder, monkeypatch):
     monkeypatch.setattr(sqlite, "_READER_SECONDS", 0.2)
     ada.add(SECRET, id="secret")

@@ -2,7 +2,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from fieldmem_core import FieldMemory, InputError, NotFoundError, StoreError
+from fieldmem_core import FieldMemory, InputError, Message, NotFoundError, StoreError
 from tests.helpers import fill, ids, stored_bytes
 
 pytestmark = pytest.mark.both_back_ends
@@ -153,3 +153,26 @@ def test_replace_keeps_no_history_and_a_bad_one_keeps_the_old(ada):
     with pytest.raises(InputError):
         ada.replace("k", " ")
     assert ([v.text for v in ada.history("k")], ada.get("k").expires) == (["second"], None)
+
+
+def nested(depth):
+    value = {}
+    for _ in range(depth):
+        value = {"a": value}
+    return value
+
+
+def test_too_many_items_and_deep_nesting_are_refused_before_they_are_read(ada):
+    circle = {}
+    circle["a"] = circle["b"] = circle
+    for value in ({"a": [object()] * 5_000_000}, nested(5000), circle):
+        call = {"id": "1", "name": "look", "args": value}
+        for write in (
+            lambda value=value: ada.add("A note", metadata=value),
+            lambda value=value: ada.thread().commit([Message("user", "Hi", extra=value)]),
+            lambda call=call: ada.thread().commit([{"role": "assistant", "tool_calls": [call]}]),
+        ):
+            with pytest.raises(InputError) as raised:
+                write()
+            assert raised.value.code == "too_large"
+    assert ada.count() == 0 and ada.add("A note", metadata=nested(64))

@@ -158,3 +158,34 @@ def test_the_papers_score(folder):
         assert space.recall("anything")[0].importance == max(record.importance for record in space.records())
     with pytest.raises(ConfigError, match="Did you mean 'recency'"):
         FieldMemory(folder, paper={"recncy": 1})
+
+
+def test_one_pass_under_a_clock_that_was_a_year_ahead_does_not_age_later_memories(folder):
+    now = [datetime(2026, 1, 1, tzinfo=UTC)]
+    with FieldMemory(folder, clock=lambda: now[0], fade_below=0.01) as memory:
+        ada = memory.space("ada")
+        ada.add("I adopted a parrot")
+        ada.consolidate()
+        now[0] = datetime(2025, 1, 1, tzinfo=UTC)
+        for day in range(3):
+            later = ada.add(f"My violin lesson number {day} went well")
+            now[0] += timedelta(days=1)
+            assert ada.consolidate().archived == 0 and ada.field()[later.id].amplitude > 0.01
+
+
+def test_without_jax_the_field_runs_on_numpy(folder):
+    code = """
+        import sys
+        sys.modules["jax"] = sys.modules["jaxlib"] = None
+        from fieldmem_core import ConfigError, FieldMemory
+        from fieldmem_core.retention import standing_field
+        standing_field._JAX_FROM = 0
+        memory = FieldMemory(sys.argv[1], embedder=lambda texts: [[1, len(text)] for text in texts])
+        memory.space("ada").add("I adopted a parrot", at="2025-01-01")
+        print(memory.evolve(), len(memory.space("ada").recall("parrot")))
+        try:
+            FieldMemory(sys.argv[1], field_backend="jax")
+        except ConfigError as error:
+            print(error)
+    """
+    assert run_python(code, folder).stdout.startswith('0 1\nfield_backend="jax" needs JAX')

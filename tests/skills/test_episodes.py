@@ -111,10 +111,10 @@ def test_recording_can_be_turned_off(folder):
         assert episodes(memory.space("ada")) == []
 
 
-def test_forgetting_a_fact_takes_the_episodes_that_quote_it(ada, folder):
+def test_forgetting_a_fact_cuts_it_out_of_episodes(ada, folder):
     ada.add("My locker code is 48qx213.", id="code")
     ada.add_episode("open the locker", ['unlock(note="My locker code is 48qx213.")'])
-    assert ada.forget("code") == 2 and b"48qx213" not in stored_bytes(folder)
+    assert ada.forget("code") == 1 and b"48qx213" not in stored_bytes(folder)
 
 
 def test_a_skill_that_failed_every_replay_is_not_offered(ada):

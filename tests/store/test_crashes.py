@@ -40,11 +40,11 @@ def test_killed_writers_lose_nothing():
     code = """
         import json
         from benchmarks.performance import kills
-        phases = ["index", "add", "flush", "consolidation", "compaction", "migration"]
-        print(json.dumps(kills.run(6, 1, phases)))
+        phases = ["index", "add", "flush", "forget", "consolidation", "compaction", "migration"]
+        print(json.dumps(kills.run(7, 1, phases)))
     """
     counts, whole = json.loads(run_python(code, cwd=ROOT).stdout)
-    assert len(counts) == 6 and whole == [True]
+    assert len(counts) == 7 and whole == [True]
     for phase in counts.values():
         assert phase["acknowledged"] and phase["lost"] == phase["not recalled"] == 0
 
@@ -183,7 +183,7 @@ def test_a_chroma_folder_damaged_without_a_marker_is_rebuilt(folder, name, damag
 def test_a_failed_migration_leaves_the_old_format_whole(folder, monkeypatch):
     def first(db):
         db.exec_driver_sql("ALTER TABLE records ADD COLUMN mood TEXT")
-        db.exec_driver_sql("UPDATE records SET text = upper(text)")
+        db.exec_driver_sql("UPDATE records SET importance = 0.125")
 
     with opened(folder) as memory:
         fill(memory.space("ada"))
@@ -195,9 +195,9 @@ def test_a_failed_migration_leaves_the_old_format_whole(folder, monkeypatch):
             opened(folder)
     with opened(folder) as memory:
         assert {record.id: record.text for record in memory.space("ada").records()} == FACTS
-        assert all_are_recalled(memory, FACTS)
+        assert all_are_recalled(memory, FACTS) and memory.space("ada").get("tax").importance != 0.125
     monkeypatch.setattr(migrations, "FORMAT", old + 1)
     monkeypatch.setattr(migrations, "STEPS", {old: first})
     for _ in range(2):  # the step would fail if its column were there
         with opened(folder) as memory:
-            assert memory.space("ada").get("tax").text == FACTS["tax"].upper()
+            assert memory.space("ada").get("tax").importance == 0.125

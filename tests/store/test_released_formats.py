@@ -6,12 +6,16 @@ from contextlib import closing
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
 
+import psycopg
 import pytest
 
-from fieldmem_core import FieldMemory
-from tests.helpers import ids
+from fieldmem_core import FieldMemory, Message
+from fieldmem_core.store import schema
+from tests.helpers import ids, stored_bytes, stray_texts
 
 FIXTURE = Path(__file__).parent.with_name("format1")
+ELSEWHERE = FIXTURE.with_name("format1_elsewhere")
+"""The same store, as the release wrote it to PostgreSQL and to an export."""
 NOW = "2030-01-01"
 
 
@@ -86,3 +90,28 @@ def test_format_1_moves_to_the_servers_whole(old, postgres, chroma_server):
         memory.copy_to(postgres.url)
     with FieldMemory(database=postgres.url, chroma=chroma_server.url) as memory:
         check(memory)
+
+
+def test_format_1_on_postgres_opens_whole(served, postgres):
+    with psycopg.connect(postgres.url) as db:
+        db.execute((ELSEWHERE / "postgres.sql").read_text(encoding="utf-8"))
+    with FieldMemory() as memory:
+        check(memory)
+        assert stray_texts(memory) == []
+    with psycopg.connect(postgres.url) as db:
+        tables = db.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'fieldmem'").fetchall()
+    assert {name for (name,) in tables} == set(schema.tables.tables)
+
+
+def test_the_migration_leaves_no_second_copy_of_a_text(old):
+    with FieldMemory(old) as memory:
+        assert stray_texts(memory) == [] and stored_bytes(old).count(b"called Biscuit") == 1
+
+
+def test_an_export_of_format_1_is_imported_whole(memory, ada):
+    ada.import_file(ELSEWHERE / "ada.jsonl")
+    expected = json.loads((FIXTURE / "contents.json").read_bytes())["ada"]
+    found = contents(memory)["ada"]
+    for part in ("records", "history", "sources", "episodes", "blocks", "skills", "cases", "ledger"):
+        assert within(expected[part], found[part]), part
+    assert ada.thread("t").commit([Message("user", "Weather in Oslo?"), Message("assistant", "Sleet.")]) == []

@@ -14,6 +14,7 @@ from benchmarks.performance.scale.processes import apart
 from benchmarks.performance.timing import keep
 from fieldmem_core import FieldMemory
 from fieldmem_core.store.sql.sqlite import FILE
+from fieldmem_core.store.tables import record_body, texts
 
 SMALL_SPACE = 100
 SEED = 10_000  # memories
@@ -47,8 +48,9 @@ def _build(folder: Path, memories: int, space_size: int) -> None:
     apart(_seed, folder, SEED // space_size, space_size)
     with closing(sqlite3.connect(folder / FILE, isolation_level=None)) as db:
         db.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-500000; BEGIN")
+        (seed_texts,) = db.execute("SELECT max(key) FROM texts").fetchone()
         for copy in range(1, memories // SEED):
-            _copy_records(db, copy, SEED // space_size)
+            _copy_records(db, copy, SEED // space_size, seed_texts)
             _copy_vectors(db, copy)
         db.execute("DELETE FROM outbox")
         db.execute("DELETE FROM meta WHERE name LIKE 'chroma%'")
@@ -66,16 +68,28 @@ def _seed(folder: Path, spaces: int, space_size: int) -> None:
             space.recall("anything")  # embeds what is pending
 
 
-def _copy_records(db: sqlite3.Connection, copy: int, spaces: int) -> None:
+def _copy_records(db: sqlite3.Connection, copy: int, spaces: int, seed_texts: int) -> None:
     """Into further spaces or, if the seed has only one, as its later conversations."""
-    changes = {"key": f"key + {copy * SEED}"}
+    changes = {"key": f"key + {copy * SEED}", "body": f"body + {copy * seed_texts}"}
+    bodies = dict(db.execute("SELECT key, body FROM texts WHERE key <= ?", (seed_texts,)))
     if spaces > 1:
         shift = copy * spaces
-        _copy(db, "spaces", spaces, key=f"key + {shift}", name=f"'space-' || (key + {shift})")
+        for key, body in db.execute("SELECT key, body FROM spaces WHERE key <= ?", (spaces,)):
+            bodies[body] = texts.pack(name(key - 1 + shift))
+        db.create_function("digest", 1, lambda key: texts.digest(name(key - 1 + shift)))
+        _copy(db, "spaces", spaces, key=f"key + {shift}", body=changes["body"], name_digest="digest(key)")
         changes["space"] = f"space + {shift}"
     else:
-        changes |= {column: f"{column} || '/{copy}'" for column in ("id", "thread")}
+        suffix = f"/{copy}".encode()
+        for (body,) in db.execute("SELECT body FROM records WHERE key <= ?", (SEED,)):
+            id, role, speaker, thread, rest = bodies[body].split(b"\0", 4)
+            bodies[body] = b"\0".join((id + suffix, role, speaker, thread + suffix, rest))
+        db.create_function("digest", 1, lambda body: texts.digest(record_body.names(bodies[body]).id))
+        changes |= {"id_digest": "digest(body)", "head": f"head + {2 * len(suffix)}"}
         changes["at"] = f"at + {copy * SEED * _MINUTE}"
+    db.executemany(
+        "INSERT INTO texts VALUES (?, ?)", ((key + copy * seed_texts, body) for key, body in bodies.items())
+    )
     _copy(db, "records", SEED, **changes)
 
 

@@ -24,6 +24,17 @@ _MOST_SPREAD = 8  # times more vectors in the collection than in the searched sp
 _BATCH = 1000  # records; also well under the most vectors that Chroma takes at once
 
 
+def isolated_settings() -> Any:
+    """Chroma would read ./.env and CHROMA_* variables, which could turn an embedded store into a client."""
+    from chromadb.config import Settings
+
+    defaults = {
+        name: field.get_default(call_default_factory=True) for name, field in Settings.model_fields.items()
+    }
+    defaults["anonymized_telemetry"] = False
+    return Settings.model_construct(**defaults)
+
+
 class Chroma(ABC):
     """An index has a name, which SQL records. One that is not sound is replaced, and never opened."""
 
@@ -53,7 +64,7 @@ class Chroma(ABC):
                     collection.delete(where={"record": {"$in": [row.record for row in rows]}})
                 else:
                     _put(collection, rows, dimensions)
-            with self._database.write("", durable=False) as db:
+            with self._database.write([], durable=False) as db:
                 outbox.finish(db, [row.key for row in rows])
             return len(rows)
 
@@ -113,11 +124,11 @@ class Chroma(ABC):
         return name if name and self._is_sound(name) else None
 
     def _restart(self) -> str:
-        with self._database.write() as db:
+        with self._database.write([]) as db:
             name = outbox.restart_chroma(db)
             before = read_meta(db)["chroma_before"].split()
         self._replace(before, name)
-        with self._database.write() as db:
+        with self._database.write([]) as db:
             write_meta(db, chroma_before=None)
         return name
 
@@ -142,6 +153,7 @@ def _put(collection: Any, rows: Sequence[OwedToChroma], dimensions: int) -> None
     entries = [
         (f"{row.record}:{chunk}", vector, {"space": row.space, "record": row.record})
         for row in rows
+        if row.data  # else it was forgotten while the index was being started
         for chunk, vector in enumerate(to_matrix(row.data, dimensions))
     ]
     for part in batches(entries, _BATCH):

@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import Any
 
 from fieldmem_core.errors import FieldMemError, StoreError
-from fieldmem_core.store.chroma.base import CONFIGURATION, Chroma
+from fieldmem_core.store.chroma.base import CONFIGURATION, Chroma, isolated_settings
 from fieldmem_core.store.sql.database import WAIT_SECONDS, Database
 from fieldmem_core.store.sql.file_locks import file_lock
 
@@ -172,7 +172,7 @@ def _open_index(folder: Path) -> _OpenIndex:
     database_file = folder / _DATABASE_FILE
     client: Any = None
     try:
-        client = chromadb.PersistentClient(folder, chromadb.config.Settings(anonymized_telemetry=False))
+        client = chromadb.PersistentClient(folder, isolated_settings())
         collection = client.get_or_create_collection("memories", **CONFIGURATION)
         return _OpenIndex(client, collection, folder, database_file.stat())
     except BaseException:

@@ -6,10 +6,10 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from fieldmem_core.errors import BusyError, FieldMemError, StoreError
-from fieldmem_core.store.chroma.base import CONFIGURATION, Chroma
+from fieldmem_core.store.chroma.base import CONFIGURATION, Chroma, isolated_settings
 from fieldmem_core.store.sql.database import Database
 
 _CONNECT_SECONDS = 3
@@ -18,7 +18,10 @@ _RETRY_AFTER_SECONDS = 5  # for this long after a failure, recalls search withou
 
 
 class ChromaServer(Chroma):
-    """Connects on first use. `address` is a URL, which may hold `user:password@` or `:token@`."""
+    """Connects on first use.
+
+    `address` is a URL, which may hold `user:password@` or `:token@`, and `?tenant=&database=`.
+    """
 
     def __init__(self, database: Database, address: str) -> None:
         super().__init__(database)
@@ -26,6 +29,9 @@ class ChromaServer(Chroma):
         self._port = _port(parts)
         self._url = _url_without_credentials(parts)  # safe to show in errors
         self._headers = _authorization_headers(parts)
+        self._place = {
+            name: value for name, value in parse_qsl(parts.query) if name in ("tenant", "database")
+        }
         self._client: Any = None
         # Holds the one collection that was last looked up or made, by the name of its index.
         self._collections: dict[str, Any] = {}
@@ -76,7 +82,8 @@ class ChromaServer(Chroma):
             port=self._port,
             ssl=self._url.startswith("https"),
             headers=self._headers,
-            settings=chromadb.config.Settings(anonymized_telemetry=False),
+            settings=isolated_settings(),
+            **self._place,
         )
         client._server._session.timeout = httpx.Timeout(_CALL_SECONDS, connect=_CONNECT_SECONDS)
         return client
@@ -128,7 +135,7 @@ def _authorization_headers(address: SplitResult) -> dict[str, str]:
     if not address.password:
         return {}
     password = unquote(address.password)
-    if not address.username:  # a password alone is a token
-        return {"Authorization": f"Bearer {password}"}
+    if not address.username:  # a password alone is a token, which servers take in either header
+        return {"Authorization": f"Bearer {password}", "x-chroma-token": password}
     credentials = f"{unquote(address.username)}:{password}"
     return {"Authorization": f"Basic {b64encode(credentials.encode()).decode()}"}

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Engine, delete, insert, inspect, select
 from sqlalchemy.exc import DBAPIError
 
 from fieldmem_core.errors import BusyError, StoreError
-from fieldmem_core.store import migrations
+from fieldmem_core.store import migrations, triggers
 from fieldmem_core.store.schema import meta, tables
 from fieldmem_core.store.sql.precompiled import Precompiled
 
@@ -34,10 +34,12 @@ class Database(ABC):
     def __init__(self, create: bool) -> None:
         self.closed = False
         try:
-            self._secret = bytes.fromhex(self._open(create)["secret"])
+            values = self._open(create)
         except BaseException:
             self.close()
             raise
+        self.secret = bytes.fromhex(values["secret"])
+        self.spaces_share_secret = "spaces_share_secret" in values
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -47,8 +49,12 @@ class Database(ABC):
             yield db
 
     @abstractmethod
-    def write(self, space: str | None = None, *, durable: bool = True) -> AbstractContextManager[Connection]:
-        """One transaction: all of it, or none. No other writes to `space` meanwhile, or without one to any.
+    def write(
+        self, spaces: Sequence[str] | None = None, *, durable: bool = True
+    ) -> AbstractContextManager[Connection]:
+        """One transaction: all of it, or none.
+
+        No other writes to these `spaces` meanwhile, or with None to any.
 
         It returns once it is on the disk, unless it is not `durable`: such work can be redone after a power
         cut.
@@ -60,7 +66,7 @@ class Database(ABC):
 
     @abstractmethod
     def scrub(self) -> None:
-        """Overwrite what is left on disk of deleted rows, as far as this database allows."""
+        """Remove what is left on disk of erased texts, as far as this database allows."""
 
     @abstractmethod
     def vacuum(self) -> None:
@@ -95,8 +101,8 @@ class Database(ABC):
             self._engine.dispose(close=False)  # the connections are the parent's
 
     def digest(self, *parts: object) -> bytes:
-        """A mark that recognises the same parts again, and means nothing outside this store."""
-        return blake2b(json.dumps(parts).encode(), key=self._secret, digest_size=12).digest()
+        """A digest that recognises the same parts again, and means nothing outside this store."""
+        return blake2b(json.dumps(parts).encode(), key=self.secret, digest_size=12).digest()
 
     def close(self) -> None:
         self.closed = True
@@ -111,16 +117,23 @@ class Database(ABC):
             raise StoreError(f"There is no fieldmem store at {self.location}.", code="no_store")
         with self.write() as db:  # which another process may have got to first
             if inspect(db).has_table(meta.name):
-                migrations.upgrade(db, int(read_meta(db)["format"]), self.location)
+                stored = int(read_meta(db)["format"])
+                migrations.upgrade(db, stored, self.location)
+                if stored < migrations.FORMAT:
+                    self._after_migration(db)
             else:
                 self._prepare(db)
                 tables.create_all(db)
+                triggers.create(db)
                 write_meta(db, secret=secrets.token_hex(32))
             write_meta(db, format=str(migrations.FORMAT))
             return read_meta(db)
 
     def _prepare(self, db: Connection) -> None:  # noqa: B027 - not every database needs it
         """Before the tables are made."""
+
+    def _after_migration(self, db: Connection) -> None:  # noqa: B027 - not every database needs it
+        """In the migration's transaction."""
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:

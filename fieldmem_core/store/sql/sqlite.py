@@ -1,11 +1,13 @@
-"""The store as a SQLite file in a folder."""
+"""The store as a SQLite file in a folder.
 
+Only SQLite may open that file: closing any other descriptor on it would drop all of this process's locks.
+"""
+
+import logging
 import os
-import secrets
 import sqlite3
-import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,14 +15,28 @@ from typing import Any
 from sqlalchemy import URL, Connection, create_engine, event
 
 from fieldmem_core.errors import BusyError, StoreError
-from fieldmem_core.store.sql import page_scrub
-from fieldmem_core.store.sql.database import WAIT_SECONDS, Database, run, write_meta
+from fieldmem_core.store.sql.database import WAIT_SECONDS, Database, read_meta, run, write_meta
 from fieldmem_core.store.sql.file_locks import WriterLock, file_lock
 from fieldmem_core.store.sql.fork_gate import ForkGate
+from fieldmem_core.store.tables import texts
+
+log = logging.getLogger("fieldmem")
 
 FILE = "fieldmem.sqlite3"
+_OLDEST_SQLITE = (3, 35)  # which brought RETURNING
+_READER_SECONDS = 5  # that an erasure waits for a reader to let its bytes go
+_PRAGMAS = (
+    "foreign_keys=ON",
+    "secure_delete=ON",  # zeroes freed pages
+    "fullfsync=ON",  # without it, macOS does not wait for the disk
+)
 
-_READER_SECONDS = 5  # that writers are kept waiting for a reader to let deleted bytes go
+
+def is_own_file(path: Path, folder: Path) -> bool:
+    """Whether a path is one of a store's files, which nothing else may open or replace."""
+    path = path.resolve()
+    is_ours = path.name.startswith(FILE) or path.suffix == ".lock" or path.is_relative_to(folder / "chroma")
+    return is_ours and path.is_relative_to(folder)
 
 
 class SQLite(Database):
@@ -28,13 +44,15 @@ class SQLite(Database):
     _driver_error = sqlite3.Error
 
     def __init__(self, folder: Path, create: bool) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise StoreError(
+                f"fieldmem needs SQLite 3.35 or later; this Python has {sqlite3.sqlite_version}."
+            )
         if not create and not os.path.exists(folder / FILE):  # noqa: PTH110 - Path.exists may raise
             raise StoreError(f"There is no fieldmem store at {folder}.", code="no_store")
         self.location = str(folder)
         self._folder = folder
         self._make_locks()
-        self._file: page_scrub.SharedFile | None = None
-        self._closing = threading.Lock()
         self._engine = create_engine(
             URL.create("sqlite", database=str(folder / FILE)),
             connect_args={"timeout": WAIT_SECONDS, "isolation_level": None},
@@ -45,12 +63,9 @@ class SQLite(Database):
         super().__init__(create)
 
     @contextmanager
-    def write(self, space: str | None = None, *, durable: bool = True) -> Iterator[Connection]:
-        with self._alone() as db:
-            run(db, f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
-            run(db, "BEGIN IMMEDIATE")
+    def write(self, spaces: Sequence[str] | None = None, *, durable: bool = True) -> Iterator[Connection]:
+        with self._alone() as db, _transaction(db, durable=durable):
             yield db
-            db.connection.commit()  # SQLAlchemy does not know of a transaction of Precompiled statements
 
     @contextmanager
     def lock(self, name: str, seconds: float) -> Iterator[None]:
@@ -62,24 +77,14 @@ class SQLite(Database):
         return (self._folder / f"{name}.lock").exists() and super().is_locked(name)
 
     def scrub(self) -> None:
-        with self._alone() as db:
-            self._empty_log(db)
-            assert self._file is not None
-            try:
-                cleared = self._file.clear_slack()
-            except OSError as error:
-                raise StoreError(f"The memory is deleted, but its bytes stay: {error.strerror}.") from error
-            if cleared is None:
-                self._rewrite(db)
-            elif cleared:  # cached pages still hold those bytes, and a commit makes the others drop theirs
-                run(db, "PRAGMA shrink_memory")
-                run(db, "BEGIN IMMEDIATE")
-                write_meta(db, scrubbed=secrets.token_hex(4))
-                db.connection.commit()
+        self._finish_rewrite()
+        self._empty_log()
 
     def vacuum(self) -> None:
-        with self._alone() as db:
-            self._rewrite(db)
+        with self.write() as db:
+            texts.drop_free(db)
+            write_meta(db, must_rewrite="yes")
+        self.scrub()
 
     def faults(self) -> list[str]:
         with self.read() as db:
@@ -113,11 +118,13 @@ class SQLite(Database):
             self._gate.open()
 
     def close(self) -> None:
-        super().close()
-        with self._closing:
-            file, self._file = self._file, None
-        if file:
-            file.release()
+        """Other threads' transactions end first, or their connections would stay open."""
+        self.closed = True
+        self._gate.shut(WAIT_SECONDS)
+        try:
+            super().close()
+        finally:
+            self._gate.open()
 
     def _make_locks(self) -> None:
         self._gate = ForkGate()
@@ -126,33 +133,55 @@ class SQLite(Database):
     def _open(self, create: bool) -> dict[str, str]:
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._file = page_scrub.SharedFile.of(self._folder / FILE)
+            self._switch_to_log()
         except OSError as error:
             raise StoreError(f"Cannot write to the store folder {self._folder}: {error.strerror}.") from error
+        values = super()._open(create)
+        if "must_rewrite" in values:
+            try:
+                self.scrub()
+            except StoreError as error:
+                log.warning("The store's file is rewritten by its next forget or compact. %s", error)
+        return values
+
+    def _switch_to_log(self) -> None:
         with self._connection() as db:
-            logging_ahead = db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
-        if not logging_ahead:
-            with self._alone() as db:
-                run(db, "PRAGMA journal_mode=WAL")
-        return super()._open(create)
+            if db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal":
+                return
+        with self._alone() as db:
+            (self._folder / FILE).chmod(0o600)  # it is still empty, and the log takes its mode
+            run(db, "PRAGMA journal_mode=WAL")
 
-    def _rewrite(self, db: Connection) -> None:
-        run(db, "VACUUM")
-        self._empty_log(db)
+    def _after_migration(self, db: Connection) -> None:
+        write_meta(db, must_rewrite="yes")
 
-    def _empty_log(self, db: Connection) -> None:
+    def _finish_rewrite(self) -> None:
+        """After rows were moved, copies of them lie in the file. The mark outlasts a kill."""
+        with self.read() as db:
+            if "must_rewrite" not in read_meta(db):
+                return
+        with self._alone() as db:
+            if "must_rewrite" in read_meta(db):
+                run(db, "VACUUM")
+                with _transaction(db, durable=True):
+                    write_meta(db, must_rewrite=None)
+
+    def _empty_log(self) -> None:
+        """The log holds pages as they were before a text was zeroed."""
         deadline = time.monotonic() + _READER_SECONDS
-        run(db, "PRAGMA busy_timeout=20")
-        try:
-            while db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                if time.monotonic() > deadline:
-                    raise BusyError(
-                        "What was deleted is no longer recalled, but a reader keeps its bytes in the "
-                        "write-ahead log. Repeat the call."
-                    )
-                time.sleep(0.001)
-        finally:
-            run(db, f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
+        while True:
+            # Copying the log back is the slow part, and needs no writer to wait.
+            with self._connection() as db:
+                _checkpoint(db, "PASSIVE")
+            with self._alone() as db:
+                if _checkpoint(db, "TRUNCATE"):
+                    return
+            if time.monotonic() > deadline:
+                raise BusyError(
+                    "What was deleted is no longer recalled, but a reader keeps its bytes in the "
+                    "write-ahead log. Repeat the call."
+                )
+            time.sleep(0.005)
 
     @contextmanager
     def _alone(self) -> Iterator[Connection]:
@@ -171,6 +200,26 @@ class SQLite(Database):
         return StoreError(f"The store {self._folder} failed: {cause}.")
 
 
+@contextmanager
+def _transaction(db: Connection, *, durable: bool) -> Iterator[None]:
+    run(db, f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+    run(db, "BEGIN IMMEDIATE")
+    yield
+    db.connection.commit()  # SQLAlchemy does not know of a transaction of precompiled statements
+
+
+def _checkpoint(db: Connection, mode: str) -> bool:
+    """False if a reader was in the way. It waits for none, since writers may be waiting for it."""
+    cursor = db.connection.cursor()
+    cursor.execute("PRAGMA busy_timeout=0")
+    try:
+        cursor.execute(f"PRAGMA wal_checkpoint({mode})")
+        is_blocked, _, _ = cursor.fetchall()[0]
+    finally:
+        cursor.execute(f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
+    return not is_blocked
+
+
 def _configure(connection: sqlite3.Connection, _: Any) -> None:
-    for pragma in ("foreign_keys=ON", "secure_delete=ON"):  # the second overwrites what is deleted
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")

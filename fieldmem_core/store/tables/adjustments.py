@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from fieldmem_core.store.schema import adjustments, records
+from fieldmem_core.store.schema import adjustments
+from fieldmem_core.store.tables import records
 from fieldmem_core.values.checks import to_datetime
 from fieldmem_core.values.records import Adjustment
 
@@ -45,12 +46,7 @@ class AdjustmentRow(NamedTuple):
 
 
 _c = adjustments.c
-_other = records.alias()
-_ROWS = (
-    select(_c.key, _c.record, _c.other, _c.at, _c.factor, _c.undone, records.c.id, _other.c.id, _c.action)
-    .join(records, records.c.key == _c.record)
-    .outerjoin(_other, _other.c.key == _c.other)
-)
+_ROWS = select(_c.key, _c.record, _c.other, _c.at, _c.factor, _c.undone, _c.action)
 
 
 def add(
@@ -86,8 +82,12 @@ def add(
 def latest(db: Connection, space: int, limit: int | None = None, **equal: Any) -> list[AdjustmentRow]:
     """Newest first. `equal` gives the values that columns must have."""
     query = _ROWS.where(_c.space == space, *(_c[name] == value for name, value in equal.items()))
-    rows = db.execute(query.order_by(_c.key.desc()).limit(limit))
-    return [AdjustmentRow._make((*plain, Action(action))) for *plain, action in rows]
+    rows = db.execute(query.order_by(_c.key.desc()).limit(limit)).all()
+    ids = records.ids_of(db, {key for row in rows for key in (row.record, row.other) if key})
+    return [
+        AdjustmentRow._make((*row[:-1], ids[row.record], ids.get(row.other), Action(row.action)))
+        for row in rows
+    ]
 
 
 def mark_undone(db: Connection, key: int) -> None:

@@ -7,6 +7,7 @@ from sqlalchemy import Boolean, Connection, bindparam, insert, or_, select, upda
 
 from fieldmem_core.store.schema import records, removals, vectors
 from fieldmem_core.store.sql.precompiled import Precompiled
+from fieldmem_core.store.tables import record_body
 from fieldmem_core.store.tables.spaces import SpaceRow
 
 Columns = dict[str, Sequence[Any]]
@@ -15,14 +16,14 @@ Columns = dict[str, Sequence[Any]]
 _c = records.c
 _BATCH = 4096
 _INDEXED = (
-    "key", "revision", "role", "speaker", "thread", "at", "layer", "archived", "importance", "private",
-    "pinned", "use", "used_at", "weight", "successor", "expires", "traits", "postings",
+    "key", "revision", "at", "layer", "assistant", "is_procedure", "archived", "importance", "private",
+    "pinned", "use", "used_at", "weight", "successor", "expires", "traits",
 )  # fmt: skip
 _SINCE = (_c.space == bindparam("space"), _c.changed > bindparam("version"))
 
 
 def _changed(vector_column: Any) -> Precompiled:
-    columns = (*(_c[name] for name in _INDEXED), _c.detail.is_not(None).label("procedure"))
+    columns = (*(_c[name] for name in _INDEXED), record_body.HEAD.label("head"))
     may_see = or_(~_c.private, bindparam("own", type_=Boolean))
     query = select(*columns, vector_column.label("data")).outerjoin(vectors).where(*_SINCE, may_see)
     return Precompiled(query.order_by(_c.changed, _c.key))
@@ -61,7 +62,8 @@ def changed_since(
     """
     query = _WITH_VECTORS if with_vectors else _WITHOUT_VECTORS
     for rows in query.stream(db, _BATCH, space=space, version=version, own=own):
-        yield dict(zip(query.columns, zip(*rows, strict=True), strict=True))
+        columns = dict(zip(query.columns, zip(*rows, strict=True), strict=True))
+        yield {**columns, **record_body.columns(columns["head"])}
 
 
 def gone_since(db: Connection, space: int, version: int, *, own: bool) -> list[int]:

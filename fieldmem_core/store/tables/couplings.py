@@ -6,6 +6,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from fieldmem_core.store.schema import couplings, spaces
 from fieldmem_core.store.sql.precompiled import Precompiled
+from fieldmem_core.store.tables import texts
 
 
 class Source(NamedTuple):
@@ -22,7 +23,7 @@ class Source(NamedTuple):
 
 _c = couplings.c
 _SOURCES = Precompiled(
-    select(spaces.c.key, spaces.c.name, _c.trust, _c.delay, _c.since, spaces.c.version)
+    select(spaces.c.key, texts.of(spaces.c.body), _c.trust, _c.delay, _c.since, spaces.c.version)
     .join(spaces, spaces.c.key == _c.source)
     .where(_c.target == bindparam("target"))
     .order_by(_c.source)
@@ -31,11 +32,14 @@ _SOURCES = Precompiled(
 
 def sources(db: Connection, target: int) -> dict[Source, int]:
     """Each with its space's version."""
-    return {Source(*source): version for *source, version in _SOURCES.rows(db, target=target)}
+    rows = _SOURCES.rows(db, target=target)
+    return {Source(key, texts.unpack(name, 1)[0], *terms): version for key, name, *terms, version in rows}
 
 
-def targets(db: Connection, source: int) -> list[int]:
-    return list(db.scalars(select(_c.target).where(_c.source == source)))
+def targets(db: Connection, source: int) -> list[str]:
+    """The names of the spaces that it flows into."""
+    query = select(texts.of(spaces.c.body)).select_from(couplings).join(spaces, spaces.c.key == _c.target)
+    return sorted(texts.unpack(body, 1)[0] for body in db.scalars(query.where(_c.source == source)))
 
 
 def add(db: Connection, source: int, target: int, trust: float, delay: int, since: int) -> None:

@@ -20,9 +20,7 @@ def links_from(db: Connection, keys: Sequence[int]) -> list[tuple[str, int, int]
         (row.kind, row.source, row.target)
         for row in db.execute(select(links).where(links.c.source.in_(keys)))
     ]
-    followed = select(_c.key, _c.successor, _c.superseded_by).where(
-        _c.key.in_(keys), _c.successor.is_not(None)
-    )
+    followed = select(_c.key, _c.successor, _c.superseded).where(_c.key.in_(keys), _c.successor.is_not(None))
     for row in db.execute(followed):
-        found.append(("superseded_by" if row.superseded_by else "merged_into", row.key, row.successor))
+        found.append(("superseded_by" if row.superseded else "merged_into", row.key, row.successor))
     return sorted(found)

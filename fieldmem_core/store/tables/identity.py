@@ -15,11 +15,20 @@ def check(db: Connection, embedder: str) -> int:
     return int(meta.get("dimensions", 0))
 
 
-def claim(db: Connection, embedder: str, dimensions: int) -> None:
+def probe(db: Connection) -> bytes | None:
+    """The embedder's vector of a fixed text, if one is on record."""
+    stored = read_meta(db).get("probe")
+    return None if stored is None else bytes.fromhex(stored)
+
+
+def claim(db: Connection, embedder: str, dimensions: int, its_probe: bytes | None) -> None:
+    """Two claims must not run at once."""
     if stored := check(db, embedder):
         check_dimensions(embedder, stored, dimensions)
     else:
         write_meta(db, embedder=embedder, dimensions=str(dimensions))
+    if its_probe is not None and probe(db) is None:
+        write_meta(db, probe=its_probe.hex())
 
 
 def check_dimensions(embedder: str, stored: int, given: int) -> None:
@@ -27,11 +36,16 @@ def check_dimensions(embedder: str, stored: int, given: int) -> None:
         raise mismatch(f"{embedder} in {stored} dimensions", f"{embedder} in {given} dimensions")
 
 
-def switch(db: Connection, embedder: str, dimensions: int) -> None:
+def switch(
+    db: Connection, embedder: str, dimensions: int, its_probe: bytes | None, *, is_another: bool
+) -> None:
+    """`is_another` says that it differs, even if its name and width are the same."""
     meta = read_meta(db)
-    if "embedder" in meta and (meta["embedder"], int(meta["dimensions"])) != (embedder, dimensions):
+    if "embedder" in meta and (
+        is_another or (meta["embedder"], int(meta["dimensions"])) != (embedder, dimensions)
+    ):
         outbox.restart_embedding(db)
-        claim(db, embedder, dimensions)
+        claim(db, embedder, dimensions, its_probe)
 
 
 def mismatch(stored: str, given: str) -> ConfigError:

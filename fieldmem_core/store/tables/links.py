@@ -16,6 +16,8 @@ class LinkKind(StrEnum):
 
     FED = "fed"
     """It was recalled for that reply or episode."""
+    USED = "used"
+    """That reply is known to rest on it. Such a link has a FED one beside it."""
     EVIDENCE = "evidence"
     """That reflection or skill rests on it."""
     WRITTEN_FROM = "seen"
@@ -46,6 +48,11 @@ def sources(db: Connection, targets: Sequence[int], kind: LinkKind) -> list[int]
     """Oldest first."""
     query = select(_c.source).where(_c.target.in_(targets), _c.kind == kind)
     return list(db.scalars(query.distinct().order_by(_c.source)))
+
+
+def targets(db: Connection, keys: Sequence[int], kind: LinkKind) -> set[int]:
+    query = select(_c.target).where(_c.kind == kind)
+    return {key for part in batches(keys) for key in db.scalars(query.where(_c.source.in_(part)))}
 
 
 def descendants(db: Connection, keys: Sequence[int], kinds: Sequence[LinkKind]) -> set[int]:

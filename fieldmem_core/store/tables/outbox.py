@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, delete, exists, func, insert, lite
 from fieldmem_core.store.schema import cases, outbox, records, repairs, spaces, vectors
 from fieldmem_core.store.sql.database import batches, read_meta, write_meta
 from fieldmem_core.store.sql.precompiled import Precompiled
+from fieldmem_core.store.tables import record_body
 from fieldmem_core.values.arrays import STORED_FLOAT, Floats, to_vector
 
 
@@ -30,7 +31,6 @@ class Unembedded(NamedTuple):
     text: str
     speaker: str | None
     detail: str | None
-    space_name: str
 
 
 class OwedToChroma(NamedTuple):
@@ -38,16 +38,16 @@ class OwedToChroma(NamedTuple):
     """In the outbox."""
     space: int
     record: int
-    data: bytes
-    """Its vectors, if they are to be put."""
+    data: bytes | None
+    """Its vectors, if it still has any."""
 
 
 _c = outbox.c
 _QUEUE = Precompiled(insert(outbox).values({name: bindparam(name) for name in ("step", "space", "record")}))
 _UNEMBEDDED = Precompiled(
-    select(_c.key, records.c.text, records.c.speaker, records.c.detail, spaces.c.name)
+    select(_c.key, record_body.WHOLE, records.c.head)
+    .select_from(outbox)
     .join(records, records.c.key == _c.record)
-    .join(spaces, spaces.c.key == records.c.space)
     .where(_c.step == Step.EMBED, _c.space == bindparam("space"), _c.key > bindparam("after"))
     .order_by(_c.key)
     .limit(bindparam("limit"))
@@ -80,7 +80,17 @@ def spaces_to_embed(db: Connection) -> list[int]:
 
 
 def unembedded(db: Connection, space: int, after: int, limit: int) -> list[Unembedded]:
-    return [Unembedded(*row) for row in _UNEMBEDDED.rows(db, space=space, after=after, limit=limit)]
+    return [_unembedded(*row) for row in _UNEMBEDDED.rows(db, space=space, after=after, limit=limit)]
+
+
+def one_embedded(db: Connection) -> tuple[Unembedded, bytes] | None:
+    """Any record that has vectors, with them."""
+    query = (
+        select(records.c.key, record_body.WHOLE, records.c.head, vectors.c.data)
+        .select_from(records)
+        .join(vectors)
+    )
+    return next(((_unembedded(*values), data) for *values, data in db.execute(query.limit(1))), None)
 
 
 def save_vectors(db: Connection, data: Mapping[int, bytes]) -> list[int]:
@@ -101,7 +111,9 @@ def for_chroma(db: Connection, step: Step, limit: int) -> list[OwedToChroma]:
 
 
 def finish(db: Connection, keys: Sequence[int]) -> None:
-    db.execute(delete(outbox).where(_c.key.in_(keys)))
+    # A row that is locked is being withdrawn, by a write that may be waiting for another of these.
+    done = select(_c.key).where(_c.key.in_(keys)).with_for_update(skip_locked=True)
+    db.execute(delete(outbox).where(_c.key.in_(done)))
 
 
 def backlog(db: Connection) -> dict[Step, int]:
@@ -163,8 +175,13 @@ def restart_embedding(db: Connection) -> None:
     db.execute(update(cases).values(vector=None))
     db.execute(update(repairs).values(vector=None))
     db.execute(update(spaces).values(version=spaces.c.version + 1, repaired=spaces.c.version + 1))
-    write_meta(db, embedder=None, dimensions=None)
+    write_meta(db, embedder=None, dimensions=None, probe=None)
     _retire_chroma(db, None)
+
+
+def _unembedded(key: int, body: bytes, head: int) -> Unembedded:
+    text, _, detail = record_body.words(body, head)
+    return Unembedded(key, text, record_body.names(body).speaker, detail)
 
 
 def _retire_chroma(db: Connection, name: str | None) -> None:

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from fieldmem_core.store.schema import records, repair_links, repairs
 from fieldmem_core.store.sql.database import batches
-from fieldmem_core.store.tables import spaces
+from fieldmem_core.store.tables import record_body, spaces, texts
 from fieldmem_core.store.tables.spaces import SpaceRow
 
 MOST = 5000  # repairs in a space; the oldest go
@@ -61,7 +61,9 @@ class RepairRow(NamedTuple):
 
 _c = repairs.c
 _l = repair_links.c
-_ROWS = select(*(_c[name] for name in RepairRow._fields))
+_WORDS = ("question", "topic", "wording", "note")
+_OTHERS = ("passed", "guess", "origin", "horizon", "vector", "undone")
+_ROWS = select(_c.at, texts.of(_c.body), *(_c[name] for name in _OTHERS), _c.key)
 
 
 def newest_record(db: Connection) -> int:
@@ -70,13 +72,17 @@ def newest_record(db: Connection) -> int:
 
 
 def add(db: Connection, space: SpaceRow, row: RepairRow, links: Sequence[RepairLink]) -> RepairRow:
-    values = {name: value for name, value in row._asdict().items() if name != "key"}
+    values = {"at": row.at, "body": _put_words(db, row), **{name: getattr(row, name) for name in _OTHERS}}
     key = db.execute(insert(repairs).values(space=space.key, **values).returning(_c.key)).scalar_one()
     if links:
         db.execute(insert(repair_links), [{"repair": key, **link._asdict()} for link in links])
     surplus = select(_c.key).where(_c.space == space.key).order_by(_c.key.desc()).offset(MOST)
     remove(db, space, db.scalars(surplus).all())
     return row._replace(key=key)
+
+
+def set_note(db: Connection, row: RepairRow, note: str) -> None:
+    db.execute(update(repairs).where(_c.key == row.key).values(body=_put_words(db, row._replace(note=note))))
 
 
 def remove(db: Connection, space: SpaceRow, keys: Sequence[int]) -> None:
@@ -99,34 +105,43 @@ def in_force(db: Connection, space: int) -> list[int]:
 
 def by_key(db: Connection, keys: Sequence[int]) -> list[RepairRow]:
     query = _ROWS.order_by(_c.key)
-    return [RepairRow(*row) for part in batches(keys) for row in db.execute(query.where(_c.key.in_(part)))]
+    return [_to_row(*row) for part in batches(keys) for row in db.execute(query.where(_c.key.in_(part)))]
 
 
 def latest(db: Connection, space: int, limit: int | None = None) -> list[RepairRow]:
     query = _ROWS.where(_c.space == space).order_by(_c.key.desc()).limit(limit)
-    return [RepairRow(*row) for row in db.execute(query)]
+    return [_to_row(*row) for row in db.execute(query)]
 
 
 def links_of(db: Connection, keys: Sequence[int]) -> defaultdict[int, list[tuple[RepairLink, str]]]:
     """By repair, each link with its memory's id."""
-    query = select(repair_links, records.c.id).join(records).order_by(_l.record, _l.action)
+    query = select(repair_links, record_body.HEAD.label("head")).join(records).order_by(_l.record, _l.action)
     found = defaultdict(list)
     for part in batches(keys):
         for row in db.execute(query.where(_l.repair.in_(part))):
             link = RepairLink(row.record, row.revision, Action(row.action), row.weight, row.start, row.stop)
-            found[row.repair].append((link, row.id))
+            found[row.repair].append((link, record_body.names(row.head).id))
     return found
 
 
-def unembedded(db: Connection, limit: int) -> list[RepairRow]:
-    """Of all spaces."""
-    return [RepairRow(*row) for row in db.execute(_ROWS.where(_c.vector.is_(None)).limit(limit))]
+def unembedded(db: Connection, limit: int) -> list[tuple[int, RepairRow]]:
+    """Of all spaces, each with the key of its space."""
+    query = _ROWS.add_columns(_c.space).where(_c.vector.is_(None)).limit(limit)
+    return [(space, _to_row(*values)) for *values, space in db.execute(query)]
 
 
-def save_vector(db: Connection, key: int, vector: bytes) -> None:
-    saved = update(repairs).where(_c.key == key).values(vector=vector).returning(_c.space)
-    for space in db.scalars(saved).all():
-        _tell_indexes(db, spaces.advance_key(db, space))
+def save_vector(db: Connection, space: SpaceRow, key: int, vector: bytes) -> None:
+    db.execute(update(repairs).where(_c.key == key).values(vector=vector))
+    _tell_indexes(db, space)
+
+
+def _put_words(db: Connection, row: RepairRow) -> int:
+    return texts.put(db, *(getattr(row, name) for name in _WORDS))
+
+
+def _to_row(at: int, body: bytes, *others: Any) -> RepairRow:
+    question, topic, wording, note = texts.unpack(body, len(_WORDS))
+    return RepairRow(at, question, topic, wording, note or None, *others)
 
 
 def _tell_indexes(db: Connection, space: SpaceRow) -> None:

@@ -1,11 +1,13 @@
 """Rows of spaces, and their change counters."""
 
-from typing import NamedTuple, TypedDict, Unpack
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypedDict, Unpack
 
-from sqlalchemy import Connection, bindparam, delete, exists, func, insert, or_, select, update
+from sqlalchemy import Connection, LargeBinary, bindparam, delete, exists, func, insert, or_, select, update
 
 from fieldmem_core.store.schema import blocks, candidates, cases, records, spaces, windows
 from fieldmem_core.store.sql.precompiled import Precompiled
+from fieldmem_core.store.tables import texts
 
 
 class SpaceRow(NamedTuple):
@@ -36,11 +38,13 @@ class Changes(TypedDict, total=False):
     reflected: int
 
 
-_COLUMNS = [spaces.c[name] for name in SpaceRow._fields]
-_FIND = Precompiled(select(*_COLUMNS).where(spaces.c.name == bindparam("space")))
+_COLUMNS = [spaces.c[name] for name in SpaceRow._fields if name != "name"]
+_NAMED = spaces.c.name_digest == bindparam("digest")
+_FIND = Precompiled(select(*_COLUMNS).where(_NAMED))
 _ADVANCE = update(spaces).values(version=spaces.c.version + 1).returning(*_COLUMNS)
-_ADVANCE_BY_NAME = Precompiled(_ADVANCE.where(spaces.c.name == bindparam("space")))
+_ADVANCE_BY_NAME = Precompiled(_ADVANCE.where(_NAMED))
 _ADVANCE_BY_KEY = Precompiled(_ADVANCE.where(spaces.c.key == bindparam("space")))
+_NAME = Precompiled(select(texts.of(spaces.c.body)).where(spaces.c.key == bindparam("space")))
 
 
 def absent(name: str) -> SpaceRow:
@@ -49,21 +53,26 @@ def absent(name: str) -> SpaceRow:
 
 
 def find(db: Connection, name: str) -> SpaceRow:
-    rows = _FIND.rows(db, space=name)
-    return SpaceRow(*rows[0]) if rows else absent(name)
+    return _to_row(name, _FIND.rows(db, digest=texts.digest(name)))
+
+
+def name_of(db: Connection, key: int) -> str:
+    """Empty if the space is gone."""
+    return next((texts.unpack(body, 1)[0] for (body,) in _NAME.rows(db, space=key)), "")
 
 
 def advance(db: Connection, name: str, *, create: bool) -> SpaceRow:
-    """Count a change to the space."""
-    if rows := _ADVANCE_BY_NAME.rows(db, space=name):
-        return SpaceRow(*rows[0])
-    if not create:
-        return absent(name)
-    return SpaceRow(*db.execute(insert(spaces).values(name=name, version=1).returning(*_COLUMNS)).one())
+    """Count a change to the space. On PostgreSQL this also locks it."""
+    rows: Sequence[Sequence[Any]] = _ADVANCE_BY_NAME.rows(db, digest=texts.digest(name))
+    if not rows and create:
+        new = insert(spaces).values(name_digest=texts.digest(name), body=texts.put(db, name), version=1)
+        rows = db.execute(new.returning(*_COLUMNS)).all()
+    return _to_row(name, rows)
 
 
 def advance_key(db: Connection, key: int) -> SpaceRow:
-    return SpaceRow(*_ADVANCE_BY_KEY.rows(db, space=key)[0])
+    rows = _ADVANCE_BY_KEY.rows(db, space=key)
+    return _to_row(name_of(db, key), rows)
 
 
 def change(db: Connection, key: int, **values: Unpack[Changes]) -> None:
@@ -78,10 +87,22 @@ def names(db: Connection, prefix: str) -> list[str]:
     """Spaces that hold anything."""
     contents = (records, blocks, windows, cases, candidates)
     in_use = or_(*(exists().where(table.c.space == spaces.c.key) for table in contents))
-    # Not LIKE, which ignores case and gives `_` and `%` a meaning.
-    has_prefix = func.substr(spaces.c.name, 1, len(prefix)) == prefix
-    return sorted(db.scalars(select(spaces.c.name).where(has_prefix, in_use)))
+    start = prefix.encode()
+    body = texts.of(spaces.c.body)
+    query = (
+        select(body)
+        .select_from(spaces)
+        .where(func.substr(body, 1, len(start), type_=LargeBinary) == start, in_use)
+    )
+    return sorted(texts.unpack(each, 1)[0] for each in db.scalars(query))
 
 
 def remove(db: Connection, key: int) -> None:
     db.execute(delete(spaces).where(spaces.c.key == key))
+
+
+def _to_row(name: str, found: Sequence[Sequence[Any]]) -> SpaceRow:
+    if not found:
+        return absent(name)
+    key, *others = found[0]
+    return SpaceRow(key, name, *others)

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, insert, literal, select
+from sqlalchemy import Connection, bindparam, case, func, insert, literal, select, update
 
 from fieldmem_core.store.schema import records, revised_marks, turns, window_turns
-from fieldmem_core.store.sql.database import Database, batches
+from fieldmem_core.store.sql.database import batches
 from fieldmem_core.store.sql.precompiled import Precompiled
-from fieldmem_core.store.tables.records import Archived
+from fieldmem_core.store.tables import record_body, texts
+from fieldmem_core.store.tables.records import HIDDEN
 
 _LONGEST_EXCHANGE = 200  # replies to one question
 
@@ -23,34 +24,49 @@ class TurnRow(NamedTuple):
     spoken: bool
     """Its text was stored as a record."""
     withdrawn: bool
+    tool: bool
+    """It is a tool call or a result."""
+    cut: bool
+    """A quote was cut out of its payload, so a resent copy must not be shown as it is."""
     record: int | None
     """None if it was not spoken, or was forgotten."""
-    text: str | None
     revision: int | None
     private: bool | None
     archived: str | None
     place: int | None
     """Its key in the window, if it is there."""
     folded: bool | None
+    text: str | None
+    """That of its record."""
+    payload: str | None
+    """What its window keeps: the message as JSON, less any text that its record holds.
+
+    Read only where needed.
+    """
 
     @property
     def is_gone(self) -> bool:
         """It must not be shown again, even if the caller resends it."""
-        return self.withdrawn or (self.spoken and (self.record is None or self.archived == Archived.BY_USER))
+        lost_its_cut_payload = self.cut and self.place is None and (self.tool or not self.spoken)
+        if self.withdrawn or lost_its_cut_payload:
+            return True
+        return self.spoken and (self.record is None or self.archived in HIDDEN)
 
 
 _t = turns.c
 _r = records.c
 COLUMNS = (
-    *(_t.key, _t.thread, _t.mark, _t.id_mark, _t.spoken, _t.withdrawn, _t.record),
-    *(_r.text, _r.revision, _r.private, _r.archived),
+    *(_t.key, _t.thread, _t.mark, _t.id_mark, _t.spoken, _t.withdrawn, _t.tool, _t.cut, _t.record),
+    *(_r.revision, _r.private, _r.archived),
     *(window_turns.c.key.label("place"), window_turns.c.folded),
+    *(record_body.WHOLE.label("body"), _r.head),
 )
-"""Those of `TurnRow`."""
+"""With a payload after them, these are what `to_row` takes."""
 
 _IN_THREAD = _t.thread == bindparam("of_thread")
 _DIGESTS: Any = bindparam("digests", expanding=True)
-_SEEN = select(*COLUMNS).select_from(turns).outerjoin(records).outerjoin(window_turns)
+_PAYLOAD_IF_CUT = case((_t.cut, texts.of(window_turns.c.payload)))
+_SEEN = select(*COLUMNS, _PAYLOAD_IF_CUT).select_from(turns).outerjoin(records).outerjoin(window_turns)
 _BY_ID_DIGEST = _SEEN.where(_t.id_mark.in_(_DIGESTS))
 _BY_DIGEST = _SEEN.add_columns(_t.mark.label("matched")).where(_IN_THREAD, _t.mark.in_(_DIGESTS))
 _BY_REVISED_DIGEST = (
@@ -60,20 +76,69 @@ _BY_REVISED_DIGEST = (
 )
 _FOLLOWING = _SEEN.where(_IN_THREAD, _t.key > bindparam("after")).order_by(_t.key).limit(bindparam("limit"))
 _ENDS = Precompiled(
-    select(*(select(end(_t.key)).where(_IN_THREAD).scalar_subquery() for end in (func.min, func.max)))
+    select(
+        *(
+            select(end(_t.key)).where(_IN_THREAD, _t.key > bindparam("after")).scalar_subquery()
+            for end in (func.min, func.max)
+        )
+    )
 )
 _LOG = Precompiled(
     insert(turns).values({c.name: bindparam(c.name) for c in _t if c.name != "key"}).returning(_t.key)
 )
 
 
-def thread_digest(database: Database, space: str, thread: str) -> bytes:
-    return database.digest(space, thread)
+def to_row(values: Sequence[Any]) -> TurnRow:
+    *plain, body, head, payload = values
+    text = None if body is None else record_body.words(body, head)[0]
+    return TurnRow._make((*plain, text, texts.first(payload)))
 
 
-def text_digest(database: Database, role: str | None, text: str, *tool_ids: str | None) -> bytes:
-    """What a resent message is known by."""
-    return database.digest(role, text.strip(), *filter(None, tool_ids))
+def of_thread(db: Connection, thread: bytes) -> list[TurnRow]:
+    return _typed(db.execute(_SEEN.where(_IN_THREAD).order_by(_t.key), {"of_thread": thread}))
+
+
+def revised_digests(db: Connection, thread: bytes) -> dict[int, list[bytes]]:
+    """By turn, the digests of its later versions."""
+    found: dict[int, list[bytes]] = {}
+    for row in db.execute(select(revised_marks).join(turns).where(_t.thread == thread)):
+        found.setdefault(row.turn, []).append(row.mark)
+    return found
+
+
+def add_revised_digests(db: Connection, turn: int, digests: Sequence[bytes]) -> None:
+    for digest in digests:
+        db.execute(insert(revised_marks).values(turn=turn, mark=digest))
+
+
+def reattach(db: Connection, turn: int, record: int | None, *, withdrawn: bool) -> None:
+    """A tombstone stands for a record again."""
+    db.execute(update(turns).where(_t.key == turn).values(record=record, withdrawn=withdrawn))
+
+
+def questions_of(db: Connection, replies: Sequence[int]) -> dict[int, int]:
+    """For each of these records of replies, that of the user's message before it, if that is still there."""
+    earlier = turns.alias()
+    said = records.alias()
+    question = (
+        select(earlier.c.record)
+        .outerjoin(said, said.c.key == earlier.c.record)
+        .where(
+            earlier.c.thread == _t.thread,
+            earlier.c.key < _t.key,
+            earlier.c.spoken,
+            said.c.assistant.is_not(True),
+        )
+        .order_by(earlier.c.key.desc())
+        .limit(1)
+    )
+    query = select(_t.record, question.scalar_subquery())
+    return {
+        reply: asked
+        for part in batches(replies)
+        for reply, asked in db.execute(query.where(_t.record.in_(part)))
+        if asked
+    }
 
 
 def by_id_digest(db: Connection, digests: Sequence[bytes]) -> list[TurnRow]:
@@ -87,7 +152,7 @@ def by_digest(db: Connection, thread: bytes, digests: Collection[bytes]) -> list
     for query in (_BY_REVISED_DIGEST, _BY_DIGEST):
         for part in batches(list(digests)):
             for *values, matched in db.execute(query, {"of_thread": thread, "digests": part}).all():
-                row = TurnRow._make(values)
+                row = to_row(values)
                 if row.thread == thread:
                     found[row.key] = (row, matched)
     return [found[key] for key in sorted(found)]
@@ -97,19 +162,19 @@ def following(db: Connection, thread: bytes, after: int, limit: int) -> list[Tur
     return _typed(db.execute(_FOLLOWING, {"of_thread": thread, "after": after, "limit": limit}))
 
 
-def ends(db: Connection, thread: bytes) -> Sequence[int | None]:
-    """The keys of the thread's first and last message."""
-    return _ENDS.rows(db, of_thread=thread)[0]
+def ends(db: Connection, thread: bytes, after: int) -> Sequence[int | None]:
+    """The keys of the first and the last of the thread's messages after a key."""
+    return _ENDS.rows(db, of_thread=thread, after=after)[0]
 
 
 def last_exchange(db: Connection, thread: bytes) -> list[int]:
     """The records of the last question and of the replies to it; nothing if the question is gone."""
-    spoken = select(_t.record, _r.role).outerjoin(records).where(_t.thread == thread, _t.spoken)
+    spoken = select(_t.record, _r.assistant).outerjoin(records).where(_t.thread == thread, _t.spoken)
     said: list[int] = []
     for row in db.execute(spoken.order_by(_t.key.desc()).limit(_LONGEST_EXCHANGE)).all():
         said.insert(0, row.record)
-        if row.role != "assistant":  # the question, or a message that was forgotten
-            return said if row.role else []
+        if not row.assistant:  # the question, or a message that was forgotten
+            return said if row.record else []
     return []
 
 
@@ -122,6 +187,7 @@ def log(
     spoken: bool = True,
     tool: bool = False,
     withdrawn: bool = False,
+    cut: bool = False,
     record: int | None,
 ) -> int:
     """Note that the thread has seen a message. Returns its key."""
@@ -133,6 +199,7 @@ def log(
         spoken=spoken,
         tool=tool,
         withdrawn=withdrawn,
+        cut=cut,
         record=record,
     )
     return int(rows[0][0])
@@ -145,4 +212,4 @@ def note_revision(db: Connection, record: int, digest: bytes) -> None:
 
 
 def _typed(rows: Iterable[Sequence[Any]]) -> list[TurnRow]:
-    return list(map(TurnRow._make, rows))
+    return list(map(to_row, rows))
