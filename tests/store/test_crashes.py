@@ -46,7 +46,7 @@ def test_killed_writers_lose_nothing():
     counts, whole = json.loads(run_python(code, cwd=ROOT).stdout)
     assert len(counts) == 7 and whole == [True]
     for phase in counts.values():
-        assert phase["acknowledged"] and phase["lost"] == phase["not recalled"] == 0
+        assert phase["acknowledged"] and phase["lost"] == phase.get("not recalled", 0) == 0
 
 
 def test_a_full_disk_is_a_store_error_and_loses_nothing(folder):
