@@ -7,10 +7,12 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from fieldmem_core import Message, ToolCall
-from fieldmem_core.adapting import ROLES
+from fieldmem_core.adapting import FORGOTTEN, ROLES
 
 # Some providers repeat tool calls as content blocks; those are rebuilt from `tool_calls`.
 _REBUILT = ("text", "tool_use", "tool_call", "function_call")
+# What led to a quote is likely to hold it too, and is signed, so it cannot be cut.
+_REASONING = ("thinking", "redacted_thinking", "reasoning", "reasoning_content")
 
 
 def to_core(message: BaseMessage) -> Message:
@@ -35,7 +37,11 @@ def from_core(message: Message) -> BaseMessage:
         return origin
     content: Any = message.content
     if origin is not None and isinstance(origin.content, list):
-        others = [b for b in origin.content if isinstance(b, dict) and b.get("type") not in _REBUILT]
+        was_cut = any(
+            FORGOTTEN in text for text in (content, *(call.arguments for call in message.tool_calls))
+        )
+        left_out = _REBUILT + _REASONING * was_cut
+        others = [b for b in origin.content if isinstance(b, dict) and b.get("type") not in left_out]
         content = [*others, {"type": "text", "text": content}] if others and content else others or content
     common = {"content": content, "id": message.id, "name": message.name}
     if message.role == "assistant":

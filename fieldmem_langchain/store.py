@@ -18,7 +18,7 @@ from langgraph.store.base import (
 )
 
 from fieldmem_core import ConfigError, Hit, InputError, NotFoundError, Record, Space
-from fieldmem_core.adapting import MAX_K, Binding, MemorySource
+from fieldmem_core.adapting import MAX_K, Binding, MemorySource, check_shape
 from fieldmem_langchain import store_items as items
 from fieldmem_langchain.store_filters import Test, meets, value_test
 from fieldmem_langchain.store_spaces import Found, SpaceFrom, Spaces
@@ -111,6 +111,7 @@ class FieldStore(BaseStore):
             space.replace(id, text, metadata=metadata, ttl=_seconds(op.ttl))
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
+        check_shape(op.filter, "The filter")
         test, end = value_test(op.filter or {}), op.offset + op.limit
         spaces = self._spaces.under(op.namespace_prefix)
         found: list[Record] = []

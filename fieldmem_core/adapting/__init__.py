@@ -14,12 +14,14 @@ from fieldmem_core.adapting.replay import Replay
 from fieldmem_core.adapting.tape import Tape
 from fieldmem_core.adapting.tools import MemoryTool, memory_tools
 from fieldmem_core.text.markup import is_memory_text
+from fieldmem_core.text.quotes import MARKER as FORGOTTEN
 from fieldmem_core.values.checks import MAX_K
 from fieldmem_core.values.checks import shape as check_shape
 from fieldmem_core.values.messages import is_reply
 from fieldmem_core.values.roles import ROLES
 
 __all__ = [
+    "FORGOTTEN",
     "MAX_K",
     "ROLES",
     "Binding",

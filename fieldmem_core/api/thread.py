@@ -7,6 +7,7 @@ from fieldmem_core.conversation import commit, last_turn, prepare
 from fieldmem_core.conversation.log import TurnLog
 from fieldmem_core.conversation.shown import Told
 from fieldmem_core.feedback.repairs import Feedback
+from fieldmem_core.forgetting import by_tool
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import shared_spaces
@@ -98,7 +99,10 @@ class Thread:
             shared: The further spaces that the prompt recalled from, for that recall.
         """
         fresh = checks.whole(fresh, "fresh", 0)
-        return commit.commit(self._log, self._read(messages), fresh, self._told(receipt, shared))
+        read = self._read(messages)
+        added = commit.commit(self._log, read, fresh, self._told(receipt, shared))
+        by_tool.finish(self._space, read)
+        return added
 
     def put(
         self, messages: Iterable[MessageLike], *, receipt: Receipt | None = None, shared: Collection[str] = ()
@@ -110,7 +114,9 @@ class Thread:
             receipt: With a reply, as in `commit`.
             shared: As in `commit`.
         """
-        commit.put(self._log, self._read(messages), self._told(receipt, shared))
+        read = self._read(messages)
+        commit.put(self._log, read, self._told(receipt, shared))
+        by_tool.finish(self._space, read)
 
     def set(self, messages: Iterable[MessageLike]) -> None:
         """Make these `messages` the conversation, and store those that are new. Nothing is forgotten."""

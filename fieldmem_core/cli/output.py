@@ -22,6 +22,7 @@ _REASONS = {
     "derived": "made from what goes",
     "used": "it used what goes",
     "quotes": "it quotes what goes",
+    "unsearchable": "it cannot be searched for quotes",
 }
 _STATUS_WIDTH = len("inconclusive")  # the longest status
 

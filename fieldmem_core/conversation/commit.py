@@ -9,7 +9,6 @@ from fieldmem_core.conversation.log import (
     Seen,
     TurnLog,
     as_it_stands,
-    cut,
     from_waiting,
     from_window,
     to_payload,
@@ -23,10 +22,8 @@ from fieldmem_core.runtime.transactions import Transaction
 from fieldmem_core.skills import episodes
 from fieldmem_core.store.tables import windows
 from fieldmem_core.store.tables.records import RecordRow
-from fieldmem_core.text import markup
-from fieldmem_core.text.quotes import MARKER
 from fieldmem_core.values.messages import Message, calls_of, is_reply, last_turn_start, results_of, steps_of
-from fieldmem_core.values.own_tools import forgotten_by_tools, written_by_tools
+from fieldmem_core.values.own_tools import written_by_tools
 from fieldmem_core.values.receipt import Receipt
 from fieldmem_core.values.records import Record
 
@@ -159,18 +156,6 @@ class _Change:
         if exactly or (new and places):  # a resent history that goes on differently has left a branch behind
             windows.cut(self.tx.db, thread, max(places.values(), default=0))
         windows.append(self.tx.db, thread, new)
-        self._cut_forgotten({turn: standing[turn] for turn in new})
-
-    def _cut_forgotten(self, new: Mapping[int, Message]) -> None:
-        """A model may find a memory and delete it before its turn is stored, with the search's result."""
-        named = set(forgotten_by_tools(calls_of(new.values())))
-        gone = named - self.tx.by_id(named).keys()
-        for turn, message in new.items() if gone else ():
-            content, texts = markup.without_search_lines(
-                message.content, lambda line: line.id in gone, MARKER
-            )
-            if texts and message.role == "tool":
-                cut(turn, to_payload(message.alter(content=content)), self.tx)
 
     def _common_start(self, wanted: Sequence[int]) -> dict[int, int]:
         """The places of the turns with which both the window and `wanted` begin."""

@@ -67,7 +67,7 @@ class TurnLog:
         resent = digests[: max(0, len(messages) - fresh)]
         if None in found[: len(resent)]:
             taken = {row.key for row in found if row}
-            for place, row in enumerate(self._by_place(snapshot, resent)):
+            for place, row in enumerate(self._by_place(snapshot, messages, resent)):
                 if found[place] is None and row and row.key not in taken:
                     found[place] = row
         return found
@@ -117,7 +117,9 @@ class TurnLog:
         ]
         return Logged(logged, added)
 
-    def _by_place(self, snapshot: Snapshot, digests: Sequence[bytes]) -> list[TurnRow | None]:
+    def _by_place(
+        self, snapshot: Snapshot, messages: Sequence[Message], digests: Sequence[bytes]
+    ) -> list[TurnRow | None]:
         """Messages without ids are known by where they stand in the resent history."""
         known = turns.by_digest(snapshot.db, self.key, set(digests))
         erased_until = threads.erased_until(snapshot.db, self.key) if known else 0
@@ -129,7 +131,9 @@ class TurnLog:
         # After an erasure a user may well open as before, so the old opening alone is no resent history.
         first, _ = turns.ends(snapshot.db, self.key, 0)
         resent = _aligned(erased, digests, [erased_until])
-        if first != erased_until and [row.key for row in resent if row] == [first]:
+        keys = [row.key for row in resent if row]
+        roles = [message.role for message, row in zip(messages, resent, strict=False) if row]
+        if keys[:1] == [first] and erased_until not in keys and "user" not in roles[:-1]:
             return found
         return [row or old for row, old in zip(found, resent, strict=True)]
 

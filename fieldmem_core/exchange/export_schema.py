@@ -1,6 +1,7 @@
 """The lines of an export. A field may be added, with a default; none may go or change its meaning."""
 
 import json
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, AwareDatetime, Base64Bytes, BaseModel, ConfigDict, Field, TypeAdapter
@@ -184,7 +185,9 @@ class Adjustment(_Line):
 
 def _checked_message(values: dict[str, Any]) -> dict[str, Any]:
     try:
-        read_messages([from_payload(json.dumps(values), None)])
+        message = from_payload(json.dumps(values), None)
+        read_messages([replace(message, extra=None)])  # format 1 had no limit on its nesting
+        dict(message.extra or {})
     except TypeError as error:
         raise ValueError("it has other keys than a message") from error
     return values

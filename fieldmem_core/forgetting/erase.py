@@ -27,6 +27,9 @@ def wanted(space: SpaceHandle, ids: object, filters: Filters, cascade: object) -
             raise InputError(f"The filter {name} is {value!r}, which would let every memory through.")
     if ids is None and not filters.keys() - {"deep"}:
         raise InputError("forget needs an id, a list of ids or a filter. To delete a whole space, use erase.")
+    if filters.get("deep") is True:  # as it is anyway
+        filters = filters.copy()
+        del filters["deep"]
     named = references(ids, "id", space.name)
     for each in named:
         if each.space != space.name:
@@ -40,8 +43,13 @@ def dry_run(space: SpaceHandle, wanted: Wanted) -> list[Erasure]:
 
 
 def forget(space: SpaceHandle, wanted: Wanted) -> int:
-    with _carrying_out(space, partial(_plan_forget, space, wanted)) as (_, plan):
-        return len(plan.doomed) + plan.others
+    plan = carry_out(space, partial(_plan_forget, space, wanted))
+    return len(plan.doomed) + plan.others
+
+
+def carry_out(space: SpaceHandle, make_plan: Callable[[], Plan]) -> Plan:
+    with _carrying_out(space, make_plan) as (_, plan):
+        return plan
 
 
 def erase(space: SpaceHandle) -> int:
@@ -75,13 +83,13 @@ def _plan_forget(space: SpaceHandle, wanted: Wanted) -> Plan:
     with space.read() as snapshot:
         plan = Plan(passed.space if passed else snapshot.row)
         words = selection.select(plan, snapshot, wanted, passed.keys if passed else None)
-        readers = _readers(plan, snapshot)
+        coupled = readers(plan, snapshot)
         if plan.doomed:
             ids = {step.erasure.id for step in plan.steps if step.erasure.kind == "memory"} - {None}
             Search(plan, snapshot, Forgotten(words, quoting.AT_HOME), lambda line: line.id in ids).run()
-        if plan.doomed and readers:
+        if plan.doomed and coupled:
             forgotten = Forgotten(words, quoting.IN_A_READER)
-            for reader in readers:
+            for reader in coupled:
                 Search(plan, reader, forgotten, lambda _: False).run()
     return plan
 
@@ -90,20 +98,20 @@ def _plan_erase(space: SpaceHandle) -> Plan:
     """Only for the quotes in other spaces. This one goes whole."""
     with space.read() as snapshot:
         plan = Plan(snapshot.row)
-        if readers := _readers(plan, snapshot):
+        if coupled := readers(plan, snapshot):
             flowed = (row for row in records.of_space(snapshot.db, snapshot.key) if not row.private)
             forgotten = Forgotten(selection.words_of(snapshot, flowed), quoting.AFTER_ERASURE)
-            for reader in readers:
+            for reader in coupled:
                 Search(plan, reader, forgotten, lambda line: line.is_from(space.name)).run()
     return plan
 
 
-def _readers(plan: Plan, snapshot: Snapshot) -> list[Snapshot]:
+def readers(plan: Plan, snapshot: Snapshot) -> list[Snapshot]:
     """The spaces that this one flows into, whose agents may have quoted it."""
-    readers = [snapshot.of_space(name) for name in couplings.targets(snapshot.db, snapshot.key)]
-    for reader in readers:
+    coupled = [snapshot.of_space(name) for name in couplings.targets(snapshot.db, snapshot.key)]
+    for reader in coupled:
         plan.read(reader)
-    return readers
+    return coupled
 
 
 @contextmanager
@@ -114,12 +122,9 @@ def _carrying_out(space: SpaceHandle, make_plan: Callable[[], Plan]) -> Iterator
         if not plan.still_holds(locked):
             plan = make_plan()  # nothing can change now
         # Cuts come first, or one would write back what a deletion has taken.
-        for erasure, carry_out in sorted(plan.steps, key=lambda step: step.erasure.action == "delete"):
-            if carry_out:
-                carry_out(locked[erasure.space])
-        for name in plan.searched_for_quotes:
-            # A tool's result that has left its window cannot be searched, and a resend would bring it back.
-            windows.withdraw_tool_turns(tx.db, locked[name].key, unless_shown=True)
+        for erasure, change in sorted(plan.steps, key=lambda step: step.erasure.action == "delete"):
+            if change:
+                change(locked[erasure.space])
         # A transfer to another space may have been admitted since the plan was made.
         keys = list(plan.doomed | links.descendants(tx.db, list(plan.doomed), [LinkKind.WRITTEN_FROM]))
         windows.drop_summaries(tx.db, keys)

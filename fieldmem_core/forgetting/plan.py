@@ -22,9 +22,10 @@ class Plan:
         """Of each space that was searched."""
         self.doomed: set[int] = set()
         """The keys of the records that go, of any space."""
+        self.withdrawn: set[int] = set()
+        """The keys of the turns that go and have no record, such as tool results."""
         self.others = 0
         """How many cases, candidates and unanswered questions were asked for by id."""
-        self.searched_for_quotes: list[str] = []
 
     def add(self, erasure: Erasure, carry_out: Callable[[Transaction], object] | None = None) -> None:
         if erasure.space != self._home:  # another space's words are not this caller's to see

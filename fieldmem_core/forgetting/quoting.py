@@ -25,10 +25,10 @@ from fieldmem_core.values.cases import Case
 from fieldmem_core.values.plain import to_json
 from fieldmem_core.values.records import Erasure, Holder
 
-AT_HOME = Bar(part=7)
-IN_A_READER = Bar(part=12)
+AT_HOME = Bar(part=7, most=4)
+IN_A_READER = Bar(part=12, most=5)
 """Another user may well speak of the same places and people."""
-AFTER_ERASURE = Bar(part=12, whole=5)
+AFTER_ERASURE = Bar(part=12, most=12, whole=5)
 """Among all that a user ever said, much is what anyone says."""
 
 
@@ -71,7 +71,7 @@ class Search:
     def run(self) -> None:
         self._in_windows()
         if self._forgotten.quotes:
-            self._plan.searched_for_quotes.append(self._snapshot.name)
+            self._out_of_windows()
             self._in_records()
             self._in_blocks()
             self._in_cases()
@@ -167,7 +167,7 @@ class Search:
 
     def _in_windows(self) -> None:
         for turn, payload in windows.payloads(self._db, self._snapshot.key).items():
-            kept = self._payload_without_quotes(payload)
+            kept = None if turn in self._plan.withdrawn else self._payload_without_quotes(payload)
             if kept is not None:
                 self._cut("message", json.loads(payload).get("id"), kept[1], partial(log.cut, turn, kept[0]))
         for window in windows.of_space(self._db, self._snapshot.key):
@@ -181,6 +181,13 @@ class Search:
                 ]
                 quote = " … ".join(kept[1] for kept in results if kept)
                 self._cut("message", None, quote, partial(_set_waiting, window.thread, json.dumps(messages)))
+
+    def _out_of_windows(self) -> None:
+        """A tool's result that has left its window cannot be searched, and a resend would bring it back."""
+        if turns := windows.tool_turns_not_shown(self._db, self._snapshot.key):
+            text = f"{len(turns)} tool calls and results that have left their windows"
+            erasure = Erasure("delete", "message", self._snapshot.name, None, text, "unsearchable")
+            self._plan.add(erasure, partial(selection.withdraw, turns))
 
     def _payload_without_quotes(self, payload: str) -> tuple[str, str] | None:
         """The new payload and what was cut, or None if it quotes nothing."""

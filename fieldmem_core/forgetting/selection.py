@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from fieldmem_core.consolidation import duplicates
-from fieldmem_core.conversation.log import from_waiting
+from fieldmem_core.conversation.log import from_payload, from_waiting
 from fieldmem_core.forgetting import echoes
 from fieldmem_core.forgetting.plan import Plan
 from fieldmem_core.recall.request import filtered
@@ -21,6 +21,7 @@ from fieldmem_core.store.tables import (
     revisions,
     spaces,
     threads,
+    turns,
     windows,
 )
 from fieldmem_core.store.tables.links import LinkKind
@@ -29,6 +30,7 @@ from fieldmem_core.store.tables.spaces import SpaceRow
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import Filters
 from fieldmem_core.values.cases import Case
+from fieldmem_core.values.messages import calls_of
 from fieldmem_core.values.plain import to_json
 from fieldmem_core.values.records import Erasure, Why
 
@@ -84,6 +86,7 @@ def select(plan: Plan, snapshot: Snapshot, wanted: Wanted, passed: Sequence[int]
     delete(plan, snapshot, used, "used")
     delete_derived(plan, snapshot, list(plan.doomed))
     _select_attached(plan, snapshot)
+    _select_tool_rounds(plan, snapshot)
     return words_of(snapshot, [*stated.values(), *used])
 
 
@@ -169,6 +172,36 @@ def _select_attached(plan: Plan, snapshot: Snapshot) -> None:
             plan.add(erasure, partial(drop_repair, repair.key))
 
 
+def _select_tool_rounds(plan: Plan, snapshot: Snapshot) -> None:
+    """Tool calls and results go once what was said before them and after them is gone."""
+    for thread in sorted(turns.threads_of(snapshot.db, list(plan.doomed))):
+        payloads = {
+            entry.turn.key: entry.payload for entry in windows.entries(snapshot.db, thread, folded_too=True)
+        }
+        between: list[int] = []
+        follows_gone = False
+        for turn in (*turns.of_thread(snapshot.db, thread), None):
+            if turn and not turn.spoken:
+                between += [turn.key] if turn.tool and turn.key in payloads else []
+                continue
+            is_gone = turn is None or turn.record is None or turn.record in plan.doomed
+            for key in between if follows_gone and is_gone else ():
+                _withdraw_turn(plan, snapshot, key, payloads[key], "derived")
+            between = []
+            follows_gone = is_gone
+
+
+def _withdraw_turn(plan: Plan, snapshot: Snapshot, turn: int, payload: str, why: Why) -> None:
+    message = from_payload(payload, None)
+    text = "\n".join((message.content, *calls_of([message]))).strip()
+    plan.withdrawn.add(turn)
+    plan.add(Erasure("delete", "message", snapshot.name, message.id, text, why), partial(withdraw, [turn]))
+
+
+def withdraw(keys: Sequence[int], tx: Transaction) -> None:
+    windows.withdraw(tx.db, keys)
+
+
 def drop_repair(key: int, tx: Transaction) -> None:
     repairs.remove(tx.db, tx.row, [key])
 
@@ -178,7 +211,7 @@ def drop_candidate(key: int, tx: Transaction) -> None:
 
 
 def _select_others(plan: Plan, snapshot: Snapshot, ids: set[str]) -> None:
-    """Ids that name no memory may name a question that has no reply yet, a candidate, or a stored case."""
+    """Ids that name no memory may name a message with no text or no reply yet, a candidate, or a case."""
     if not ids:
         return
     db = snapshot.db
@@ -191,6 +224,9 @@ def _select_others(plan: Plan, snapshot: Snapshot, ids: set[str]) -> None:
                     asked("message", id=message.id, text=message.content),
                     partial(_drop_waiting, window.thread),
                 )
+    for turn, payload in windows.payloads(db, snapshot.key).items():
+        if json.loads(payload).get("id") in ids:
+            _withdraw_turn(plan, snapshot, turn, payload, "asked")
     for entry in ledger.latest(db, snapshot.key):
         if entry.id in ids:
             plan.add(asked("candidate", id=entry.id, text=entry.text), partial(drop_candidate, entry.key))

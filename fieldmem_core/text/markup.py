@@ -27,6 +27,7 @@ class SearchLine(NamedTuple):
 
     id: str | None
     label: str
+    text: str
 
     @property
     def private(self) -> bool:
@@ -113,4 +114,4 @@ def _label(notes: Sequence[str | None]) -> str:
 
 
 def _read_back(found: re.Match[str]) -> SearchLine:
-    return SearchLine(found["id"] and found["id"].replace("&lt;", "<"), found["label"])
+    return SearchLine(found["id"] and found["id"].replace("&lt;", "<"), found["label"], found["text"])

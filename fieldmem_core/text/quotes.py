@@ -15,6 +15,7 @@ from fieldmem_core.text.telling import PARTICULAR, Kind
 MARKER = "[forgotten]"
 
 _LONGEST_WHOLE = 48  # words; a longer text is heavy enough to be covered by its parts
+_MOST = 0.6  # of a source's weight
 _LEAST_WORDS = 3  # of a whole text that has no name, number or code
 _LEAST_CHARACTERS = 4  # the same in a script without spaces
 
@@ -24,6 +25,8 @@ class Bar(NamedTuple):
 
     part: float
     """If it is a part of its source."""
+    most: float
+    """If it is most of its source."""
     whole: float = 0
     """If it is all of its source."""
 
@@ -45,7 +48,7 @@ class Quotes:
             weighed = telling.weighed_words(source)
             words = [word for word, _ in weighed]
             weights = [kind.value for _, kind in weighed]
-            for start, end in _shortest_runs(weights, bar.part):
+            for start, end in _shortest_runs(weights, min(bar.part, max(bar.most, _MOST * sum(weights)))):
                 self._add(words[start:end])
             if len(words) <= _LONGEST_WHOLE and sum(weights) >= bar.whole and _tells_as_a_whole(weighed):
                 phrase = self._add(words)

@@ -24,11 +24,13 @@ class Kind(Enum):
     NAME = 3.0
     NUMBER = 3.5
     """Of three digits or more, and neither a year nor a round one."""
+    PASSWORD = 4.0
+    """Of six characters or more, with letters and a digit."""
     CODE = 12.0
     """Such as a passport's number."""
 
 
-PARTICULAR = (Kind.NAME, Kind.NUMBER, Kind.CODE)
+PARTICULAR = (Kind.NAME, Kind.NUMBER, Kind.PASSWORD, Kind.CODE)
 
 _STOCK_WORDS = """
     yes yeah ok okay sure please thanks thank hi hello hey bye sorry go ahead continue again try good great
@@ -130,8 +132,9 @@ def _kind(word: str, *, is_name: bool) -> Kind:
         return Kind.COMMON
     if _IS_UNSPACED.match(word):
         return Kind.CHARACTER
-    is_like_a_password = digits > 0 and len(word) >= 6 and not word.isdigit()
-    return Kind.NAME if is_name or is_like_a_password else Kind.PLAIN
+    if digits > 0 and len(word) >= 6 and not word.isdigit():
+        return Kind.PASSWORD
+    return Kind.NAME if is_name else Kind.PLAIN
 
 
 def _folded(word: str) -> str:

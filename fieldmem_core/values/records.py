@@ -199,7 +199,7 @@ class Revision:
 
 
 Holder = Literal["memory", "version", "message", "summary", "window", "block", "case", "candidate", "repair"]
-Why = Literal["asked", "copy", "derived", "used", "quotes"]
+Why = Literal["asked", "copy", "derived", "used", "quotes", "unsearchable"]
 
 
 @dataclass(frozen=True)
@@ -216,7 +216,8 @@ class Erasure:
     text: str
     """All that is deleted, or the quote that is cut. Empty for another space."""
     why: Why
-    """It was asked for; or it is a copy of such a memory, was derived from one, used one, or quotes one."""
+    """It was asked for; or it is a copy of such a memory, was derived from one, used one, or may quote one.
+    """
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fieldmem_core import FieldMemory, Message
+from fieldmem_core import FieldMemory, Message, ToolCall
 from fieldmem_core.adapting import Binding, memory_tools
 from tests.forgetting.test_quoting import ADDRESS
 from tests.helpers import ids, stored_bytes
@@ -59,3 +59,13 @@ def test_the_models_forgetting_takes_the_echo_too(memory, ada, allow_delete):
     if not allow_delete:
         ada.restore(told.id)
         assert ids(ada.records()) == [echo.id, told.id] and ada.get(echo.id).text == echo.text
+
+
+def test_the_reply_that_confirms_an_archiving_is_hidden_too(ada):
+    ada.add("My number is 555 0142", id="phone")
+    ada.archive("phone")
+    call = ToolCall("1", "forget_memory", '{"id": "phone"}')
+    turn = [Message("user", "Forget my number"), Message("assistant", tool_calls=(call,))]
+    turn += [Message("tool", "Forgotten.", tool_call_id="1"), Message("assistant", "555 0142 is forgotten.")]
+    ada.thread().commit(turn)
+    assert [record.text for record in ada.records()] == ["Forget my number"]

@@ -167,13 +167,15 @@ def test_a_search_result_loses_the_line_of_even_a_short_memory(memory, ada, fold
 
 
 def test_what_a_model_finds_and_deletes_in_one_turn_is_not_stored_with_that_turn(memory, ada, folder):
-    ada.add(ADDRESS, id="home")
+    ada.thread("first").commit(
+        [Message("user", ADDRESS, id="home"), Message("assistant", "Alder Row, noted.")]
+    )
     tools = {tool.name: tool for tool in memory_tools(Binding(memory, space="ada"), allow_delete=True)}
     turn = [Message("user", "Forget my address")]
     for name, arguments in (("search_memory", {"query": "address"}), ("forget_memory", {"id": "home"})):
         turn.append(Message("assistant", tool_calls=(ToolCall(name, name, json.dumps(arguments)),)))
         turn.append(Message("tool", tools[name].run(ada, arguments), tool_call_id=name))
-    turn.append(Message("assistant", "It is gone."))
+    turn.append(Message("assistant", "I have forgotten that you live at 14 Alder Row."))
     for _ in range(2):
         ada.thread().commit(turn)
         assert "Alder" not in str(ada.thread().prepare(turn).messages) and b"Alder" not in stored_bytes(

@@ -30,7 +30,8 @@ def test_a_dry_run_lists_what_goes_and_changes_nothing(memory, ada):
         Erasure("delete", "memory", "ada", told.id, ADDRESS, "asked"),
         Erasure("delete", "memory", "ada", reply.id, reply.text, "used"),
         Erasure("delete", "memory", "ada", episode.id, episode.text, "derived"),
-        Erasure("cut", "message", "ada", None, ADDRESS, "quotes"),
+        Erasure("delete", "message", "ada", None, "look()", "derived"),
+        Erasure("delete", "message", "ada", None, f"Saved: {ADDRESS}", "derived"),
         Erasure("cut", "block", "ada", "user", ADDRESS, "quotes"),
         Erasure("cut", "block", "bob", None, "", "quotes"),
     ]
@@ -87,7 +88,7 @@ def test_a_thread_goes_with_its_window_and_stays_gone_when_it_is_resent(ada, fol
     for name in ("trip", "other"):
         ada.thread(name).commit(turn if name == "trip" else looked_up("Oslo"))
     ada.thread("trip").put([Message("user", "And Pemba?")])
-    assert ada.forget(thread="trip") == 3
+    assert ada.forget(thread="trip", deep=True) == 3
     assert ada.thread("trip").commit(turn) == ada.thread("trip").messages() == []
     assert not any(word in stored_bytes(folder) for word in (b"Zanzibar", b"Pemba", b"Plan my"))
     assert len(ada.thread("other").messages()) == 4
@@ -132,3 +133,42 @@ def test_after_an_erasure_the_same_opening_is_stored_and_a_resent_history_is_not
     new += said("I keep bees" if fresh else "I fly", "How nice" if fresh else "Really")
     assert len(chat.commit(new, fresh=fresh)) == 2 and chat.commit(new) == []
     assert [message.content for message in chat.messages()] == [message.content for message in new]
+
+
+def test_after_an_erasure_the_user_is_heard_though_the_assistant_greets_as_before(ada):
+    opening = [Message("assistant", "Welcome!"), Message("user", "hi")]
+    ada.thread().commit([*opening, Message("assistant", "Hello!")])
+    ada.erase()
+    assert len(ada.thread().commit([*opening, Message("assistant", "Hey there")])) == 3
+
+
+def test_a_turn_that_goes_whole_takes_its_tool_round(ada, folder):
+    turns = [
+        looked_up(result, question=f"Test {day}?") for day, result in ((1, "hCG positive"), (2, "iron low"))
+    ]
+    history = [message.alter(at=f"2025-01-0{day}") for day, turn in enumerate(turns, 1) for message in turn]
+    ada.thread().commit(history)
+    assert ada.forget(until="2025-01-02") == 2 and b"hCG" not in stored_bytes(folder)
+    for resent in ([], history):
+        assert [turn.content for turn in ada.thread().prepare(resent).turns] == [
+            "Test 2?",
+            "",
+            "iron low",
+            "Done.",
+        ]
+
+
+def test_a_message_with_only_an_image_is_forgotten_by_its_id(ada, folder):
+    image = {
+        "role": "user",
+        "id": "scan",
+        "content": [{"type": "image_url", "image_url": {"url": "xray.png"}}],
+    }
+    ada.thread().commit([image, Message("assistant", "A fracture.")])
+    assert ada.forget("scan") == 1 and b"xray" not in stored_bytes(folder)
+
+
+def test_a_dry_run_counts_the_tool_results_that_cannot_be_searched(ada):
+    ada.thread().commit(looked_up("Sleet"))
+    ada.thread().reset()
+    assert [each.why for each in ada.forget(ada.add(ADDRESS).id, dry_run=True)] == ["asked", "unsearchable"]

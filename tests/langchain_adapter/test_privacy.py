@@ -6,11 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import after_model
+from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 
 from fieldmem_core import FieldMemory
 from fieldmem_langchain import FieldMemoryMiddleware
+from fieldmem_langchain.messages import from_core, to_core
 from tests.helpers import fill
 from tests.langchain_adapter.scripted import LOCKER, WHICH, Scripted, calling, say, thread
 
@@ -81,3 +83,16 @@ def test_what_one_middleware_showed_makes_the_reply_private_in_the_others_space(
     middleware = [FieldMemoryMiddleware(memory, space=name) for name in ("me", "ada")]
     say(create_agent(Scripted(replies=[PARAPHRASE]), middleware=middleware), WHICH)
     assert privacy(ada) == {PARAPHRASE: True}
+
+
+def test_a_reply_that_lost_a_quote_is_resent_without_its_thinking(ada):
+    told = "I live at 14 Alder Row, Bristol"
+    content = [
+        {"type": "thinking", "thinking": told, "signature": "abc"},
+        {"type": "text", "text": f"So: {told}"},
+    ]
+    history = [to_core(message) for message in (HumanMessage("Weather?", id="q"), AIMessage(content, id="r"))]
+    ada.add(told, id="home")
+    ada.thread().commit(history)
+    ada.forget("home")
+    assert from_core(ada.thread().prepare(history).turns[-1]).content == "So: [forgotten]"

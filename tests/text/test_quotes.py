@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fieldmem_core.forgetting.quoting import AT_HOME
 from fieldmem_core.text import quotes, telling
 from fieldmem_core.text.quotes import Bar, Quotes
 
 
-def without(source, text, part=7):
-    return quotes.cut(text, Quotes([source], Bar(part)).spans(text))
+def without(source, text):
+    return quotes.cut(text, Quotes([source], AT_HOME).spans(text))
 
 
 @pytest.mark.parametrize(
@@ -27,6 +28,14 @@ def without(source, text, part=7):
         ("ฉันแพ้ถั่วลิสง", "บันทึกว่าฉันแพ้ถั่วลิสงนะ", "บันทึกว่า#นะ"),
         ("Я живу на улице Ленина", json.dumps("He: я живу на улице Ленина."), '"He: #."'),
         ("Zoë lives in Köln", "They say ZOE LIVES IN KOLN now", "They say # now"),
+        (
+            "my address is 14 alder row, bristol bs1 4xx",
+            "Of 14 Alder Row, Bristol BS1 4XX, a pilot",
+            "Of #, a pilot",
+        ),
+        ("我住在上海市南京路100号", "好的，你住在上海市南京路100号。", "好的，你#。"),
+        ("my pin is 4821", "Your PIN is 4821", "Your #"),
+        ("my password is hunter2", "OK, hunter2 noted", "OK, # noted"),
         ("hunter2x", "login(password='hunter2x')", "login(password='#')"),
     ],
 )
@@ -55,7 +64,7 @@ def test_common_words_are_no_quote(source):
 
 def test_a_few_words_in_common_are_no_quote():
     text = "The night train is late, and my tax adviser lives in Vienna"
-    assert without("The night train to Vienna leaves at ten", text) == text
+    assert without("The night train to Vienna leaves at ten", text) == without("I love Vienna", text) == text
 
 
 WORDS = st.lists(st.sampled_from(["the", "of", "plum", "kiln", "moss", "4417", "xk4417q"]), max_size=30)
@@ -76,7 +85,7 @@ def test_every_heavy_run_in_common_is_cut_and_nothing_that_the_source_lacks(sour
             ):
                 expected.update(range(start, end))
     joined = " ".join(text)
-    spans = Quotes([" ".join(source)], Bar(7)).spans(joined)
+    spans = Quotes([" ".join(source)], Bar(7, 7)).spans(joined)
     placed = enumerate(telling.placed_words(joined))
     assert {n for n, word in placed if any(start <= word.start < end for start, end in spans)} == expected
 

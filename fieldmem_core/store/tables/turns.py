@@ -98,6 +98,15 @@ def of_thread(db: Connection, thread: bytes) -> list[TurnRow]:
     return _typed(db.execute(_SEEN.where(_IN_THREAD).order_by(_t.key), {"of_thread": thread}))
 
 
+def threads_of(db: Connection, keys: Sequence[int]) -> set[bytes]:
+    """Those that have seen any of these records."""
+    return {
+        thread
+        for part in batches(keys)
+        for thread in db.scalars(select(_t.thread).where(_t.record.in_(part)))
+    }
+
+
 def revised_digests(db: Connection, thread: bytes) -> dict[int, list[bytes]]:
     """By turn, the digests of its later versions."""
     found: dict[int, list[bytes]] = {}

@@ -138,11 +138,23 @@ def remove(db: Connection, thread: bytes) -> None:
     db.execute(delete(windows).where(windows.c.thread == thread))
 
 
-def withdraw_tool_turns(db: Connection, space: int, *, unless_shown: bool = False) -> None:
-    query = update(turns).where(_t.tool, ~_t.withdrawn, _t.thread.in_(_threads(space))).values(withdrawn=True)
-    if unless_shown:
-        query = query.where(~exists().where(_w.turn == _t.key))
-    db.execute(query)
+def withdraw(db: Connection, keys: Sequence[int]) -> None:
+    """Take turns out of their windows for good: a resend does not bring them back."""
+    for part in batches(keys):
+        unfold(db, db.scalars(select(_w.thread).where(_w.turn.in_(part), _w.folded).distinct()).all())
+        db.execute(update(turns).where(_t.key.in_(part)).values(withdrawn=True))
+        db.execute(delete(window_turns).where(_w.turn.in_(part)))
+
+
+def withdraw_tool_turns(db: Connection, space: int) -> None:
+    db.execute(update(turns).where(_t.tool, _t.thread.in_(_threads(space))).values(withdrawn=True))
+
+
+def tool_turns_not_shown(db: Connection, space: int) -> list[int]:
+    is_shown = exists().where(_w.turn == _t.key)
+    return list(
+        db.scalars(select(_t.key).where(_t.tool, ~_t.withdrawn, _t.thread.in_(_threads(space)), ~is_shown))
+    )
 
 
 def _to_row(thread: bytes, summary: bytes | None, waiting: bytes | None) -> WindowRow:
