@@ -15,7 +15,9 @@ from fieldmem_langchain import AgentReplay, FieldMemoryMiddleware
 class Clerk(BaseChatModel):
     """Stands in for your model. It weighs the parcel, and uses the unit that its prompt asks for."""
 
-    _llm_type = "clerk"
+    @property
+    def _llm_type(self):
+        return "clerk"
 
     def bind_tools(self, tools, **kwargs):
         return self

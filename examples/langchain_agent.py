@@ -15,7 +15,9 @@ from fieldmem_langchain import FieldMemoryMiddleware
 class ShowPrompt(SimpleChatModel):
     """Stands in for your model, and prints what it is sent."""
 
-    _llm_type = "show-prompt"
+    @property
+    def _llm_type(self):
+        return "show-prompt"
 
     def _call(self, messages, *args, **kwargs):
         print(*(f"{message.type}: {message.text}" for message in messages), sep="\n")

@@ -22,7 +22,9 @@ network = AutoModelForCausalLM.from_pretrained(NAME, dtype="float32")
 
 
 class LocalModel(SimpleChatModel):
-    _llm_type = "local"
+    @property
+    def _llm_type(self):
+        return "local"
 
     def _call(self, messages, *args, **kwargs):
         prompt = tokenizer.apply_chat_template(

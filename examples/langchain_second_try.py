@@ -15,7 +15,9 @@ CHAPTERS = ("sales", "staff", "costs", "risks", "stock", "travel", "rent", "taxe
 class Reader(SimpleChatModel):
     """Stands in for your model. It knows only what its prompt says."""
 
-    _llm_type = "reader"
+    @property
+    def _llm_type(self):
+        return "reader"
 
     def _call(self, messages, *args, **kwargs):
         found = re.search(r"deadline is (.*)", messages[0].text)

@@ -49,9 +49,10 @@ class Trial:
         self.lost |= self._held.keys() - found
 
     def close(self) -> list[str]:
-        faults = self._workers[0].doctor().faults
         for memory in self._workers:
             memory.close()
+        with FieldMemory(self._folder, embedder=by_words) as memory:
+            faults = memory.doctor().faults
         self.left |= self._marks_on_disk() & self.erased
         return faults
 
