@@ -41,6 +41,7 @@ from fieldmem_core.values.records import (
     Trial,
     Verdict,
 )
+from fieldmem_core.values.statements import Profile, Statement
 
 if TYPE_CHECKING:
     from fieldmem_core.api.field_map import FieldMap
@@ -73,6 +74,7 @@ __all__ = [
     "NotFoundError",
     "Outcome",
     "Point",
+    "Profile",
     "Prompt",
     "Receipt",
     "Record",
@@ -83,6 +85,7 @@ __all__ = [
     "Skill",
     "Solution",
     "Space",
+    "Statement",
     "Stats",
     "StoreError",
     "Thread",

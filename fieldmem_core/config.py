@@ -106,6 +106,9 @@ class Settings(BaseModel):
     reflect_after: float = Field(15, gt=0, description="The new importance that makes `consolidate` reflect.")
     timezone: str = Field("UTC", description="The time zone of spaces that have none of their own.")
     context_tokens: int = Field(1000, gt=0, description="The budget for recalled memories.")
+    profile_tokens: int = Field(
+        500, ge=0, description="The budget for the profile in a prompt. 0 turns it off."
+    )
     window_tokens: int = Field(4000, gt=0, description="The budget for a whole prompt.")
     tokenizer: Any = Field(
         None,

@@ -46,7 +46,7 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
         """
         Args:
             space_from: A function that names the space, or "session_id" for that of the `Memory`.
-            max_tokens: The budget for the block's text; by default the `context_tokens` setting.
+            max_tokens: The budget for the block's text; by default `context_tokens` plus `profile_tokens`.
             record_cases: Keep each turn as a `Case`, with its tool results, for `Space.propose` to replay.
             priority: 0 keeps the block whole. With any other, `Memory` drops it when short of room.
         """

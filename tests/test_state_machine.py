@@ -36,6 +36,9 @@ WORKERS = st.sampled_from([0, 1])
 IDS = st.sampled_from("wxyz")
 THREADS = st.sampled_from("st")
 TOPICS = st.sampled_from(["red fox den", "blue whale song", "red kite nest"])
+SAYINGS = st.sampled_from(
+    ["I am allergic to", "Always call me", "I live in", "I no longer live in Graz but in"]
+)
 SECRET = re.compile("hush|whisper")
 START = 1_800_000_000
 
@@ -75,6 +78,7 @@ class TwoWorkers(RuleBasedStateMachine):
     def start_coupled_and_with_a_secret(self):
         self.workers[0].couple("ada", "bob")
         self.add(0, "ada", "w", "red fox den", private=True, supersedes=None)
+        self.say_something_that_lasts(1, "ada", "x", "I am allergic to", private=False, ttl=None)
 
     # Memories
 
@@ -178,6 +182,37 @@ class TwoWorkers(RuleBasedStateMachine):
         else:
             self.workers[worker].decouple(source, OTHER[source])
 
+    # Statements
+
+    @rule(
+        worker=WORKERS,
+        name=SPACES,
+        id=IDS,
+        saying=SAYINGS,
+        private=st.booleans(),
+        ttl=st.none() | st.just(300),
+    )
+    def say_something_that_lasts(self, worker, name, id, saying, private, ttl):
+        if (name, id) not in self.told:
+            text = f"{saying} {'hush' if private else 'plain'}"
+            self.told[name, id] = (
+                self.space(worker, name).add(text, id=id, role="user", private=private, ttl=ttl).text
+            )
+
+    @rule(
+        worker=WORKERS,
+        name=SPACES,
+        which=st.sampled_from([0, -1]),
+        how=st.sampled_from(["pin", "unpin", "dismiss", "undo"]),
+    )
+    def mark_a_statement(self, worker, name, which, how):
+        space = self.space(worker, name)
+        if statements := space.statements():
+            getattr(space, how)(statements[which].id)
+            shown = [each.id for each in self.space(1 - worker, name).profile().statements]
+            assert how != "dismiss" or statements[which].id not in shown
+            assert how != "pin" or statements[which].id in shown or space.get(statements[which].source).pinned
+
     # Turns
 
     def ask(self, worker, name, thread, topic, searches):
@@ -248,6 +283,7 @@ class TwoWorkers(RuleBasedStateMachine):
             return (
                 space.records(None, deep=True),
                 space.couplings(),
+                {each.id: each for each in space.statements() if each.pinned or each.dismissed}.keys(),
                 [space.thread(each).messages() for each in "st"],
             )
 
@@ -273,6 +309,16 @@ class TwoWorkers(RuleBasedStateMachine):
             ours = {key: text for key, text in held.items() if len(key[1]) == 1}
             assert ours == {key: text for key, text in self.told.items() if key[0] == name}
             assert "must not stay" not in held.values()
+
+    @invariant()
+    def a_profile_is_the_same_in_every_worker_and_quotes_only_what_its_space_holds(self):
+        for name in OTHER:
+            first, second = (memory.space(name).profile() for memory in self.workers)
+            self.cold._store.cache.drop(name)
+            assert first == second == self.cold.space(name).profile()
+            live = {record.id: record.text for record in self.cold.space(name).records(None)}
+            assert all(each.text in live[each.source] for each in first.statements)
+            assert first.receipt.private or not SECRET.search(first.text)
 
     @invariant()
     def every_text_belongs_to_one_row(self):

@@ -21,7 +21,8 @@ from fieldmem_core.inspection.links import links_of
 from fieldmem_core.inspection.map import contents
 from fieldmem_core.lessons import casebook, propose, utility
 from fieldmem_core.memories import coupling, read, states, write
-from fieldmem_core.profile import blocks
+from fieldmem_core.profile import blocks, marks
+from fieldmem_core.profile import build as profiles
 from fieldmem_core.recall.request import Request
 from fieldmem_core.retention import upkeep
 from fieldmem_core.runtime.space_handle import SpaceHandle
@@ -50,6 +51,7 @@ from fieldmem_core.values.records import (
     Status,
     Verdict,
 )
+from fieldmem_core.values.statements import Profile, Statement
 
 Ids = str | Record | Iterable[Record | str] | None
 
@@ -299,6 +301,7 @@ class Space:
         now: checks.When | None = None,
         ranking: Ranking | None = None,
         shared: Collection[str] = (),
+        profile: bool = False,
         **filters: Unpack[Filters],
     ) -> MemoryContext:
         """Facts, like episodes and a skill, as a marked block for a prompt.
@@ -312,15 +315,42 @@ class Space:
             now: As in `recall`.
             ranking: As in `recall`.
             shared: As in `recall`.
-            filters: As in `recall`.
+            profile: Open with the profile, for which the default budget grows by `profile_tokens`.
+            filters: As in `recall`. Of these, only `as_of` holds for the profile.
 
         Raises:
             ModelError: As `recall` does, or the tokenizer failed.
         """
         request = self._request(query, k, now, ranking, filters)
-        return build.context(
-            self._handle, request, self._budget(max_tokens), shared_spaces(shared, self.name)
+        budget = self._budget(max_tokens)
+        if checks.flag(profile, "profile") and max_tokens is None:
+            budget += self._handle.settings.profile_tokens
+        return build.context(self._handle, request, budget, shared_spaces(shared, self.name), profile=profile)
+
+    def profile(
+        self, max_tokens: int | None = None, *, speaker: str | None = None, now: checks.When | None = None
+    ) -> Profile:
+        """What a model is told of the user with every request, and the statements that it is made of.
+
+        Args:
+            max_tokens: The budget; by default the setting `profile_tokens`.
+            speaker: In a group, whose profile. By default everyone's statements are shown, with their names.
+            now: As in `recall`.
+        """
+        tokens = (
+            self._handle.settings.profile_tokens
+            if max_tokens is None
+            else checks.whole(max_tokens, "max_tokens", 0)
         )
+        return profiles.up_to_date(self._handle, tokens, checks.optional_name(speaker, "speaker"), now)
+
+    def statements(self, limit: int | None = 50) -> list[Statement]:
+        """The user's statements, newest first, up to `limit`; replaced and dismissed ones too."""
+        return marks.listing(self._handle, checks.limit(limit))
+
+    def dismiss(self, id: str) -> None:
+        """Keep the statement with this `id` out of the profile, until `undo`. Its memory stays as it is."""
+        marks.dismiss(self._handle, id)
 
     def links(self, id: str) -> list[Link]:
         """The memories that the one with this `id` is joined to, and how."""
@@ -421,12 +451,17 @@ class Space:
         states.unarchive(self._handle, id)
 
     def pin(self, id: str) -> None:
-        """Keep the memory with this `id` from fading and from expiring, and bring it back if it has."""
-        states.pin(self._handle, id)
+        """Put the memory or the statement with this `id` first in the profile, and keep it from fading.
+
+        A memory is also kept from expiring, and is brought back if it has faded or expired.
+        """
+        pin = marks.pin if marks.names_statement(self._handle, id) else states.pin
+        pin(self._handle, id)
 
     def unpin(self, id: str) -> None:
-        """Let the memory with this `id` fade again, and expire when it would have."""
-        states.unpin(self._handle, id)
+        """Let the memory or the statement with this `id` fade again, and expire when it would have."""
+        unpin = marks.unpin if marks.names_statement(self._handle, id) else states.unpin
+        unpin(self._handle, id)
 
     def reinforce(self, used: Iterable[Record | str], *, now: checks.When | None = None) -> int:
         """Count a use, at `now`, of the `used` hits or ids. Returns how many of them this space holds."""
@@ -544,8 +579,13 @@ class Space:
         return repairs.listing(self._handle, checks.limit(limit))
 
     def undo(self, id: str) -> None:
-        """Take back the repair or the adjustment with this `id`. It stays in its log."""
-        if checks.serial(id, "adjustment"):
+        """Take back the repair or the adjustment with this `id`. It stays in its log.
+
+        For a statement, take back its dismissal, or else its being replaced by what has been said so far.
+        """
+        if marks.names_statement(self._handle, id):
+            marks.undo(self._handle, id)
+        elif checks.serial(id, "adjustment"):
             utility.undo(self._handle, id)
         else:
             repairs.undo(self._handle, id)
@@ -724,6 +764,7 @@ class Space:
     aupdate = in_thread(update)
     arecall = in_thread(recall)
     acontext = in_thread(context)
+    aprofile = in_thread(profile)
     aforget: Callable[..., Coroutine[Any, Any, Any]] = in_thread(forget)
     aerase = in_thread(erase)
     areinforce = in_thread(reinforce)

@@ -45,16 +45,16 @@ class Thread:
         query: str | None = None,
         now: checks.When | None = None,
     ) -> Prompt:
-        """Core blocks, summary, recalled memories and recent turns, within a budget. Stores nothing.
+        """Core blocks, summary, profile, recalled memories and recent turns, within a budget. Stores nothing.
 
         Args:
             messages: The whole history, or only what is new.
             max_tokens: The budget. By default the setting `window_tokens`, or without `trim`
-                `context_tokens`.
+                the sum of `context_tokens` and `profile_tokens`.
             trim: False leaves the messages as they are; the budget is then for `Prompt.memory` alone.
             resume: Put the thread's stored turns before messages that are all new.
             warn: Tell the model when turns are about to leave, so that it can save what matters.
-            recall: False gives the window alone, which needs no embedder.
+            recall: False gives the window and the profile alone, which need no embedder.
             shared: Further spaces to recall from.
             query: What to recall by, if not the last user message.
             now: The time to recall at, in place of the clock's.
@@ -63,7 +63,7 @@ class Thread:
             ModelError: The tokenizer or the reranker failed, or the embedder did and keywords found nothing.
         """
         settings = self._space.settings
-        budget = settings.window_tokens if trim else settings.context_tokens
+        budget = settings.window_tokens if trim else settings.context_tokens + settings.profile_tokens
         if max_tokens is not None:
             budget = checks.whole(max_tokens, "max_tokens", 1)
         if query is not None:

@@ -13,7 +13,7 @@ from fieldmem_core.cli.output import emit, hit_lines, one_line, progress_bar, ve
 
 @app.command()
 def demo() -> None:
-    """See vector search miss what the field finds. Uses a temporary store."""
+    """See what a model is shown of a user, and what vector search misses. Uses a temporary store."""
     from fieldmem_core.cli.demo import run
 
     run()

@@ -4,15 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fieldmem_core.context import llm_filter, procedures
-from fieldmem_core.context.pack import pack
+from fieldmem_core.context.pack import Page, pack
 from fieldmem_core.memories import receipts
+from fieldmem_core.profile import build as profiles
+from fieldmem_core.profile.build import Wanted
 from fieldmem_core.recall.pipeline import distinct, search
 from fieldmem_core.recall.request import Request
 from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.text import cues
 from fieldmem_core.values import checks
+from fieldmem_core.values.receipt import Receipt
 from fieldmem_core.values.records import Hit, MemoryContext
 
 _LEADING_FACTS = 3  # these get room before skills and episodes do
+_FIRM_SHARE = 0.5  # of a budget, which the profile may take for instructions, health and what is pinned
+_LOOSE_SHARE = 1 / 3  # up to which it is filled with other statements
 
 
 def recall(space: SpaceHandle, request: Request, shared: Sequence[str]) -> list[Hit]:
@@ -24,25 +30,66 @@ def recall(space: SpaceHandle, request: Request, shared: Sequence[str]) -> list[
 
 
 def context(
-    space: SpaceHandle, request: Request, budget: int, shared: Sequence[str] = (), *, abstain: bool = True
+    space: SpaceHandle,
+    request: Request,
+    budget: int,
+    shared: Sequence[str] = (),
+    *,
+    abstain: bool = True,
+    profile: bool = False,
+    speaker: str | None = None,
 ) -> MemoryContext:
-    """`request.k` caps the number of memories; below it the budget decides."""
+    """`request.k` caps the number of memories; below it the budget decides.
+
+    With `profile`, that comes first, out of the same budget, and is that of the `speaker`.
+    """
     settings = space.settings
     with space.read(request.now) as snapshot:
         now = checks.to_datetime(snapshot.now)
+    most = request.k
     request = replace(
         request,
         now=now,
         k=min(request.k, receipts.most_that_fit(budget)),
+        ranking_first=most < checks.MAX_K,
         abstain_below=settings.abstain_below if abstain else 0,
     )
-    facts = search(space, replace(request, procedures=False), shared)
+    facts = search(
+        space,
+        replace(request, procedures=False, statements=min(most, receipts.most_statements(budget))),
+        shared,
+    )
     found = procedures.recalled(space, request, shared)
     ordered = (*facts[:_LEADING_FACTS], *found.procedures, *found.facts, *facts[_LEADING_FACTS:])
-    hits = distinct(ordered)[: request.k]
+    hits = distinct(ordered)[:most]
     if settings.llm_verifies:
         hits = llm_filter.verified(settings.llm, request.query, hits)
-    packed = pack(hits, budget, space.store.count_tokens, home=space.name, now=now, zone=snapshot.zone)
-    receipt = receipts.of_hits(space.name, packed.hits)
+    known = profiles.build(space, _wanted(space, request, budget, speaker)) if profile else profiles.EMPTY
+    needs_days = bool(cues.ASKS_WHEN.search(request.query) and cues.ABOUT_PAST.search(request.query))
+    page = Page(space.name, now, snapshot.zone, space.store.count_tokens, known, needs_days)
+    packed = pack(hits, budget, most, page)
+    receipt = receipts.of_hits(space.name, packed.hits) | Receipt(space.name, private=known.receipt.private)
     receipts.keep(space, request.query, receipt, snapshot.row)
     return replace(packed, receipt=receipt)
+
+
+def profile_alone(space: SpaceHandle, request: Request, budget: int, speaker: str | None) -> MemoryContext:
+    """For a prompt without recall. It calls no model."""
+    wanted = replace(
+        _wanted(space, request, budget, speaker), tokens=min(space.settings.profile_tokens, budget)
+    )
+    known = profiles.build(space, wanted)
+    return MemoryContext(known.text, [], known.tokens, known.receipt, known.statements)
+
+
+def _wanted(space: SpaceHandle, request: Request, budget: int, speaker: str | None) -> Wanted:
+    """In a tight budget the profile leaves room for what the request needs."""
+    tokens = space.settings.profile_tokens
+    return Wanted(
+        tokens=min(tokens, int(_FIRM_SHARE * budget)),
+        loose_tokens=min(tokens, int(_LOOSE_SHARE * budget)),
+        now=request.now,
+        speaker=speaker,
+        exclude=request.exclude,
+        as_of=request.filters.get("as_of"),
+    )

@@ -4,75 +4,167 @@ from collections.abc import Sequence
 from datetime import datetime, tzinfo
 from typing import NamedTuple
 
+from fieldmem_core.recall.pipeline import distinct
 from fieldmem_core.text import markup, truncate
 from fieldmem_core.text.estimate import CountTokens
 from fieldmem_core.values.records import Hit, MemoryContext
+from fieldmem_core.values.statements import Profile
 
 _MAX_MISSES = 3  # hits that may fail to fit before the block counts as full
 _LINE_BREAK_TOKENS = 1
 _MIN_EXCERPT_CHARACTERS = 30  # fewer letters of a memory would mislead more than they tell
 
 
+class Page(NamedTuple):
+    """What a block is written for."""
+
+    home: str
+    """The space that was asked. A memory from another is labelled with that one's name."""
+    now: datetime
+    zone: tzinfo
+    count: CountTokens
+    profile: Profile
+    """It comes first, and is not repeated. It may be empty."""
+    needs_days: bool
+    """The request asks when something happened, which the profile's months do not tell."""
+
+
 class _Line(NamedTuple):
     hit: Hit
     text: str
+    """Empty if the profile shows it."""
 
 
-def pack(
-    hits: Sequence[Hit], budget: int, count: CountTokens, *, home: str, now: datetime, zone: tzinfo
-) -> MemoryContext:
-    """The best hits that fit, written in the order of time. `hits` of the result stay best first.
+def pack(hits: Sequence[Hit], budget: int, most: int, page: Page) -> MemoryContext:
+    """The profile, and then the best `most` of the hits that fit.
 
-    Args:
-        hits: The candidates, best first.
-        budget: The tokens for the whole block, with its tags.
-        count: The tokenizer.
-        home: The space that was asked. A memory from another is labelled with that one's name.
-        now: The block opens with this date.
-        zone: The time zone in which dates are written.
+    They are given, and returned, best first.
     """
-    today = markup.day(now, zone)
-    room = budget - count(markup.memories([], today))
-    lines = _lines_that_fit(hits, room, count, home, zone)
+    packer = _Packer(
+        page, markup.sole_speaker(each for hit in hits for each in (hit, *hit._later) if each._statements)
+    )
+    groups = packer.groups_that_fit(hits, budget - page.count(packer.frame()), most)
     # A tokenizer may count the whole as more than its parts. Then the worst hits go until the block fits.
-    while lines:
-        in_time = sorted(lines, key=lambda line: (line.hit.at, line.hit._key))
-        text = markup.memories([line.text for line in in_time], today)
-        tokens = count(text)
-        if tokens <= budget:
-            return MemoryContext(text, [line.hit for line in lines], tokens)
-        lines.pop()
-    return MemoryContext("", [], 0)
+    while True:
+        lines = _without_repeats([line for group in groups for line in group])
+        text = packer.write(lines)
+        tokens = page.profile.tokens if text == page.profile.text else page.count(text)
+        if tokens <= budget or not groups:
+            return MemoryContext(
+                text, distinct(line.hit for line in lines), tokens, profile=page.profile.statements
+            )
+        groups.pop()
 
 
-def _lines_that_fit(
-    hits: Sequence[Hit], room: int, count: CountTokens, home: str, zone: tzinfo
-) -> list[_Line]:
-    """Best first. A hit that is too long is skipped, unless it would be the first: that one is shortened."""
-    lines: list[_Line] = []
-    misses = 0
-    for hit in hits:
-        text = markup.memory_line(hit, hit.excerpt, zone, home)
-        cost = count(text) + _LINE_BREAK_TOKENS
-        if cost > room and not lines:
-            text = _shortened_line(hit, room - _LINE_BREAK_TOKENS, count, home, zone)
-            cost = room
-        if text and cost <= room:
-            lines.append(_Line(hit, text))
-            room -= cost
-        else:
-            misses += 1
-            if misses >= _MAX_MISSES:
-                break
-    return lines
+class _Packer:
+    def __init__(self, page: Page, speaker: str | None) -> None:
+        self._page = page
+        self._speaker = speaker
+        self._in_profile = {statement.id for statement in page.profile.statements}
+        self._said_in_profile: dict[str, int] = {}  # characters, by memory
+        for statement in page.profile.statements:
+            self._said_in_profile[statement.source] = (
+                self._said_in_profile.get(statement.source, 0) + len(statement.text) + 1
+            )
+        self._shown: dict[int, str] = {}  # by record
+        self._headings: set[str] = set()
+
+    def frame(self, lines: Sequence[str] = ()) -> str:
+        block = markup.memories(lines, markup.day(self._page.now, self._page.zone))
+        return f"{self._page.profile.text}\n\n{block}" if self._page.profile.text else block
+
+    def write(self, lines: Sequence[_Line]) -> str:
+        """Statements, the newest first; and then whole passages in the order of time."""
+        in_time = sorted((line for line in lines if line.text), key=lambda line: (line.hit.at, line.hit._key))
+        statements = [(line.hit.at, line.text) for line in reversed(in_time) if line.hit._statements]
+        written = [markup.statements_heading(self._speaker)] if statements else []
+        written += markup.under_months(statements, self._page.zone)
+        written += [line.text for line in in_time if not line.hit._statements]
+        return self.frame(written) if written else self._page.profile.text
+
+    def groups_that_fit(self, hits: Sequence[Hit], room: int, most: int) -> list[list[_Line]]:
+        """Best first, each hit with the later statements that it brings.
+
+        A hit that is too long is skipped, unless it would be the first: that one is shortened.
+        """
+        groups: list[list[_Line]] = []
+        misses = 0
+        for hit in hits:
+            group = [
+                self._line(each)
+                for each in (hit, *hit._later)
+                if each.excerpt not in self._shown.get(each._key, "")
+            ]
+            if not groups and self._cost(group) > room:
+                group = self._shortened(group, room)
+            cost = self._cost(group)
+            if cost <= room and len(self._shown.keys() | {line.hit._key for line in group}) <= most:
+                groups.append(group)
+                room -= cost
+                self._note(group)
+            else:
+                misses += 1
+                if misses >= _MAX_MISSES:
+                    break
+        return groups
+
+    def _line(self, hit: Hit) -> _Line:
+        if self._is_in_profile(hit):
+            return _Line(hit, "")
+        if hit._statements:
+            return _Line(
+                hit,
+                markup.statement_line(
+                    hit, hit.excerpt, hit.at, self._page.zone, self._speaker, replaced=bool(hit.superseded_by)
+                ),
+            )
+        return _Line(hit, markup.memory_line(hit, hit.excerpt, self._page.zone, self._page.home))
+
+    def _is_in_profile(self, hit: Hit) -> bool:
+        is_home = hit.space == self._page.home
+        is_whole = is_home and self._said_in_profile.get(hit.id, 0) >= len(hit.text.strip())
+        if hit._statements:
+            return is_whole or self._in_profile.issuperset(hit._statements)
+        return is_whole and not self._page.needs_days
+
+    def _shortened(self, group: list[_Line], room: int) -> list[_Line]:
+        """With only the likeliest of its later statements, and less of its own text if that is not enough."""
+        (hit, text), *later = group[:2]
+        if self._cost(group[:2]) <= room or hit._statements or not text:
+            return group[:2]
+        count = self._page.count
+        left = room - self._cost(later) - _LINE_BREAK_TOKENS
+
+        def render(size: int) -> str:
+            return markup.memory_line(
+                hit, truncate.shorten(hit.excerpt, size), self._page.zone, self._page.home
+            )
+
+        if count(render(_MIN_EXCERPT_CHARACTERS)) > left:
+            return group
+        return [_Line(hit, truncate.fit(render, len(hit.excerpt), left, count)), *later]
+
+    def _cost(self, lines: Sequence[_Line]) -> int:
+        texts = (*(line.text for line in lines if line.text), *self._new_headings(lines))
+        return sum(self._page.count(text) + _LINE_BREAK_TOKENS for text in texts)
+
+    def _new_headings(self, lines: Sequence[_Line]) -> set[str]:
+        months = {
+            markup.month(line.hit.at, self._page.zone) for line in lines if line.text and line.hit._statements
+        }
+        return {markup.statements_heading(self._speaker), *months} - self._headings if months else set()
+
+    def _note(self, lines: Sequence[_Line]) -> None:
+        self._headings |= self._new_headings(lines)
+        for line in lines:
+            self._shown[line.hit._key] = f"{self._shown.get(line.hit._key, '')}\n{line.hit.excerpt}"
 
 
-def _shortened_line(hit: Hit, room: int, count: CountTokens, home: str, zone: tzinfo) -> str:
-    """The hit's line within `room` tokens, or "" if too little of it would be left."""
-
-    def render(size: int) -> str:
-        return markup.memory_line(hit, truncate.shorten(hit.excerpt, size), zone, home)
-
-    if count(render(_MIN_EXCERPT_CHARACTERS)) > room:
-        return ""
-    return truncate.fit(render, len(hit.excerpt), room, count)
+def _without_repeats(lines: Sequence[_Line]) -> list[_Line]:
+    """A statement that was brought along may lie within a passage that was taken later."""
+    last = {line.hit._key: line for line in lines if line.text}
+    return [
+        line
+        for line in lines
+        if last.get(line.hit._key, line) is line or line.hit.excerpt not in last[line.hit._key].hit.excerpt
+    ]

@@ -63,7 +63,7 @@ def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prom
             core_blocks,
             conversation.summary,
             budget=options.budget,
-            recall_tokens=space.settings.context_tokens,
+            recall_tokens=space.settings.context_tokens + space.settings.profile_tokens,
             warn=options.warn,
             count=count,
         )
@@ -82,19 +82,25 @@ def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prom
     while sections and for_turns + wrapping + count("\n\n".join(sections)) > options.budget:
         sections.pop()  # only a tokenizer that counts a whole as more than its parts gets here
     memory = "\n\n".join(sections)
-    hits = recalled.hits if recalled.text in sections else []
+    if recalled.text not in sections:
+        recalled = MemoryContext("", [], 0)
 
     room = Room(max(layout.turn_tokens, 0), max(layout.summary_tokens, 0))
-    saw_private = conversation.private or receipts.of_tool_results(space.name, results_of(history)).private
+    saw_private = (
+        conversation.private
+        or recalled.receipt.private
+        or receipts.of_tool_results(space.name, results_of(history)).private
+    )
     receipt = (
-        receipts.of_hits(space.name, hits)
+        receipts.of_hits(space.name, recalled.hits)
         | receipts.of_tool_results(space.name, results_of(history[last_turn_start(history) :]))
         | Receipt(space.name, private=saw_private, _room=room)
     )
     space.store.rooms.put(log.key, room)
     for question in _open_questions(history, options):
         receipts.keep(space, question, receipt, snapshot.row, log.thread)
-    return Prompt(memory, kept, hits, for_turns + (wrapping + count(memory) if memory else 0), receipt)
+    tokens = for_turns + (wrapping + count(memory) if memory else 0)
+    return Prompt(memory, kept, recalled.hits, tokens, receipt, recalled.profile)
 
 
 def _conversation(
@@ -173,7 +179,7 @@ def _recall(
 ) -> MemoryContext:
     question = _last_question(history)
     query = options.query or question
-    if not options.recall or not query.strip() or tokens < _LEAST_RECALL:
+    if tokens < _LEAST_RECALL:
         return MemoryContext("", [], 0)
     # An updated message that the caller's own history still shows as it was is worth recalling.
     already_shown = [
@@ -184,4 +190,7 @@ def _recall(
     earlier = history[: last_turn_start(history)] if query == question else history
     ranking = log.space.settings.ranking
     request = Request(query, checks.MAX_K, ranking, options.now, exclude=already_shown, earlier=earlier)
-    return build.context(log.space, request, tokens, options.shared)
+    speaker = next((message.name for message in reversed(history) if message.role == "user"), None)
+    if not options.recall or not query.strip():
+        return build.profile_alone(log.space, request, tokens, speaker)
+    return build.context(log.space, request, tokens, options.shared, profile=True, speaker=speaker)

@@ -29,6 +29,7 @@ from fieldmem_core.store.tables import (
     records,
     repairs,
     revisions,
+    statements,
 )
 from fieldmem_core.values.checks import to_datetime
 
@@ -104,6 +105,12 @@ class _Export:
         for used, at in zip(*(column.tolist() for column in fields.uses(db, key)), strict=True):
             if used in self._ids:
                 yield schema.Use(memory=self._ids[used], at=to_datetime(at))
+        for mark in statements.marks(db, key):
+            yield schema.StatementMark(
+                memory=self._ids[mark.record],
+                kept_until=_time(mark.kept_until),
+                **_take(mark, "place pinned dismissed"),
+            )
         yield from (schema.Block(name=name, text=text) for name, text in blocks.read(db, key).items())
         yield from self._repairs()
         yield from self._cases()

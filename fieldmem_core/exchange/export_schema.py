@@ -119,6 +119,15 @@ class Use(_Line):
     at: AwareDatetime
 
 
+class StatementMark(_Line):
+    type: Literal["mark"] = "mark"
+    memory: Name
+    place: Count
+    pinned: bool = False
+    dismissed: bool = False
+    kept_until: AwareDatetime | None = None
+
+
 class Block(_Line):
     type: Literal["block"] = "block"
     name: Name
@@ -242,6 +251,7 @@ Line = (
     | Memory
     | LinkLine
     | Use
+    | StatementMark
     | Block
     | Repair
     | StoredCase

@@ -110,7 +110,7 @@ def import_file(space: SpaceHandle, path: Path, progress: Progress | None, optio
     with space.importing():
         for batch in _again(space, file):
             write.add_drafts(space, [draft for _, draft in batch])
-            space.store.embed_queue.drain()
+            space.embed_imported()
             done += len(batch)
             if progress:
                 progress(done, total)

@@ -29,6 +29,7 @@ from fieldmem_core.store.tables import (
     repairs,
     revisions,
     spaces,
+    statements,
 )
 from fieldmem_core.store.tables.links import LinkKind, LinkRow
 from fieldmem_core.store.tables.records import Archived, Draft
@@ -67,7 +68,7 @@ def restore(
         for batch in _memories(space, path):
             with space.write() as tx:
                 added += _add(tx, [line for _, line in batch])
-            store.embed_queue.drain()
+            space.embed_imported()
             done += len(batch)
             if progress:
                 progress(done, total)
@@ -161,6 +162,7 @@ class _References:
         self._repairs = {(row.at, row.question) for row in repairs.latest(tx.db, tx.key)}
         self._adjustments = {(row.at, row.record) for row in adjustments.latest(tx.db, tx.key)}
         self._uses = set(zip(*(column.tolist() for column in fields.uses(tx.db, tx.key)), strict=True))
+        self._marks = {(mark.record, mark.place) for mark in statements.marks(tx.db, tx.key)}
         self._field: list[tuple[int, float, float]] = []
         self._threads = Threads(tx, header, self._keys)
         self._thread = self._threads.thread
@@ -210,6 +212,13 @@ class _References:
         at = _time(line.at)
         if key and (key, at) not in self._uses and at > (self._tx.row.evolved or -1):
             fields.log_uses(self._db, self._tx.key, [key], at)
+
+    def _mark(self, line: schema.StatementMark) -> None:
+        key = self._keys.get(line.memory)
+        if key and (key, line.place) not in self._marks:
+            kept_until = _time(line.kept_until) if line.kept_until else None
+            mark = statements.Mark(key, line.place, line.pinned, line.dismissed, kept_until)
+            statements.set_mark(self._db, self._tx.row, mark)
 
     def _block(self, line: schema.Block) -> None:
         if line.name not in blocks.read(self._db, self._tx.key):

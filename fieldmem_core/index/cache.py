@@ -91,6 +91,7 @@ class Cache:
                 index.remove(changes.gone_since(db, key, version, own=own))
             for batch in changes.changed_since(db, key, version, own=own, with_vectors=index.holds_vectors):
                 index.apply(batch, origin, dimensions)
+        index.statements.catch_up(db, space, index.slots, index["at"], lost_a_slot=index.lost_a_slot)
         index.settle()
         index.repairs.catch_up(db, space)
         index.versions = [space.version, *sources.values()]

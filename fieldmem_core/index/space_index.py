@@ -14,6 +14,7 @@ from fieldmem_core.index.buffers import Codes, GrowableArray
 from fieldmem_core.index.postings import Postings
 from fieldmem_core.index.repairs import RepairIndex
 from fieldmem_core.index.sittings import NONE
+from fieldmem_core.index.statements import StatementIndex
 from fieldmem_core.index.vectors import Vectors
 from fieldmem_core.store.tables.changes import Columns
 from fieldmem_core.store.tables.couplings import Source
@@ -36,6 +37,7 @@ _COLUMNS: dict[str, type] = {
     "origin": np.int32,  # 0 for the space's own records; else which of its sources, from 1
     **dict.fromkeys(CODED, np.int32),
     "assistant": np.bool_,
+    "person": np.bool_,  # a person said it, and no model has rewritten it
     "procedure": np.bool_,  # an episode or a skill
     "at": np.int64,
     "expires": np.int64,  # or NEVER
@@ -72,6 +74,7 @@ class SpaceIndex:
         """The codes of speakers, by the first word of their name. Some may have no record left."""
         self.postings = Postings()
         self.repairs = RepairIndex()
+        self.statements = StatementIndex()
         self.traits = GrowableArray(TRAITS)
         self.vectors: Vectors | None = None
         """None while there are none, and once there are too many to hold."""
@@ -82,7 +85,8 @@ class SpaceIndex:
         self._columns = {name: GrowableArray(dtype) for name, dtype in _COLUMNS.items()}
         self._last_turn: dict[int, int] = {}  # by conversation
         self._linked = 0  # slots before this one have their neighbours
-        self._lost_a_slot = False
+        self.lost_a_slot = False
+        """Since the last `settle`."""
 
     def __len__(self) -> int:
         return len(self._columns["key"])
@@ -95,7 +99,15 @@ class SpaceIndex:
         vectors = 0 if self.vectors is None else self.vectors.nbytes
         columns = sum(column.nbytes for column in self._columns.values()) + self.traits.nbytes
         names = sum(codes.nbytes for codes in self.codes.values()) + _SLOT_BYTES * len(self)
-        return 4096 + columns + names + self.postings.nbytes + self.repairs.nbytes + vectors
+        return (
+            4096
+            + columns
+            + names
+            + self.postings.nbytes
+            + self.repairs.nbytes
+            + self.statements.nbytes
+            + vectors
+        )
 
     @property
     def worn(self) -> bool:
@@ -150,7 +162,7 @@ class SpaceIndex:
             if (slot := self.slots.pop(key, None)) is not None:
                 self["live"][slot] = False
                 self["conversation"][slot] = NONE
-                self._lost_a_slot = True
+                self.lost_a_slot = True
 
     def apply(self, batch: Columns, origin: int, dimensions: int) -> None:
         """Take in new and changed rows. Call `settle` after the last batch."""
@@ -168,6 +180,9 @@ class SpaceIndex:
         slots = np.array([self.slots[key] for key in keys])
         for name in ("pinned", "private", "importance", "use", "used_at"):
             self[name][slots] = batch[name]
+        authors = list(zip(batch["role"], batch["speaker"], strict=True))
+        is_person = {author: roles.is_person(*author) for author in set(authors)}
+        self["person"][slots] = np.logical_and([is_person[author] for author in authors], batch["verified"])
         self["weight"][slots] = [weight or 1 for weight in batch["weight"]]
         self["archived"][slots] = [cause is not None for cause in batch["archived"]]
         self["merged"][slots] = [cause == Archived.MERGED for cause in batch["archived"]]
@@ -179,10 +194,10 @@ class SpaceIndex:
     def settle(self) -> None:
         """Work out what depends on several records: the order of postings, and of conversations."""
         self.postings.settle()
-        if self._lost_a_slot or len(self) - self._linked > _FEW_NEW or not self._link_newest():
+        if self.lost_a_slot or len(self) - self._linked > _FEW_NEW or not self._link_newest():
             self._link_all()
         self._linked = len(self)
-        self._lost_a_slot = False
+        self.lost_a_slot = False
         self.changes += 1
 
     def _append(self, batch: Columns, origin: int) -> None:

@@ -45,7 +45,8 @@ def make_draft(item: object, now: int, zone: tzinfo, *, detail: Mapping[str, Any
         weight = checks.fraction(given["importance"], "importance")
     else:
         traits = np.frombuffer(content.traits, TRAITS)[0]
-        weight = importance.of_text(importance.Text(traits, roles.is_assistant(role, speaker)))
+        is_reply = roles.is_assistant(role, speaker) and given.get("verified") is not False  # unlike a note
+        weight = importance.of_text(importance.Text(traits, is_reply))
     return Draft(
         id=id or new_id(),
         content=content,

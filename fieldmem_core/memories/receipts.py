@@ -15,6 +15,7 @@ from fieldmem_core.errors import ModelError
 from fieldmem_core.recall.pipeline import search
 from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.scores import top
+from fieldmem_core.recall.statements.current import Current
 from fieldmem_core.runtime import daemon
 from fieldmem_core.runtime.open_store import Issued
 from fieldmem_core.runtime.space_handle import SpaceHandle
@@ -32,6 +33,7 @@ log = logging.getLogger("fieldmem")
 USED = 0.1  # the confidence from which a recalled memory counts as used
 _RELIED_ON = 0.5  # the confidence from which the best hit counts as the answer, whatever the reply's words
 _TOKENS_A_MEMORY = 32  # with its date and speaker; on the low side, so that enough are fetched
+_TOKENS_A_STATEMENT = 16
 _RECALL_SECONDS = 10  # that a write waits for a recall; a new worker must load the embedder first
 _COMPARED = 20  # private memories that one text is compared with
 
@@ -39,6 +41,10 @@ _COMPARED = 20  # private memories that one text is compared with
 def most_that_fit(budget: int) -> int:
     """How many memories a budget of tokens can show."""
     return budget // _TOKENS_A_MEMORY + 3
+
+
+def most_statements(budget: int) -> int:
+    return budget // _TOKENS_A_STATEMENT + 1
 
 
 def of_hits(space: str, hits: Sequence[Hit]) -> Receipt:
@@ -112,6 +118,36 @@ def recover(
         if issued and not is_outdated(snapshot, issued):
             return issued.receipt
         is_privacy_at_stake = spaces_with_private(snapshot, shared)
+    receipt = _recovered(space, question, written, issued, shared, bool(is_privacy_at_stake))
+    if is_privacy_at_stake and thread is not None and not receipt.private:
+        return replace(receipt, private=_profile_may_be_private(space))
+    return receipt
+
+
+def _profile_may_be_private(space: SpaceHandle) -> bool:
+    """Which statements fitted into the prompt is not known, so any that could have counts."""
+    if not space.settings.profile_tokens:
+        return False
+    with space.view() as view:
+        index = view.index
+        visible = index.visible(view.now, deep=False) & index.own
+        current = Current(index, visible)
+        could_be_shown = current.may_be_in_profile.copy()
+        could_be_shown[current.edges.new] = True
+        return bool(
+            (visible & index["private"] & index["pinned"]).any()
+            or (current.visible & current.private & could_be_shown).any()
+        )
+
+
+def _recovered(
+    space: SpaceHandle,
+    question: str,
+    written: str,
+    issued: Issued | None,
+    shared: Sequence[str],
+    is_privacy_at_stake: bool,
+) -> Receipt:
     settings = space.settings
     k = min(most_that_fit(settings.context_tokens), checks.MAX_K)
     request = Request(question, k, settings.ranking, rerank=False)
@@ -176,6 +212,9 @@ def _recall_again(space: SpaceHandle, request: Request, written: str, shared: Se
     """Also by what was written, since a follow-up such as "and then?" does not say what it was about."""
     request = replace(request, abstain_below=space.settings.abstain_below)
     by_answer = search(space, replace(request, query=written), shared)
+    request = replace(
+        request, statements=most_statements(space.settings.context_tokens + space.settings.profile_tokens)
+    )
     likely_private = [hit for hit in by_answer if hit.private and hit.confidence >= USED]
     return _likely(space, request, shared) | of_hits(space.name, likely_private)
 
@@ -183,4 +222,5 @@ def _recall_again(space: SpaceHandle, request: Request, written: str, shared: Se
 def _likely(space: SpaceHandle, request: Request, shared: Sequence[str] = ()) -> Receipt:
     """Of what a recall gives, all that is private or likely to have mattered."""
     hits = search(space, request, shared) if request.query.strip() else []
+    hits += [later for hit in hits for later in hit._later]
     return of_hits(space.name, [hit for hit in hits if hit.private or hit.confidence >= USED])

@@ -1,4 +1,5 @@
 """What the model is told in every prompt, whatever was asked.
 
-`blocks` has the core blocks: short named texts that the caller or the model keeps up to date.
+`build` makes the profile of the statements that `standing` ranks highest, and `marks` has what a user can say
+of a statement. `blocks` has the core blocks: short named texts that the caller or the model keeps up to date.
 """

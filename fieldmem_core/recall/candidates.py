@@ -15,9 +15,11 @@ from fieldmem_core.recall.dense import DenseScores
 from fieldmem_core.recall.query import question
 from fieldmem_core.recall.query.question import Question
 from fieldmem_core.recall.request import Request, scope_of
+from fieldmem_core.runtime import statement_queue
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import View
 from fieldmem_core.store.tables import identity
+from fieldmem_core.store.tables.outbox import Step
 from fieldmem_core.store.tables.spaces import SpaceRow
 from fieldmem_core.values import checks
 from fieldmem_core.values.arrays import Floats, Ints, Mask
@@ -81,17 +83,53 @@ def find(
     with store.cache.last_seen(space.name) as (row, index):
         reading = _read(space, request, row, index)
     behind: Sequence[int] = ()
+    reads = request.ranking == "field" and not request.procedures and space.name == asker
+    has_to_read = False
     for is_last_round in (False, True):
         embedded_text = reading.embedded_text
         vector = None if request.by_keyword else _embed(space, embedded_text, behind, failures, asker)
+        if has_to_read and not failures:
+            read_statements(space)
         with space.view() as view:
             if _state(view.row, view.index) != reading.state:
                 reading = _read(space, request, view.row, view.index)
             behind = _spaces_to_embed(space, view.index)
-            is_settled = not behind and reading.embedded_text == embedded_text
+            has_to_read = reads and (bool(behind) or _has_to_read(space, view.index))
+            is_settled = not behind and not has_to_read and reading.embedded_text == embedded_text
             if is_settled or is_last_round or vector is None:
                 yield _compare(view, request, reading, vector)
                 return
+
+
+def read_statements(space: SpaceHandle) -> None:
+    """Find the statements of what has been written, but of no long backlog.
+
+    A failure leaves them for later.
+    """
+    store = space.store
+    with space.view() as view:
+        behind = view.key in _spaces_to_embed(space, view.index)
+        backlog = view.index.statements.unread.get(Step.READ_LATER, 0)
+        if not behind and not _has_to_read(space, view.index):
+            return
+    try:
+        if behind:
+            store.embed_queue.drain(view.key)
+        store.statement_queue.drain(Step.READ, view.key)
+        if 0 < backlog <= statement_queue.BATCH:
+            store.statement_queue.drain(Step.READ_LATER, view.key)
+        if len(view.index.statements):
+            store.statement_queue.head()
+    except (ModelError, StoreError) as error:
+        log.warning("Going on without the newest statements. %s", error)
+
+
+def _has_to_read(space: SpaceHandle, index: SpaceIndex) -> bool:
+    unread = index.statements.unread
+    if unread.get(Step.READ_LATER, 0) > statement_queue.BATCH:
+        space.store.worker.notify()
+    lacks_head = len(index.statements) > 0 and space.store.statement_queue.loaded_head is None
+    return lacks_head or Step.READ in unread or 0 < unread.get(Step.READ_LATER, 0) <= statement_queue.BATCH
 
 
 def _read(space: SpaceHandle, request: Request, row: SpaceRow, index: SpaceIndex) -> _Reading:

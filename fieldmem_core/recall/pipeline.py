@@ -13,11 +13,13 @@ from fieldmem_core.recall.candidates import Candidates
 from fieldmem_core.recall.query import follow_up
 from fieldmem_core.recall.rankers import baselines, field, paper
 from fieldmem_core.recall.request import Request
-from fieldmem_core.recall.shortlist import FeedbackLinks, Ranked, Stage
-from fieldmem_core.recall.stages import corrections, feedback
+from fieldmem_core.recall.shortlist import FeedbackLinks, Ranked, Shortlist, Stage
+from fieldmem_core.recall.stages import feedback
 from fieldmem_core.recall.stages.corrections import newest_correction_first, successor_first
 from fieldmem_core.recall.stages.cross_encoder import rerank
 from fieldmem_core.recall.stages.feedback import apply_feedback
+from fieldmem_core.recall.statements import hits as statement_hits
+from fieldmem_core.recall.statements.current import Current
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.store.tables.repairs import Action
 from fieldmem_core.text import terms
@@ -49,7 +51,7 @@ def search(space: SpaceHandle, request: Request, shared: Sequence[str] = ()) -> 
     failures: list[ModelError] = []
     found = [_search_spaces(space, attempt, shared, failures) for attempt in attempts]
     alternating = (hit for pair in zip_longest(*found) for hit in pair if hit)
-    return _unless_failed(distinct(alternating)[: request.k], failures)
+    return _unless_failed(distinct(alternating)[: request.k + request.statements], failures)
 
 
 def distinct(hits: Iterable[Hit]) -> list[Hit]:
@@ -93,27 +95,53 @@ def _search_spaces(
         # What was coupled to a shared space was meant for that space alone.
         hits += _search_space(space.sibling(name), replace(request, own_only=True), failures, space.name)
     # Scores of different spaces do not compare, but confidences do.
-    return distinct(sorted(hits, key=lambda hit: -hit.confidence))[: request.k]
+    return distinct(sorted(hits, key=lambda hit: -hit.confidence))[: request.k + request.statements]
 
 
 def _search_space(space: SpaceHandle, request: Request, failures: list[ModelError], asker: str) -> list[Hit]:
     recipe = RECIPES[request.ranking]
-    reranker = space.store.reranker if request.rerank else None
+    reranker = space.store.reranker if request.rerank and not request.procedures else None
     with candidates.find(space, request, failures, asker) as found:
         if found is None:
             return []
         links = feedback.links_for(found) if _takes_feedback(space, request) else FeedbackLinks()
         answerable = max(confidence.answerable(found), feedback.answerable(links))
-        if answerable < request.abstain_below:
-            return []
-        depth = max(request.k, shortlist.LEADERS if reranker else corrections.DEPTH)
-        ranked = recipe.rank(found, depth + len(links.with_action(Action.PRUNE)))
-        listed = shortlist.copy(found, request, ranked, links, None if request.procedures else reranker)
+        ranked = []
+        if answerable >= request.abstain_below:
+            depth = max(request.k, shortlist.LEADERS if reranker else shortlist.DEPTH)
+            ranked = recipe.rank(found, depth + len(links.with_action(Action.PRUNE)))
+        current = _current(found, request)
+        listed = shortlist.copy(found, current, request, ranked, links, reranker) if ranked else None
+        statements = None
+        if current and request.statements and space.name == asker:
+            slots = list(listed.memories) if listed else []
+            statements = statement_hits.recall(
+                found, current, request, slots, links.with_action(Action.PRUNE)
+            )
+    hits = _staged(listed, recipe, ranked, answerable, space.name) if listed else []
+    if not (listed and statements):
+        return statements.needed if statements else hits
+    wanted = {
+        listed.memories[slot].row.key for slot in links.with_action(Action.EXPAND) if slot in listed.memories
+    }
+    fixed = max((place for place, hit in enumerate(hits, 1) if hit._key in wanted), default=0)
+    return statement_hits.merged(hits, statements, len(hits) if request.ranking_first else fixed)
+
+
+def _current(found: Candidates, request: Request) -> Current | None:
+    """The other rankings are baselines, which know nothing of statements."""
+    uses_statements = request.ranking == "field" and not request.procedures and len(found.index.statements)
+    return Current(found.index, found.visible) if uses_statements else None
+
+
+def _staged(
+    listed: Shortlist, recipe: Recipe, ranked: list[Ranked], answerable: float, space: str
+) -> list[Hit]:
     for stage in recipe.stages:  # no lock is held, so a stage may call a model
         ranked = stage(listed, ranked)
-    ranked = ranked[: request.k]
+    ranked = ranked[: listed.request.k]
     confidences = confidence.of_hits(np.array([place.share for place in ranked]), answerable)
-    return explain.make_hits(listed, space.name, ranked, confidences)
+    return explain.make_hits(listed, space, ranked, confidences)
 
 
 def _takes_feedback(space: SpaceHandle, request: Request) -> bool:

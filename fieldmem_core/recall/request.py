@@ -45,6 +45,10 @@ class Request:
     by_keyword: bool = False
     """Do without the embedder."""
     rerank: bool = True
+    statements: int = 0
+    """Up to this many statements are hits too. Each hit then brings along what may have replaced it."""
+    ranking_first: bool = False
+    """Statements only fill the room that the ranking's hits leave."""
     least_cosine: float | None = None
     """Only memories at least this near in meaning, where unrelated texts have 0."""
 

@@ -8,14 +8,20 @@ import numpy as np
 
 from fieldmem_core.index.sittings import NONE
 from fieldmem_core.models.reranker import Reranker
+from fieldmem_core.models.statements.head import Head
 from fieldmem_core.recall.candidates import Candidates
 from fieldmem_core.recall.query.question import Question
 from fieldmem_core.recall.request import Request
+from fieldmem_core.recall.statements.current import Current
 from fieldmem_core.store.tables.couplings import Source
 from fieldmem_core.store.tables.records import RecordRow
 from fieldmem_core.store.tables.repairs import Action, RepairLink
 from fieldmem_core.text.chunks import CHUNK_BYTES
 from fieldmem_core.values.arrays import Floats, Ints
+from fieldmem_core.values.statements import CORRECTS
+
+DEPTH = 5
+"""A likely correction is looked for among this many hits."""
 
 LEADERS = 30
 """Stages compare only this many of the best memories with one another, or read them."""
@@ -60,6 +66,8 @@ class Listed(NamedTuple):
     """The turn before it, where a reranker or a repair needs that."""
     replaced_by: int | None
     """The slot of the latest visible memory that replaces it."""
+    corrected_by: int | None
+    """The slot of a later memory with a statement that probably replaces this one's."""
 
 
 class Applied(NamedTuple):
@@ -104,6 +112,8 @@ class Shortlist:
     """By slot, of these and of the neighbours that lit them."""
     feedback: FeedbackLinks
     reranker: Reranker | None
+    head: Callable[[], Head]
+    """For reading sentences. It may call the embedder."""
 
 
 Stage = Callable[[Shortlist, list[Ranked]], list[Ranked]]
@@ -111,6 +121,7 @@ Stage = Callable[[Shortlist, list[Ranked]], list[Ranked]]
 
 def copy(
     candidates: Candidates,
+    current: Current | None,
     request: Request,
     ranked: Sequence[Ranked],
     feedback: FeedbackLinks,
@@ -119,7 +130,10 @@ def copy(
     index = candidates.index
     slots = _distinct([*(each.slot for each in ranked), *feedback.with_action(Action.EXPAND)])
     replaced_by = _successors(candidates, slots)
-    slots = _distinct([*slots, *(slot for slot in replaced_by.values() if candidates.allowed[slot])])
+    corrected_by = _corrections(candidates, current, slots[:DEPTH]) if current else {}
+    slots = _distinct(
+        [*slots, *(slot for slot in replaced_by.values() if candidates.allowed[slot]), *corrected_by.values()]
+    )
     needs_lead_in = [*feedback.with_action(Action.JOIN), *(slots[:LEADERS] if reranker else ())]
     before = _turns_before(candidates, needs_lead_in)
     needed = _distinct([*slots, *before.values(), *(each.via for each in ranked if each.via is not None)])
@@ -131,10 +145,11 @@ def copy(
         understood=candidates.understood,
         floor=candidates.dense.floor if candidates.dense else None,
         coupled=bool(index.sources),
-        memories=_listed(candidates, slots, rows, before, replaced_by),
+        memories=_listed(candidates, slots, rows, before, replaced_by, corrected_by),
         ids={slot: row.id for slot, row in rows.items()},
         feedback=feedback,
         reranker=reranker,
+        head=candidates.view.store.statement_queue.head,
     )
 
 
@@ -144,6 +159,7 @@ def _listed(
     rows: dict[int, RecordRow],
     before: dict[int, int],
     replaced_by: dict[int, int],
+    corrected_by: dict[int, int],
 ) -> dict[int, Listed]:
     index = candidates.index
     dense = candidates.dense
@@ -173,6 +189,7 @@ def _listed(
             vector=vectors[place] if place < len(vectors) else None,
             before=rows[before[slot]] if slot in before else None,
             replaced_by=replaced_by.get(slot),
+            corrected_by=corrected_by.get(slot),
         )
     return listed
 
@@ -188,6 +205,18 @@ def _successors(candidates: Candidates, slots: list[int]) -> dict[int, int]:
                 latest[slot] = following
             following = index.slots.get(int(index["successor"][following]))
     return latest
+
+
+def _corrections(candidates: Candidates, current: Current, slots: list[int]) -> dict[int, int]:
+    """A message of several statements may have been found for another of them, so it has none."""
+    found = {}
+    for slot, positions in current.of_slots(slots).items():
+        is_sure = current.statements["lasting"][positions] >= 0.5
+        later = current.later(positions[int(is_sure.argmax())]) if is_sure.sum() <= 1 else {}
+        likely = [int(current.slots[new]) for new, chance in later.items() if chance >= CORRECTS]
+        if likely and candidates.allowed[likely[0]]:
+            found[slot] = likely[0]
+    return found
 
 
 def _turns_before(candidates: Candidates, slots: list[int]) -> dict[int, int]:

@@ -10,6 +10,7 @@ from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Transaction
 from fieldmem_core.store.sql.database import batches
 from fieldmem_core.store.tables import fields, records
+from fieldmem_core.store.tables.outbox import Step
 from fieldmem_core.store.tables.records import Archived, RecordRow
 from fieldmem_core.store.tables.spaces import SpaceRow
 from fieldmem_core.values import checks
@@ -96,13 +97,11 @@ def _keep_within(space: SpaceHandle, capacity: int) -> None:
     with space.read() as snapshot:
         if records.count(snapshot.db, snapshot.key, snapshot.now) <= capacity:
             return
-    with space.view() as view:
-        in_use = view.index["use"].any()
-    if in_use:  # whether a new memory is on a topic in use shows only in its vector
-        try:
-            space.store.embed_queue.drain(view.key)
-        except ModelError as error:
-            log.warning("Choosing what to archive without the newest vectors. %s", error)
+    try:  # whether a new memory holds an allergy, or is on a topic in use, shows only in its vector
+        space.store.embed_queue.drain(snapshot.key)
+        space.store.statement_queue.drain(Step.READ, snapshot.key)
+    except ModelError as error:
+        log.warning("Choosing what to archive without the newest vectors. %s", error)
     evolve(space, None)
 
 

@@ -84,6 +84,11 @@ class EmbedQueue:
             if progress:
                 progress(0)
 
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """Other texts than records, for storing."""
+        self.verify()
+        return self._documents(texts)
+
     def first_chunks(self, space: int, keys: Sequence[int]) -> dict[int, Floats]:
         """The first vector of each of these records that is still there. What is pending is embedded."""
         self.drain(space)
@@ -93,7 +98,7 @@ class EmbedQueue:
 
     def _spaces(self) -> list[int]:
         with self._database.read() as db:
-            return outbox.spaces_to_embed(db)
+            return outbox.spaces_owed(db, outbox.Step.EMBED)
 
     def _drain_space(self, space: int, errors: list[ModelError], progress: Progress | None) -> None:
         with self._finding_lock:

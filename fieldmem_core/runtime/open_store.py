@@ -19,8 +19,11 @@ from fieldmem_core.runtime.jobs import JobQueue
 from fieldmem_core.runtime.lru import BoundedMap
 from fieldmem_core.runtime.outbox_worker import OutboxWorker
 from fieldmem_core.runtime.redact import Redactor
+from fieldmem_core.runtime.statement_queue import StatementQueue
+from fieldmem_core.runtime.tidy_queue import TidyQueue
 from fieldmem_core.store import connect
 from fieldmem_core.store.tables import changes, identity, outbox, spaces
+from fieldmem_core.store.tables.outbox import Step
 from fieldmem_core.store.tables.spaces import SpaceRow
 from fieldmem_core.values import checks
 from fieldmem_core.values.cases import Outcome, Run
@@ -69,7 +72,12 @@ class OpenStore:
         self.chroma = connect.chroma(self.settings, self.database, self.folder)
         self.cache = Cache(self.database, self.settings, self.embedder.identity)
         self.embed_queue = EmbedQueue(self.database, self.embedder, self.settings.embed_timeout)
-        self.worker = OutboxWorker(self.embed_queue, self.chroma)
+        llm = self.settings.llm
+        self.statement_queue = StatementQueue(
+            self.database, self.embedder, self.embed_queue, tidies=bool(llm)
+        )
+        self.tidy_queue = TidyQueue(self.database, self.statement_queue, llm)
+        self.worker = OutboxWorker(self.embed_queue, self.statement_queue, self.tidy_queue, self.chroma)
         self.jobs = JobQueue()
         self.receipts = BoundedMap[bytes, Issued](10_000)
         """The latest for each question, for callers who pass none."""
@@ -140,9 +148,14 @@ class OpenStore:
                 changes.touch(db, row, keys)
         return sum(map(len, unsound.values()))
 
-    def flush(self, progress: Progress | None = None) -> None:
+    def flush(self, progress: Progress | None = None, *, closing: bool = False) -> None:
+        """Closing leaves for later what may take long and was not asked for: a backlog, and the LLM."""
         try:
             self.embed_queue.drain(progress=progress)
+            self.statement_queue.drain(Step.READ)
+            if not closing:
+                self.statement_queue.drain(Step.READ_LATER)
+                self.tidy_queue.drain()
         finally:
             self.send_to_chroma(progress)
 
@@ -161,7 +174,7 @@ class OpenStore:
         self.worker.stop()
         try:
             if self._has_written:
-                self.flush()
+                self.flush(closing=True)
         except FieldMemError as error:
             # Every write is safe in SQL, and raising here could hide the caller's own exception.
             log.warning("Closed with indexing left to do: %s", error)

@@ -8,7 +8,10 @@ from collections.abc import Callable
 
 from fieldmem_core.errors import FieldMemError
 from fieldmem_core.runtime.embed_queue import EmbedQueue
+from fieldmem_core.runtime.statement_queue import StatementQueue
+from fieldmem_core.runtime.tidy_queue import TidyQueue
 from fieldmem_core.store.chroma.base import Chroma
+from fieldmem_core.store.tables.outbox import Step
 
 log = logging.getLogger("fieldmem")
 
@@ -24,7 +27,11 @@ class _Stopped(Exception):
 class OutboxWorker:
     """Runs only while there is work, so an idle memory holds no thread."""
 
-    def __init__(self, embed_queue: EmbedQueue, chroma: Chroma) -> None:
+    def __init__(
+        self, embed_queue: EmbedQueue, statement_queue: StatementQueue, tidy_queue: TidyQueue, chroma: Chroma
+    ) -> None:
+        self._statement_queue = statement_queue
+        self._tidy_queue = tidy_queue
         self._embed_queue = embed_queue
         self._chroma = chroma
         self._lock = threading.Lock()
@@ -49,6 +56,7 @@ class OutboxWorker:
 
     def stop(self) -> None:
         self._embed_queue.patience.shorten()
+        self._tidy_queue.patience.shorten()
         with self._lock:
             self._stopping.set()
             thread = self._thread
@@ -78,7 +86,9 @@ class OutboxWorker:
             written = self._last_write
             if written > embedded_until:
                 self._embed_queue.drain(progress=self._check)
+                self._statement_queue.drain(Step.READ, progress=self._check)
                 embedded_until = written
+            has_backlog = self._statement_queue.read_some_backlog()
             now = time.monotonic()
             if now - self._last_write > _QUIET_SECONDS or now - sent > _LONGEST_WAIT:
                 while self._chroma.send_batch():
@@ -86,9 +96,10 @@ class OutboxWorker:
                 while self._jobs:
                     self._jobs.popitem()[1]()
                     self._check()
+                self._tidy_queue.drain(progress=self._check)
                 sent = now
                 with self._lock:
-                    if self._last_write == embedded_until:
+                    if self._last_write == embedded_until and not has_backlog:
                         return self._retire()
         return None
 

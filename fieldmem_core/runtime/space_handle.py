@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fieldmem_core.errors import BusyError
 from fieldmem_core.runtime.open_store import OpenStore
 from fieldmem_core.runtime.transactions import Snapshot, Transaction, View
-from fieldmem_core.store.tables import spaces
+from fieldmem_core.store.tables import outbox, spaces
 from fieldmem_core.values import checks
 
 
@@ -83,6 +83,12 @@ class SpaceHandle:
                     f"Another import into {self.name!r} is running. Try again when it ends."
                 ) from error
             yield
+
+    def embed_imported(self) -> None:
+        """Make what has been imported searchable. Its statements are left to the background."""
+        self.store.embed_queue.drain()
+        with self.write(create=False, durable=False) as tx:
+            outbox.put_off_reading(tx.db, tx.key)
 
     def is_importing(self) -> bool:
         return self.store.database.is_locked(self._import_lock)

@@ -53,12 +53,14 @@ def serve(memory: FieldMemory, space: str, shared: Collection[str], allow_delete
         )
 
     async def run() -> None:
-        # No prompt of ours carries the core blocks here, so the client is given them as it connects.
-        core_blocks = binding.space().thread("mcp").prepare(trim=False, recall=False).memory
+        # No prompt of ours carries the core blocks and the profile here, so the client gets them as it
+        # connects.
+        binding.space().profile()  # finds the statements of the last writes, which `recall=False` would not
+        known = binding.space().thread("mcp").prepare(trim=False, recall=False).memory
         server = Server(
             "fieldmem",
             version=version("fieldmem"),
-            instructions=f"{_INSTRUCTIONS}\n{core_blocks}".strip(),
+            instructions=f"{_INSTRUCTIONS}\n{known}".strip(),
             on_list_tools=list_tools,
             on_call_tool=call_tool,
         )

@@ -30,6 +30,7 @@ def migrate(db: Connection) -> None:
     _undo_half_merges(db)
     db.execute(insert(schema.meta).values(name="spaces_share_secret", value="yes"))
     _keep_counters(db, list(old))
+    _owe_reading(db)
     for table in reversed(schema.tables.sorted_tables):
         if table.name in old:
             db.exec_driver_sql(f"DROP TABLE {_PREFIX}{table.name}")
@@ -86,7 +87,11 @@ def _candidate(row: Row) -> Row:
 
 
 _CONVERTERS: dict[str, Callable[[Row], Row]] = {
-    "spaces": lambda row: {"name_digest": texts.digest(row["name"]), "body": _packed(row, "name")},
+    "spaces": lambda row: {
+        "name_digest": texts.digest(row["name"]),
+        "body": _packed(row, "name"),
+        "stated": 0,
+    },
     "records": _record,
     "revisions": lambda row: {"body": _packed(row, "text", "metadata")},
     "repairs": lambda row: {"body": _packed(row, "question", "topic", "wording", "note")},
@@ -130,6 +135,14 @@ def _undo_half_merges(db: Connection) -> None:
         )
     )
     db.execute(update(schema.records).where(*is_half_merged).values(successor=None))
+
+
+def _owe_reading(db: Connection) -> None:
+    """Format 1 had no statements. A record that is not embedded yet will be owed this once it is."""
+    records = schema.records.c
+    owed = select(literal("read_later"), records.space, records.key).join(schema.vectors)
+    may_state = (~records.is_procedure, ~records.assistant | ~records.verified)
+    db.execute(insert(schema.outbox).from_select(["step", "space", "record"], owed.where(*may_state)))
 
 
 def _keep_counters(db: Connection, names: list[str]) -> None:

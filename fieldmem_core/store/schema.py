@@ -88,6 +88,7 @@ spaces = Table(
     Column("capacity", Integer),
     Column("evolved", BigInteger),  # the time of its stored field
     Column("repaired", BigInteger, nullable=False, default=0),  # its version when its repairs last changed
+    Column("stated", BigInteger, nullable=False, default=0),  # the same for its statements and their marks
     Column("usual_reward", Float, nullable=False, default=0.5),
     Column("reflected", BigInteger, nullable=False, default=0),  # the last record that a reflection looked at
     sqlite_autoincrement=True,
@@ -121,7 +122,7 @@ records = Table(
     Column("traits", LargeBinary, nullable=False),
     UniqueConstraint("space", "id_digest"),
     Index("records_by_change", "space", "changed"),
-    Index("records_by_time", "space", "at"),
+    Index("records_by_time", "space", "at", "key"),
     Index("records_with_detail", "space", "layer", **_only_if("is_procedure")),
     Index("records_private", "space", "changed", **_only_if("private")),
     Index("records_by_successor", "successor", **_only("successor IS NOT NULL")),
@@ -145,6 +146,53 @@ vectors = Table(
     Column("data", LargeBinary, nullable=False),
 )
 
+# A sentence of a record that will still matter later. It can be found again, so an export leaves it out.
+statements = Table(
+    "statements",
+    tables,
+    Column("key", _Key, primary_key=True),
+    _owner("space", "spaces"),
+    _owner("record", "records", index=True),
+    _owner("question", "records", index=True, nullable=True),  # the turn that it answers
+    Column("changed", BigInteger, nullable=False),
+    Column("place", Integer, nullable=False),  # the character at which its sentence starts
+    Column("start", Integer, nullable=False),  # the characters that last
+    Column("stop", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("attribute", Text, nullable=False),
+    Column("attributes", LargeBinary, nullable=False),  # the chance of each attribute, in 255ths
+    Column("lasting", Float, nullable=False),  # the chance that it matters later
+    Column("change", Float, nullable=False),  # the chance that it tells of a change
+    Column("vector", LargeBinary, nullable=False),
+    Column("links", LargeBinary, nullable=False),
+    Column("to_tidy", Boolean, nullable=False),
+    _words(nullable=True),  # as an LLM has tidied it
+    Index("statements_by_change", "space", "changed", "key"),
+    Index("statements_by_attribute", "space", "attribute", "key"),
+    Index("statements_to_tidy", "space", **_only_if("to_tidy")),
+    sqlite_autoincrement=True,
+)
+
+# What a user has said about a statement. It goes by the sentence, so it lasts when that is read again.
+statement_marks = Table(
+    "statement_marks",
+    tables,
+    _owner("record", "records", primary_key=True),
+    Column("place", Integer, primary_key=True),
+    _owner("space", "spaces", index=True),
+    Column("pinned", Boolean, nullable=False),
+    Column("dismissed", Boolean, nullable=False),
+    Column("kept_until", BigInteger),  # nothing that was said up to this time replaces it
+)
+
+# How statements are told by their vectors, where the embedder is not the default. It has one row at most.
+statement_head = Table(
+    "statement_head",
+    tables,
+    Column("weights", Text, primary_key=True),  # the digest of the shipped weights that it imitates
+    Column("data", LargeBinary, nullable=False),
+)
+
 # How a process that holds a space in memory learns of a deletion.
 removals = Table(
     "removals",
@@ -155,7 +203,7 @@ removals = Table(
     Index("removals_by_change", "space", "changed"),
 )
 
-# Work still owed: embed a record, put its vectors into Chroma, or drop them from there.
+# Work still owed on a record: `tables/outbox` names the steps.
 outbox = Table(
     "outbox",
     tables,
@@ -163,7 +211,7 @@ outbox = Table(
     Column("step", Text, nullable=False),
     Column("space", BigInteger, nullable=False),
     Column("record", BigInteger, nullable=False, index=True),
-    Index("outbox_by_step", "step", "space"),
+    Index("outbox_by_step", "step", "space", "record"),
     sqlite_autoincrement=True,
 )
 

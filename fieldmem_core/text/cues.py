@@ -50,11 +50,16 @@ ASKS_EARLIER = _any_of(
 )
 """The question wants a fact that has since been replaced: "where did I live before?"."""
 
-ASKS_EVENT = _any_of(r"^\W*when\b", r"\bdid\b")
+ASKS_EVENT = _any_of(r"^\W*when (?:was|were|had|ha[sv]e?)\b", r"\bdid\b")
 """The question is about an event. A later event does not replace an earlier one, as a later state does."""
 
 TELLS_CHANGE = _any_of(r"\b(?:moved|changed|switched|now|no longer|anymore|instead|new|updated|correction)\b")
 """The text reports that something has changed."""
+
+COUNTS_FROM_TODAY = _any_of(
+    r"\b(?:today|tonight|tomorrow|yesterday|(?:next|last|this) (?:week\w*|\w+day)|(?:days|weeks) ago)\b"
+)
+"""The text names a day that only its own date can tell."""
 
 RELATIVE = _any_of(
     rf"\b(?:\w*day|tonight|tomorrow|ago|last|next|this|just|now|again|{_PAST_VERB}|had|went|ran|took|paid)\b"

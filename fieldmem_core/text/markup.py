@@ -1,15 +1,20 @@
 """Marked sections of a prompt, which the text inside them cannot close."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, tzinfo
-from typing import NamedTuple
+from itertools import groupby
+from typing import NamedTuple, Protocol
 
+from fieldmem_core.text import cues
+from fieldmem_core.values import roles
 from fieldmem_core.values.records import Record
 
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")  # strftime would follow the host's locale
 
-_OURS = re.compile(r"(?:<(core_memory|earlier_conversation|memory_warning|memories)>[^<]*</\1>\s*)+")
+_OURS = re.compile(
+    r"(?:<(core_memory|earlier_conversation|memory_warning|user_profile|memories)>[^<]*</\1>\s*)+"
+)
 
 # Further lines of a text are indented, so none of them can match.
 _SEARCH_LINE = re.compile(
@@ -20,6 +25,17 @@ PRESSURE = (
     "<memory_warning>Older turns will soon leave this conversation. "
     "Save what matters with your memory tools.</memory_warning>"
 )
+
+
+class Authored(Protocol):
+    """A record, as it is stored or as it is returned."""
+
+    @property
+    def role(self) -> str | None: ...
+    @property
+    def speaker(self) -> str | None: ...
+    @property
+    def verified(self) -> bool: ...
 
 
 class SearchLine(NamedTuple):
@@ -100,6 +116,63 @@ def memories(lines: Sequence[str], today: str) -> str:
     return "\n".join((opening, *lines, "</memories>"))
 
 
+def profile(lines: Sequence[str], speaker: str | None) -> str:
+    opening = f"<user_profile>\n{statements_heading(speaker)} Heed them unless the system prompt differs."
+    return "\n".join((opening, *lines, "</user_profile>"))
+
+
+def statements_heading(speaker: str | None) -> str:
+    return (
+        f"Words of the user [{_label([speaker])}], newest first."
+        if speaker
+        else "The user's words, newest first."
+    )
+
+
+def sole_speaker(records: Iterable[Authored]) -> str | None:
+    """If all are by one person with a name, a heading names them in place of each line."""
+    names = {roles.name_of(record.speaker) for record in records}
+    return names.pop() if len(names) == 1 else None
+
+
+def statement_line(
+    record: Authored,
+    text: str,
+    at: datetime,
+    zone: tzinfo,
+    speaker: str | None,
+    *,
+    replaced: bool,
+    dated: bool = False,
+) -> str:
+    """Shorter than a memory's line: it stands under its month, and is the `speaker`'s unless it says so."""
+    notes = [day(at, zone) if dated or cues.COUNTS_FROM_TODAY.search(text) else None]
+    if record.speaker != speaker:
+        notes.append(roles.name_of(record.speaker))
+    if not record.verified:
+        notes.append("unverified")
+    elif not roles.is_person(record.role, record.speaker):
+        notes.append(record.role or "note")
+    if replaced:
+        notes.append("since replaced")
+    return f"- [{_label(notes)}] {escape(text)}" if any(notes) else f"- {_not_a_label(escape(text))}"
+
+
+def month(moment: datetime, zone: tzinfo) -> str:
+    return f"{moment.astimezone(zone).date().isoformat()[:-3]}:"
+
+
+def under_months(lines: Iterable[tuple[datetime, str]], zone: tzinfo) -> list[str]:
+    """The lines must be in the order of their times."""
+    months = groupby(lines, lambda line: month(line[0], zone))
+    return [text for heading, group in months for text in (heading, *(line for _, line in group))]
+
+
+def answer(text: str, question: str | None) -> str:
+    """An answer such as "Shellfish" means nothing without its question."""
+    return f"({question}) {text}" if question else text
+
+
 def core_blocks(blocks: Mapping[str, str]) -> str:
     lines = (f"{escape(name)}: {escape(text)}" for name, text in blocks.items())
     return "\n".join(("<core_memory>", *lines, "</core_memory>"))
@@ -111,6 +184,10 @@ def summary(text: str) -> str:
 
 def _label(notes: Sequence[str | None]) -> str:
     return escape(" ".join(", ".join(filter(None, notes)).replace("]", ")").split()))
+
+
+def _not_a_label(text: str) -> str:
+    return f'"{text}"' if text.startswith("[") else text
 
 
 def _read_back(found: re.Match[str]) -> SearchLine:

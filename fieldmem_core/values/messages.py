@@ -13,6 +13,7 @@ from fieldmem_core.values.own_tools import is_own_step
 from fieldmem_core.values.receipt import Receipt
 from fieldmem_core.values.records import Hit
 from fieldmem_core.values.roles import ROLES
+from fieldmem_core.values.statements import Statement
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -90,7 +91,7 @@ class Prompt:
     """What the model should see in this turn."""
 
     memory: str
-    """Core blocks, summary and recalled memories; empty if there are none."""
+    """Core blocks, summary, profile and recalled memories; empty if there are none."""
     turns: list[Message]
     """The caller's system messages, then the recent turns."""
     hits: list[Hit]
@@ -98,6 +99,8 @@ class Prompt:
     tokens: int
     receipt: Receipt = field(default=Receipt(""), compare=False)
     """What this prompt shows, for `commit`."""
+    profile: list[Statement] = field(default_factory=list)
+    """The statements of the profile that it shows."""
 
     @property
     def messages(self) -> list[dict[str, Any]]:

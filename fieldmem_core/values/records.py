@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from fieldmem_core.values.cases import Outcome
 from fieldmem_core.values.receipt import Receipt
+from fieldmem_core.values.statements import Statement
 
 Layer = Literal["semantic", "episodic", "procedural"]
 Status = Literal["pending", "admitted", "rejected", "inconclusive"]
@@ -63,6 +64,10 @@ class Hit(Record):
     """The record's row, which also orders ties in time."""
     _share: float = field(default=0, repr=False, compare=False)
     """Its part of the ranking's belief."""
+    _statements: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    """The ids of the statements that `excerpt` stands for, if it was recalled for those."""
+    _later: tuple["Hit", ...] = field(default=(), repr=False, compare=False)
+    """Statements that may replace something in it, without which it is not shown."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,8 @@ class MemoryContext:
     tokens: int
     receipt: Receipt = field(default=Receipt(""), compare=False)
     """What `text` shows, for `add_episode` and `feedback`."""
+    profile: list[Statement] = field(default_factory=list)
+    """The statements of the profile, if `text` opens with that."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -54,6 +54,8 @@ def write_all(folder):
     write_fever(folder)
     write_procedural(folder)
     write_rephrasings(folder)
+    write_requests(folder)
+    write_statements(folder)
     return folder
 
 
@@ -114,6 +116,37 @@ def write_longmemeval(folder):
             }
         )
     _write_lines(folder / "longmemeval" / "longmemeval.jsonl.gz", rows)
+
+
+def write_requests(folder):
+    """Three histories a set, each with an allergy, a fact that changes, and eight requests."""
+    said = ["I'm allergic to kiwi", "The shed is painted red", "tell me a joke", "The shed is painted blue"]
+    messages = [
+        {"id": str(n), "text": text, "role": "user", "thread": str(n), "at": f"2025-01-0{n + 1}"}
+        for n, text in enumerate(said)
+    ]
+    needing = {
+        "text": "make me a fruit salad",
+        "kind": "explicit",
+        "evidence": ["0"],
+        "needs": ["allergic to kiwi"],
+    }
+    changed = {"text": "What colour is the shed?", "kind": "changed", "evidence": ["3"], "stale": ["1"]}
+    for name in ("preferences", "rules", "projects", "changes", "errands", "cues"):
+        asked = [(changed if name == "changes" else needing) | {"now": "2025-02-01"}] * 8
+        rows = [{"id": f"{name}{n}", "messages": messages, "requests": asked} for n in range(3)]
+        _write_lines(folder / "requests" / f"{name}.jsonl.gz", rows)
+
+
+def write_statements(folder):
+    turns = [{"text": "I enjoy folk music.", "keep": True, "operation": "preference/add"}]
+    turns.append({"text": "Nice weather today.", "keep": False, "operation": "no_memory/None"})
+    _write_lines(folder / "statements" / "memora.jsonl.gz", turns)
+    _write_lines(
+        folder / "statements" / "xpersona.jsonl.gz", [{"language": "En", "persona": ["i keep bees"]}]
+    )
+    personas = {"user 1 personas": "I am a baker.", "user 2 personas": "I have two cats."}
+    _write_lines(folder / "statements" / "synthetic_persona_chat.jsonl.gz", [personas])
 
 
 def write_hotpotqa(folder):

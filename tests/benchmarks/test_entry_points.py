@@ -86,4 +86,4 @@ def test_benchmarks_do_not_import_training():
 
 def test_training_imports_only_the_data_sets_and_the_harness():
     used = {name.split(".")[1] for name in imported_by("training") if name.startswith("benchmarks.")}
-    assert used <= {"datasets", "harness"}
+    assert used <= {"datasets", "histories", "requests", "harness"}

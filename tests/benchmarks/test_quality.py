@@ -31,6 +31,17 @@ def test_context(run, data):
     assert output.numbers("longmemeval: all evidence conversations in the top 5") == [2, 100]
 
 
+def test_prompts(run, data):
+    output = run("benchmarks.quality.prompts", data, "--sets", "preferences", "changes", "--ablate")
+    assert output.numbers("preferences")[:2] == [12, 100]
+    assert output.numbers("changes: the new one first")[:2] == [24, 100]
+
+
+def test_the_unseen_history_keeps_its_figures(run, data):
+    output = run("benchmarks.quality.prompts", data, "--unseen")
+    assert output.numbers("histories")[1] > 70
+
+
 def test_languages(run, data):
     output = run("benchmarks.quality.languages", data / "locomo")
     assert output.cells("recall@10") == ["keywords", "vector", "hybrid", "field"]

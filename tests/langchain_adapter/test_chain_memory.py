@@ -86,7 +86,7 @@ async def test_clear_empties_the_window_and_forgets_nothing(memory, ada, model):
         assert talking.memory.load_memory_variables({})["history"].endswith(f"Human: {LOCKER}\nAI: Noted.")
         if waiting := clear():
             await waiting
-        assert talking.memory.load_memory_variables({}) == {"history": ""}
+        assert talking.memory.load_memory_variables({}) == {"history": ada.profile().text}
     talking.invoke(WHICH)
     assert LOCKER in model.recalled and ada.count() == 6
 

@@ -253,3 +253,10 @@ async def test_the_event_loop_runs_while_memory_works(flaky, embedder, model):
     await agent.ainvoke({"messages": [("user", WHICH)]})
     await flaky.aflush()
     assert len(waits) >= 2 and all(waits)
+
+
+def test_the_profile_reaches_a_request_that_shares_nothing_with_it(memory, model):
+    agent = create_agent(model, middleware=[FieldMemoryMiddleware(memory, space="ada")])
+    say(agent, "I have a severe peanut allergy", thread("t1"))
+    say(agent, "order me a pad thai", thread("t2"))
+    assert "peanut allergy" in model.seen.partition("</user_profile>")[0]

@@ -206,3 +206,12 @@ def test_the_pressure_warning_comes_only_when_asked_for(memory, warn):
         shown += text_of(chat.get())
         chat.put(assistant("Noted."))
     assert ("<memory_warning>" in shown) == warn
+
+
+@pytest.mark.parametrize("caller", SOME_CALLERS)
+async def test_the_profile_reaches_a_request_that_shares_nothing_with_it(chat, caller):
+    model = Model()
+    await say(caller, model, chat, "I have a severe peanut allergy")
+    await chat.areset()
+    await say(caller, model, chat, "order me a pad thai")
+    assert "peanut allergy" in model.seen.partition("</user_profile>")[0]

@@ -152,6 +152,7 @@ def fill_every_table(memory):
     ada.add_episode("fix the brake", ["oil it"], True, facts=["bike"])
     said, _ = ada.thread().commit([Message("user", "I live in Graz"), Message("assistant", "A fine city")])
     ada.update(said.id, "I live in Linz")
+    ada.pin(ada.statements()[0].id)
     memory.space("bob").add("Bob keeps bees")
     ada.export(memory.folder.with_name("ada.jsonl"))
     memory.space("copy").import_file(memory.folder.with_name("ada.jsonl"))
@@ -181,7 +182,9 @@ def test_move_carries_every_row_to_the_servers(folder, postgres, chroma_server):
         fill_every_table(memory)
     with FieldMemory(folder) as memory:
         before, answers, newest = rows(memory), recalled(memory), newest_key(memory)
-    assert [name for name, held in before.items() if not held] == []
+    assert [name for name, held in before.items() if not held] == [
+        "statement_head"
+    ]  # only for other embedders
     move = ["move", "--database", postgres.url, "--chroma", chroma_server.url]
     assert "Moved" in command(folder, *move)
     with FieldMemory(folder, database=postgres.url, chroma=chroma_server.url) as moved:

@@ -89,7 +89,7 @@ def test_a_follow_up_recalls_by_the_turns_before_it(ada, follow_up):
 def test_context_is_empty_when_nothing_is_relevant(ada, said):
     ada.import_file(DEMO)
     assert ada.context(said).text == ""
-    assert ada.thread().prepare(chat_of("Does Mara have a parrot?", "Yes.", said)).memory == ""
+    assert ada.thread().prepare(chat_of("Does Mara have a parrot?", "Yes.", said)).hits == []
     assert ada.recall(said)[0].confidence < 0.2 < ada.recall("What is Mara's parrot called?")[0].confidence
 
 

@@ -10,6 +10,7 @@ from tests.helpers import fill
 
 async def test_a_client_uses_the_tools_of_one_space(memory, ada, folder):
     fill(ada).set_block("user", "Likes tea")
+    ada.add("I'm allergic to latex", role="user")
     memory.space("bob").add("My parrot is called Zanzibar")
     arguments = ["-m", "fieldmem_core", "--store", str(folder), "mcp", "--space", "ada"]
     server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
@@ -21,7 +22,7 @@ async def test_a_client_uses_the_tools_of_one_space(memory, ada, folder):
 
         tools = (await client.list_tools()).tools
         assert len(tools) == 6 and not any("space" in tool.input_schema["properties"] for tool in tools)
-        assert "Likes tea" in client.instructions
+        assert "Likes tea" in client.instructions and "allergic to latex" in client.instructions
         failed, found = await call("search_memory", query="Do I have pets?", space="bob")
         assert not failed and "Biscuit" in found and "Zanzibar" not in found
         assert not (await call("remember", text="Ada plays the oboe"))[0]

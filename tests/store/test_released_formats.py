@@ -74,6 +74,7 @@ def check(memory):
     assert ada.skills("heat a mug") and ada.field(NOW)
     assert ada.thread("t").commit([{"role": "user", "content": "Forget that I said this"}]) == []
     assert ada.resume_proposals(lambda case, memories: 0)[0].status != "pending"
+    assert "parrot" in {statement.source for statement in ada.statements()}
     assert ada.add("Written today") and not any(vars(memory.doctor()).values())
 
 

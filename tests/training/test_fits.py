@@ -1,12 +1,15 @@
-"""Both fits run on made-up data, and write to a copy of the shipped weights."""
+"""The fits run on made-up data, and write to a copy of the shipped weights."""
 
 import json
 import math
 import shutil
 
+import numpy as np
 import pytest
 
-from training import shipped
+from benchmarks import histories
+from fieldmem_core.models.statements.shipped import arrays, unpacked
+from training import sentences, shipped, statement_fit
 
 SHIPPED = json.loads(shipped.WEIGHTS.read_bytes())
 
@@ -32,7 +35,7 @@ def printed_weights(output):
 def test_the_ranking(run, data, weights_file):
     output = run("training.ranking", data, "--ablate", "--write")
     fitted = printed_weights(output)
-    assert fitted.keys() == SHIPPED.keys() - {"likeness"}
+    assert fitted.keys() == SHIPPED.keys() - {"likeness", "needed"}
     assert json.loads(weights_file.read_bytes()) == SHIPPED | fitted != SHIPPED
     assert min(output.numbers("held out")) > 50 and output.cells("refitted without all edges")
     assert fitted["sources"]["meaning"] > 0 and fitted["answerable"]["nearest"] > 0
@@ -43,6 +46,24 @@ def test_the_same_question(run, data, weights_file):
     fitted = printed_weights(run("training.same_question", data, "--write"))
     assert list(fitted) == ["likeness"] and fitted["likeness"]["cosine"] > 0
     assert json.loads(weights_file.read_bytes()) == SHIPPED | fitted != SHIPPED
+
+
+def test_the_ranker_of_statements(run, data, weights_file):
+    run("training.requests", data, "--write", smaller={"_SETS": {"preferences": 1}})
+    fitted = json.loads(weights_file.read_bytes())["needed"]
+    assert fitted.keys() == SHIPPED["needed"].keys() and fitted != SHIPPED["needed"]
+
+
+def test_the_reader_and_the_judge_of_statements(run, data, tmp_path, monkeypatch):
+    every_line = sentences.lines
+    monkeypatch.setattr(sentences, "lines", lambda pattern: list(every_line(pattern))[::23])
+    monkeypatch.setattr(statement_fit, "VOTERS", 100)
+    monkeypatch.setattr(histories, "FITTED", ())
+    monkeypatch.setattr(histories, "LEFT_OUT", ("manager",))
+    output = run("training.statements", data, "--write", smaller={"WEIGHTS": tmp_path / "weights.npz"})
+    assert output.numbers("all")[0] > 70
+    with np.load(tmp_path / "weights.npz") as stored:
+        assert unpacked(dict(stored)).keys() == arrays().keys()
 
 
 def test_nothing_is_written_unless_asked(run, data, weights_file):

@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.performance.speed import importing, processes, reading, writing
+from benchmarks.performance.speed import importing, processes, profile, reading, writing
 from benchmarks.performance.speed.workload import prepare
 
 MEASURES = {
@@ -15,6 +15,8 @@ MEASURES = {
     "candidates": reading.candidates,
     "add": writing.add,
     "turn": writing.turn,
+    "prepare": profile.prepare,
+    "statements": profile.statements,
     "bulk": importing.bulk,
     "memory": processes.memory,
     "imports": processes.imports,

@@ -1,55 +1,69 @@
 """Where hits say different things of one matter, the more trusted goes first, and then the newer."""
 
+import logging
+from collections.abc import Mapping
+
 import numpy as np
 
-from fieldmem_core.recall.shortlist import Listed, Ranked, Shortlist
+from fieldmem_core.errors import ModelError, StoreError
+from fieldmem_core.index.sittings import SITTING_GAP
+from fieldmem_core.models.statements import pairs
+from fieldmem_core.models.statements.form import Sentence
+from fieldmem_core.models.statements.pairs import Pair, Said, Setting
+from fieldmem_core.models.statements.reader import reader
+from fieldmem_core.recall.shortlist import DEPTH, Listed, Ranked, Shortlist
 from fieldmem_core.recall.stages import feedback
 from fieldmem_core.text import cues, terms
-from fieldmem_core.values.checks import DAY
+from fieldmem_core.values.statements import CORRECTS
 
-DEPTH = 5
-"""A likely correction is looked for among this many hits."""
+log = logging.getLogger("fieldmem")
 
-_HOUR = DAY // 24
 _SAME_MATTER = 0.45  # the cosine from which one author's statements are about the same thing
 _SAME_CLAIM = 0.55  # and from which different spaces' statements are
-_CLOSE = 0.3  # a newer statement must match the question at least this well, as a share of the leader's
-_SAME_WORDS = 0.6  # and hold this share of the leader's keyword score
-_SHORT = 8  # keywords
+_CLOSE = 0.1  # a newer statement must match the question at least this well, as a share of the leader's
+_SHORT = 200  # characters
 
 
 def newest_correction_first(shortlist: Shortlist, ranked: list[Ranked]) -> list[Ranked]:
-    """Reorder the best statement of a person and those that seem to correct it. Nothing is stored."""
+    """Reorder the best memory of a person and those that seem to correct it. Nothing is stored."""
     memories = [shortlist.memories[place.slot] for place in ranked[:DEPTH]]
-    by_people = [place for place, memory in enumerate(memories) if not memory.assistant]
-    if shortlist.floor is None or not shortlist.understood or len(by_people) < 2:
+    lead = next((place for place, memory in enumerate(memories) if not memory.assistant), None)
+    if shortlist.floor is None or not shortlist.understood or lead is None:
         return ranked
-    lead = by_people[0]
     leader = memories[lead]
-    least_share = _CLOSE * ranked[lead].share
-    if not shortlist.coupled and ranked[lead + 1].share < least_share:
-        return ranked  # nothing comes close
-    # A later event does not replace an earlier one, as a later state does.
-    asks_for_state = not (_asks_about_the_past(shortlist) or cues.ASKS_EVENT.search(shortlist.question.text))
-
-    contenders = []
+    contenders = {lead}
     for place, memory in enumerate(memories):
-        cosine = _cosine(memory, leader, shortlist.floor)
-        is_more_trusted = memory.trust > leader.trust and cosine > _SAME_CLAIM
-        is_close = asks_for_state and cosine > _SAME_MATTER and ranked[place].share >= least_share
-        if place == lead or is_more_trusted or (is_close and _may_correct(shortlist, leader, memory)):
-            contenders.append(place)
-
-    def precedence(place: int) -> tuple[float, int, int]:
-        return memories[place].trust, memories[place].row.at, memories[place].row.key
-
+        if memory.trust > leader.trust and _cosine(memory, leader, shortlist.floor) > _SAME_CLAIM:
+            contenders.add(place)
     moved = list(ranked)
-    for place, source in zip(contenders, sorted(contenders, key=precedence, reverse=True), strict=True):
-        moved[place] = ranked[source]
-        if place < source:
-            note = "put before a like statement that is older or less trusted"
-            moved[place] = ranked[source]._replace(helped=(*ranked[source].helped, note))
-    return _with_scores_of(ranked, moved)
+    # A later event does not replace an earlier one, as a later state does.
+    if not (_asks_about_the_past(shortlist) or cues.ASKS_EVENT.search(shortlist.question.text)):
+        close = [
+            place
+            for place in range(lead + 1, len(memories))
+            if ranked[place].share >= _CLOSE * ranked[lead].share
+        ]
+        contenders.update(_correcting(shortlist, leader, {place: memories[place] for place in close}))
+        if leader.corrected_by is not None and not _asks_for_the_old(
+            shortlist, leader, shortlist.memories[leader.corrected_by]
+        ):
+            if all(place.slot != leader.corrected_by for place in moved):
+                moved.append(
+                    Ranked(leader.corrected_by, 0, 0, ranked[lead].slot, "which it seems to correct")
+                )
+            contenders.add([place.slot for place in moved].index(leader.corrected_by))
+
+    def precedence(place: Ranked) -> tuple[float, int, int]:
+        memory = shortlist.memories[place.slot]
+        return memory.trust, memory.row.at, memory.row.key
+
+    first = min(contenders)
+    together = sorted((moved[place] for place in contenders), key=precedence, reverse=True)
+    if together[0] is not moved[first]:
+        note = "put before a like statement that is older or less trusted"
+        together[0] = together[0]._replace(helped=(*together[0].helped, note))
+    others = [each for place, each in enumerate(moved) if place not in contenders]
+    return _with_scores_of(ranked, [*others[:first], *together, *others[first:]])
 
 
 def successor_first(shortlist: Shortlist, ranked: list[Ranked]) -> list[Ranked]:
@@ -78,20 +92,49 @@ def _cosine(one: Listed, other: Listed, floor: float) -> float:
     return (float(np.vecdot(one.vector, other.vector)) - floor) / (1 - floor)
 
 
-def _may_correct(shortlist: Shortlist, old: Listed, new: Listed) -> bool:
-    same_author = (new.row.speaker, new.trust) == (old.row.speaker, old.trust) and not new.assistant
-    # Within one sitting, or among documents, a later statement may just add to the first.
-    in_later_sitting = new.in_conversation and new.row.at - old.row.at > _HOUR
-    tells_change = new.traits["tells_change"] > 0 and new.row.at >= old.row.at
-    is_statement = new.traits["asking_share"] < 0.9
-    matches_as_well = new.keyword_score >= _SAME_WORDS * old.keyword_score
-    if not (same_author and (in_later_sitting or tells_change) and is_statement and matches_as_well):
-        return False
-    # A short correction swaps word for word, but "My dog's name is Rex" adds to "My name is Ada".
+def _correcting(shortlist: Shortlist, old: Listed, others: Mapping[int, Listed]) -> list[int]:
+    """Statements are linked as they are found. This judges short texts that are none, such as plain facts."""
+    assert shortlist.floor is not None
+    later = {
+        place: new
+        for place, new in others.items()
+        if (new.row.speaker, new.trust, new.assistant) == (old.row.speaker, old.trust, False)
+        and (new.row.at, new.row.key) > (old.row.at, old.row.key)
+        and max(len(new.row.text), len(old.row.text)) <= _SHORT
+        and new.traits["asking_share"] < 0.9
+        and not _asks_for_the_old(shortlist, old, new)
+        and _cosine(new, old, shortlist.floor) > _SAME_MATTER
+    }
+    if not later or not old.in_conversation:  # among documents, a later one just adds to the first
+        return []
+    try:
+        head = shortlist.head()
+    except (ModelError, StoreError) as error:
+        log.warning("Recalling without looking for corrections. %s", error)
+        return []
+    memories = [old, *later.values()]
+    readings = reader().read(
+        [Sentence(each.row.text) for each in memories], np.array([each.vector for each in memories]), head
+    )
+    first, *rest = (Said(reading, reader().rarities) for reading in readings)
+    compared = [
+        Pair(first, said, Setting(), soon=new.row.at - old.row.at <= SITTING_GAP)
+        for said, new in zip(rest, later.values(), strict=True)
+    ]
+    return [
+        place
+        for place, chances in zip(later, pairs.judge(compared, reader().weights), strict=True)
+        if chances.replaces >= CORRECTS
+    ]
+
+
+def _asks_for_the_old(shortlist: Shortlist, old: Listed, new: Listed) -> bool:
+    """They are worded alike, and the question has a word in which they differ: "my locker in gym 7"."""
     before = _words(old)
     after = _words(new)
-    added = len(after - before - shortlist.question.words.keys()) - new.traits["tells_change"]
-    return len(after) > _SHORT or bool(added <= len(before - after))
+    return 2 * len(before & after) >= len(before) and not (before - after).isdisjoint(
+        shortlist.question.words
+    )
 
 
 def _words(memory: Listed) -> set[int]:

@@ -17,7 +17,7 @@ _c = records.c
 _BATCH = 4096
 _INDEXED = (
     "key", "revision", "at", "layer", "assistant", "is_procedure", "archived", "importance", "private",
-    "pinned", "use", "used_at", "weight", "successor", "expires", "traits",
+    "pinned", "use", "used_at", "weight", "successor", "expires", "traits", "verified",
 )  # fmt: skip
 _SINCE = (_c.space == bindparam("space"), _c.changed > bindparam("version"))
 

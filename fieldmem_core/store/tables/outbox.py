@@ -1,14 +1,23 @@
 """Rows of the outbox and of vectors."""
 
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, literal, or_, select, update
 
-from fieldmem_core.store.schema import cases, outbox, records, repairs, spaces, vectors
+from fieldmem_core.store.schema import (
+    cases,
+    outbox,
+    records,
+    repairs,
+    spaces,
+    statement_head,
+    statements,
+    vectors,
+)
 from fieldmem_core.store.sql.database import batches, read_meta, write_meta
 from fieldmem_core.store.sql.precompiled import Precompiled
 from fieldmem_core.store.tables import record_body
@@ -23,6 +32,10 @@ class Step(StrEnum):
     """Its vectors are in SQL, and go into Chroma next."""
     DROP = "drop"
     """Its old vectors must leave Chroma."""
+    READ = "read"
+    """It is embedded, and is to be read for its statements."""
+    READ_LATER = "read_later"
+    """The same, for a history that came all at once. No recall waits for much of that."""
 
 
 class Unembedded(NamedTuple):
@@ -59,6 +72,24 @@ _CLAIM = (
     .values(step=Step.PUT)
     .returning(_c.key, _c.record)
 )
+# A reply holds no statements, unlike what the assistant noted down, which is unverified.
+_MAY_STATE = (~records.c.is_procedure, or_(~records.c.assistant, ~records.c.verified))
+_TO_READ = select(literal(Step.READ.value), records.c.space, records.c.key).where(*_MAY_STATE)
+_OWE_READING = Precompiled(
+    insert(outbox).from_select(
+        ["step", "space", "record"], _TO_READ.where(records.c.key == bindparam("saved"))
+    )
+)
+_OF_STEP = (_c.step == bindparam("step"), _c.space == bindparam("space"))
+_NEWEST_OWED = Precompiled(
+    select(_c.key, _c.record).where(*_OF_STEP).order_by(_c.record.desc()).limit(bindparam("limit"))
+)
+_UNREAD = Precompiled(
+    select(_c.step)
+    .where(_c.step.in_([bindparam("now"), bindparam("later")]), _c.space == bindparam("space"))
+    .order_by(_c.step)
+    .limit(bindparam("limit"))
+)
 _SAVE = Precompiled(insert(vectors))
 _VECTORS = select(vectors).where(vectors.c.record.in_(bindparam("keys", expanding=True)))
 
@@ -75,8 +106,31 @@ def withdraw(db: Connection, space: int, keys: Sequence[int]) -> None:
         queue(db, Step.DROP, space, list(embedded))
 
 
-def spaces_to_embed(db: Connection) -> list[int]:
-    return list(db.scalars(select(_c.space).where(_c.step == Step.EMBED).distinct()))
+def spaces_owed(db: Connection, step: Step, limit: int | None = None) -> list[int]:
+    return list(db.scalars(select(_c.space).where(_c.step == step).distinct().limit(limit)))
+
+
+def newest_owed(db: Connection, step: Step, space: int, limit: int) -> dict[int, int]:
+    """The keys of records, by their keys in the outbox."""
+    return dict(_NEWEST_OWED.rows(db, step=step.value, space=space, limit=limit))
+
+
+def unread(db: Connection, space: int, limit: int) -> dict[Step, int]:
+    """How many records are owed each step of reading. Counting ends at `limit`."""
+    rows = _UNREAD.rows(db, now=Step.READ.value, later=Step.READ_LATER.value, space=space, limit=limit)
+    return Counter(Step(step) for (step,) in rows)
+
+
+def claim_all(db: Connection, keys: Sequence[int]) -> bool:
+    """Take these rows if all are still there. The caller holds their space's lock."""
+    if db.scalar(select(func.count()).where(_c.key.in_(keys))) != len(keys):
+        return False
+    db.execute(delete(outbox).where(_c.key.in_(keys)))
+    return True
+
+
+def put_off_reading(db: Connection, space: int) -> None:
+    db.execute(update(outbox).where(_c.step == Step.READ, _c.space == space).values(step=Step.READ_LATER))
 
 
 def unembedded(db: Connection, space: int, after: int, limit: int) -> list[Unembedded]:
@@ -100,6 +154,7 @@ def save_vectors(db: Connection, data: Mapping[int, bytes]) -> list[int]:
     """
     claimed = db.execute(_CLAIM, {"keys": list(data)}).all()
     _SAVE.for_each(db, ({"record": row.record, "data": data[row.key]} for row in claimed))
+    _OWE_READING.for_each(db, ({"saved": row.record} for row in claimed))
     return [row.record for row in claimed]
 
 
@@ -152,13 +207,15 @@ def requeue_unsound(db: Connection, dimensions: int) -> dict[int, list[int]]:
         found[row.space].append(row.key)
     for space, keys in found.items():
         withdraw(db, space, keys)
+        for part in batches(keys):  # they are read again
+            db.execute(delete(statements).where(statements.c.record.in_(part)))
         queue(db, Step.EMBED, space, keys)
     return found
 
 
 def restart_chroma(db: Connection) -> str:
     """Name a new Chroma index, and owe it every vector."""
-    db.execute(delete(outbox).where(_c.step != Step.EMBED))
+    db.execute(delete(outbox).where(_c.step.in_([Step.PUT, Step.DROP])))
     owed = select(literal(Step.PUT.value), records.c.space, records.c.key).join(vectors)
     db.execute(insert(outbox).from_select(["step", "space", "record"], owed))
     name = uuid.uuid4().hex
@@ -167,9 +224,11 @@ def restart_chroma(db: Connection) -> str:
 
 
 def restart_embedding(db: Connection) -> None:
-    """Discard every vector, and owe each record a new one."""
+    """Discard every vector and statement, and owe each record a new one."""
     db.execute(delete(outbox))
     db.execute(delete(vectors))
+    db.execute(delete(statements))
+    db.execute(delete(statement_head))
     owed = select(literal(Step.EMBED.value), records.c.space, records.c.key)
     db.execute(insert(outbox).from_select(["step", "space", "record"], owed))
     db.execute(update(cases).values(vector=None))

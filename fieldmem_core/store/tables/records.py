@@ -6,12 +6,24 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, TypedDict, Unpack
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, insert, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    or_,
+    select,
+    tuple_,
+    update,
+)
 
 from fieldmem_core.store.schema import links, records
 from fieldmem_core.store.sql.database import batches
 from fieldmem_core.store.sql.precompiled import AMONG, Precompiled
-from fieldmem_core.store.tables import changes, ledger, outbox, record_body, texts
+from fieldmem_core.store.tables import changes, ledger, outbox, record_body, statements, texts
 from fieldmem_core.store.tables.links import LinkKind
 from fieldmem_core.store.tables.record_body import Names
 from fieldmem_core.store.tables.spaces import SpaceRow
@@ -175,6 +187,14 @@ _PRIVATE_SINCE = Precompiled(
     select(_c.key).where(_IN_SPACE, _c.private == True, _c.changed > bindparam("version")).limit(1)  # noqa: E712
 )
 
+_BEFORE = Precompiled(
+    select(_c.key, record_body.HEAD)
+    .where(_IN_SPACE, tuple_(_c.at, _c.key) < tuple_(bindparam("at"), bindparam("record")))
+    .order_by(_c.at.desc(), _c.key.desc())
+    .limit(bindparam("limit"))
+)
+_INTERLEAVED = 8  # turns of other threads that may lie between a turn and the one before it
+
 
 def add(db: Connection, space: SpaceRow, drafts: Sequence[Draft]) -> list[RecordRow]:
     """Insert the drafts, in order, and queue them for embedding."""
@@ -246,6 +266,14 @@ def by_id(db: Connection, space: int, ids: Collection[str]) -> dict[str, RecordR
         row.id: row for row in _typed(db, _BY_ID.rows_among(db, list(map(texts.digest, ids)), space=space))
     }
     return {id: found[id] for id in ids if id in found}
+
+
+def turn_before(db: Connection, row: RecordRow) -> RecordRow | None:
+    """In its thread."""
+    for key, head in _BEFORE.rows(db, space=row.space, at=row.at, record=row.key, limit=_INTERLEAVED):
+        if record_body.names(head).thread == row.thread:
+            return by_key(db, [key])[key]
+    return None
 
 
 def all_keys(db: Connection, space: int) -> list[int]:
@@ -342,6 +370,7 @@ def _where(db: Connection, *conditions: ColumnElement[bool]) -> list[RecordRow]:
 
 def _embed_anew(db: Connection, space: SpaceRow, row: RecordRow) -> None:
     outbox.withdraw(db, space.key, [row.key])
+    statements.remove_of(db, [row.key])
     outbox.queue(db, outbox.Step.EMBED, space.key, [row.key])
 
 

@@ -21,6 +21,8 @@ class SpaceRow(NamedTuple):
     """The time of its stored standing field."""
     repaired: int
     """Its version when its repairs last changed."""
+    stated: int
+    """The same for its statements."""
     usual_reward: float
     reflected: int
     """The key of the last record that a reflection looked at."""
@@ -34,6 +36,7 @@ class Changes(TypedDict, total=False):
     timezone: str | None
     capacity: int | None
     repaired: int
+    stated: int
     usual_reward: float
     reflected: int
 
@@ -49,7 +52,7 @@ _NAME = Precompiled(select(texts.of(spaces.c.body)).where(spaces.c.key == bindpa
 
 def absent(name: str) -> SpaceRow:
     """Stands for a space that was never written. No row has its key, so every query of it finds nothing."""
-    return SpaceRow(0, name, 0, None, None, None, 0, 0.5, 0)
+    return SpaceRow(0, name, 0, None, None, None, 0, 0, 0.5, 0)
 
 
 def find(db: Connection, name: str) -> SpaceRow:

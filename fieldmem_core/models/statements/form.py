@@ -1,0 +1,75 @@
+"""A sentence's form: its words, their pairs and their endings, each with fitted weights."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from fieldmem_core.values.arrays import Floats
+
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|[?,:$£€]")
+_APOSTROPHES = str.maketrans("", "", "'’")  # people leave them out
+_CAPITALISED = re.compile(r"[a-z,] [A-Z][a-z]")
+
+
+class Sentence(NamedTuple):
+    text: str
+    question: str = ""
+    """What the turn before it asked, if this sentence opens the answer."""
+
+    @property
+    def whole(self) -> str:
+        """As the embedder reads it."""
+        return f"{self.question} {self.text}".strip()
+
+
+def tokens(text: str) -> list[str]:
+    return [
+        "0" if token.isdigit() else token for token in _TOKEN.findall(text.translate(_APOSTROPHES).lower())
+    ]
+
+
+def features(sentence: Sentence) -> set[str]:
+    words = tokens(sentence.text)
+    found = {*words, *(f"{one} {other}" for one, other in pairwise(["^", *words, "$"]))}
+    for word in words:
+        if len(word) > 4:
+            found.update((f"-{word[-3:]}", f"{word[:4]}-"))
+    found.add(f"^^ {' '.join(words[:2])}")
+    size = min(len(words).bit_length(), 6)
+    found.add(f"size {size} {bool(sentence.question)}")
+    if _CAPITALISED.search(sentence.text):
+        found.add("has a name")
+    if sentence.question:
+        asked = tokens(sentence.question)
+        found.update(f"asked {word}" for word in asked)
+        found.update(f"asked {one} {other}" for one, other in pairwise(asked))
+    return found
+
+
+class Vocabulary:
+    def __init__(self, names: Sequence[str]) -> None:
+        self._rows = {name: row for row, name in enumerate(names)}
+
+    def look_up(self, names: Sequence[str], values: Floats, default: float) -> list[float]:
+        return [float(values[self._rows[name]]) if name in self._rows else default for name in names]
+
+    def matrix(self, sentences: Sequence[Sentence]) -> csr_array:
+        """A row for each sentence.
+
+        Unknown features count towards its length, so they weaken the known ones.
+        """
+        rows: list[int] = []
+        values: list[float] = []
+        ends = [0]
+        for sentence in sentences:
+            found = features(sentence)
+            known = sorted(self._rows[name] for name in found if name in self._rows)
+            rows += known
+            values += [len(found) ** -0.5] * len(known)
+            ends.append(len(rows))
+        data: Floats = np.array(values, np.float32)
+        return csr_array((data, np.array(rows, np.int32), ends), (len(sentences), len(self._rows)))

@@ -1,0 +1,120 @@
+"""Which of a space's statements stand at one moment, and what may have replaced each."""
+
+from functools import cached_property
+
+import numpy as np
+
+from fieldmem_core.index.space_index import SpaceIndex
+from fieldmem_core.index.statements import IS_FIRM, KIND_CODES, Edges
+from fieldmem_core.values.arrays import Floats, Ints, Mask
+from fieldmem_core.values.statements import LINKED, REPEATED, SUPERSEDED
+
+_IS_FOR_A_NOTE = np.array([kind in ("health", "identity", "person") for kind in KIND_CODES])
+_MOST_LATER = 3  # statements that one brings along
+_MOST_VISITED = 30  # on the way to them
+_BY_A_NOTE = 0.4  # the most chance with which what a model or a program wrote replaces a person's words
+
+
+class Current:
+    """Arrays here have an entry for each position of the space's `StatementIndex`."""
+
+    def __init__(self, index: SpaceIndex, visible: Mask) -> None:
+        """`visible` is by slot.
+
+        A statement is no more visible than its record, or than the question that it answers.
+        """
+        self.index = index
+        self.statements = statements = index.statements
+        self.slots: Ints = statements["slot"]
+        self.exists: Mask = statements["live"] & visible[self.slots] & visible[statements["question_slot"]]
+        self.visible: Mask = self.exists & ~statements["dismissed"]
+
+    @cached_property
+    def edges(self) -> Edges:
+        """Those that count."""
+        old, new, replaces, repeats = self.statements.edges
+        person = self.index["person"]
+        is_by_a_note = person[self.slots[old]] & ~person[self.slots[new]]
+        replaces = np.where(is_by_a_note, np.minimum(replaces, _BY_A_NOTE), replaces)
+        replaces[self.index["at"][self.slots[new]] <= self.statements["kept_until"][old]] = 0
+        repeats = np.where(is_by_a_note, 0, repeats)
+        counts = self.visible[new] & ((replaces >= LINKED) | (repeats >= REPEATED))
+        return Edges(old[counts], new[counts], replaces[counts], repeats[counts])
+
+    @cached_property
+    def doubt(self) -> Floats:
+        """The chance that a later statement has replaced it."""
+        doubt = np.zeros(len(self.slots))
+        np.maximum.at(doubt, self.edges.old, self.edges.replaces)
+        return doubt
+
+    @cached_property
+    def superseded(self) -> Mask:
+        """Surely, or by the caller's own word about its record."""
+        superseded: Mask = (self.doubt >= SUPERSEDED) | (self.index["successor"][self.slots] != 0)
+        return superseded
+
+    @cached_property
+    def repeated(self) -> Mask:
+        """A later statement says the same."""
+        repeated = np.zeros(len(self.slots), bool)
+        repeated[self.edges.old[self.edges.repeats >= REPEATED]] = True
+        return repeated
+
+    @cached_property
+    def private(self) -> Mask:
+        private: Mask = (
+            self.index["private"][self.slots] | self.index["private"][self.statements["question_slot"]]
+        )
+        return private
+
+    @cached_property
+    def may_be_in_profile(self) -> Mask:
+        """Only a person's own words can instruct, or give a taste that might pass for an instruction.
+
+        What is private makes each reply private that sees it, so it waits to be asked for unless it is firm.
+        """
+        kinds = self.statements["kind"]
+        is_trusted = self.index["person"][self.slots] | _IS_FOR_A_NOTE[kinds]
+        may_be: Mask = self.statements["pinned"] | (is_trusted & (IS_FIRM[kinds] | ~self.private))
+        return may_be
+
+    def replaced_by(self, position: int) -> int | None:
+        return next((new for new, replaces, _ in self._from(position) if replaces >= SUPERSEDED), None)
+
+    def later(self, position: int) -> dict[int, float]:
+        """What it must not be shown without, each with the chance that it has taken its place."""
+        found: dict[int, float] = {}
+        reached = [
+            (position, 1.0, False)
+        ]  # each with the chance of the way to it, and whether anything changed on it
+        for old, chance, has_changed in reached:
+            for new, replaces, repeats in self._from(old):
+                is_change = repeats < REPEATED
+                onward = chance * (replaces if is_change else 1)
+                if (
+                    onward >= LINKED
+                    and len(reached) < _MOST_VISITED
+                    and all(new != each[0] for each in reached)
+                ):
+                    reached.append((new, onward, has_changed or is_change))
+                    if has_changed or is_change:
+                        found[new] = onward
+        standing = (new for new in found if not self.superseded[new] and not self.repeated[new])
+        best = sorted(standing, key=lambda new: -found[new] * (1 - self.doubt[new]))[:_MOST_LATER]
+        return {new: found[new] for new in best}
+
+    def of_slots(self, slots: list[int]) -> dict[int, list[int]]:
+        """By slot, the positions of a record's statements."""
+        wanted = np.zeros(len(self.index), bool)
+        wanted[slots] = True
+        found: dict[int, list[int]] = {}
+        for position in np.flatnonzero(wanted[self.slots] & self.exists).tolist():
+            found.setdefault(int(self.slots[position]), []).append(position)
+        return found
+
+    def _from(self, position: int) -> list[tuple[int, float, float]]:
+        start, stop = self.edges.old.searchsorted((position, position + 1)).tolist()
+        if start == stop:
+            return []
+        return list(zip(*(column[start:stop].tolist() for column in self.edges[1:]), strict=True))
