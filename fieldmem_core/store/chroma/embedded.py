@@ -9,6 +9,7 @@ Embedded Chroma is not made to be shared between processes or to survive a crash
   a changed file the index is rebuilt in a new folder.
 * A child forked after Chroma was used would hang in it, so such a child never calls it.
 * Chroma closes its database in the background, so closing a client includes waiting for that.
+* A new index's files hold freed memory of the process, which `blank_files` clears.
 """
 
 import ctypes
@@ -24,6 +25,7 @@ from pathlib import Path
 from typing import Any
 
 from fieldmem_core.errors import FieldMemError, StoreError
+from fieldmem_core.store.chroma import blank_files
 from fieldmem_core.store.chroma.base import CONFIGURATION, Chroma, isolated_settings
 from fieldmem_core.store.sql.database import WAIT_SECONDS, Database
 from fieldmem_core.store.sql.file_locks import file_lock
@@ -125,6 +127,7 @@ class ChromaFolder(Chroma):
         """Set the marker, run the body, and stamp `folder`. The marker stays if the body does not finish."""
         self._marker.touch(0o600)
         yield
+        blank_files.clear(folder)
         stamp = folder / _STAMP_FILE
         stamp.touch()
         for path in folder.rglob("*"):  # Chroma leaves the permissions to the umask
