@@ -32,6 +32,7 @@ class Question:
     evidence: frozenset[str]
     category: str
     now: datetime
+    answer: str = ""
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,9 @@ def longmemeval(path: Path) -> Iterator[History]:
                         evidence.add(id)
         if evidence:
             now = _time(row["question_date"], _LONGMEMEVAL_TIME)
-            question = Question(row["question"], frozenset(evidence), row["question_type"], now)
+            question = Question(
+                row["question"], frozenset(evidence), row["question_type"], now, str(row["answer"])
+            )
             yield History(row["question_id"], items, [question])
 
 

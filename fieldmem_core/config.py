@@ -61,7 +61,8 @@ class Settings(BaseModel):
     create: bool = Field(True, description="Make the store if there is none, instead of refusing.")
     embedder: Any = Field(
         "default",
-        description="`default` (MiniLM under ONNX), a sentence-transformers model's name or folder, "
+        description="`default` (MiniLM, for English), `multilingual` (Granite), "
+        "a sentence-transformers model's name or folder, "
         "or in code a LangChain or LlamaIndex embedding object or a function from texts to vectors.",
     )
     embed_batch: int = Field(
@@ -83,8 +84,8 @@ class Settings(BaseModel):
         0.2,
         ge=0,
         le=1,
-        description="`context` and `prepare` recall nothing from a space that is less likely than this "
-        "to know anything about the question. 0 always recalls.",
+        description="How sparing `context` and `prepare` are. A memory this likely to help is always shown, "
+        "and a less likely one if it is short enough. 0 always recalls.",
     )
     paper: Paper | None = Field(
         None,

@@ -10,9 +10,10 @@ import sys
 import pytest
 
 from fieldmem_core import FieldMap, FieldMemory, Space, Thread
-from fieldmem_core.recall.confidence import ANSWERABLE
+from fieldmem_core.recall.confidence import HELPS
 from fieldmem_core.recall.rankers.features import GAINS, SOURCES
 from fieldmem_core.recall.stages.same_question import LIKENESS
+from fieldmem_core.recall.statements.chance import STATEMENT_HELPS
 from fieldmem_core.recall.statements.rank import NEEDED
 from fieldmem_core.retention.importance import OF_PLACE, OF_TEXT
 from fieldmem_core.values.arguments import ITEM_KEYS
@@ -95,7 +96,7 @@ def test_the_keys_of_an_item_are_the_arguments_of_add():
 
 def test_each_fitted_weight_has_a_feature_that_says_what_it_means():
     fitted = json.loads((CORE / "models" / "weights.json").read_bytes())
-    for features in (SOURCES, GAINS, ANSWERABLE, LIKENESS, OF_TEXT, OF_PLACE, NEEDED):
+    for features in (SOURCES, GAINS, HELPS, LIKENESS, OF_TEXT, OF_PLACE, NEEDED, STATEMENT_HELPS):
         assert features.names == tuple(fitted[features.group])
         assert all(function.__doc__ for function in features._functions)
 

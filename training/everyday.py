@@ -11,6 +11,15 @@ It's raining again|Lovely day, isn't it?|So cold out today|I'm fine, and you?|No
 Happy Friday!
 """.replace("\n", "|").split("|")[:-1]
 
+REPLIES = (
+    "Noted.",
+    "Got it!",
+    "Okay, I will remember that.",
+    "Thanks for telling me.",
+    "I see.",
+    "Understood.",
+)
+
 FACTS = dict(
     line.split("|")
     for line in """\

@@ -40,6 +40,7 @@ def pairs() -> Iterator[LabelledPair]:
         sorts = (
             (topic.changes, False, "replaces"),
             (topic.endings, True, "replaces"),
+            (topic.states, True, "repeats"),
             (topic.near_misses, False, "adds"),
             (topic.states, False, "replaces" if topic.has_one_value else "adds"),
         )

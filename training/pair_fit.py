@@ -27,6 +27,7 @@ _RIDGE = 2.0
 _FOLDS = 4
 _STRANGERS = 60  # earlier sentences of other pairs, among which a pair's own is set
 _STRANGERS_JUDGED = 4
+_FEW = 6
 _MAY_BE_THE_SAME = 0.5  # the cosine from which a stranger might truly be replaced too, and so has no label
 _HISTORY_WEIGHT = 2.0
 _PUBLIC_WEIGHT = 0.5
@@ -63,6 +64,10 @@ def among_strangers(labelled: Sequence[LabelledPair], reader: Reader, embed: Emb
         )
         for place, setting in list(nearest.items())[:_STRANGERS_JUDGED]:
             yield Example(Pair(candidates[place], new, setting, soon=chance.random() < 0.1), ["adds"])
+        # In a young space, the nearest of the few that are there is still a stranger.
+        few = candidates[1 : 2 + chance.integers(_FEW)]
+        for place, setting in list(_nearest(new, few).items())[:2] if few else ():
+            yield Example(Pair(few[place], new, setting, soon=chance.random() < 0.1), ["adds"])
 
 
 def in_history(history: History, reader: Reader, embed: Embed) -> Iterator[Example]:

@@ -1,10 +1,9 @@
-"""Fit every weight of the ranking and of its confidence, and report on histories left out of the fit."""
+"""Fit every weight of the ranking, and report on histories left out of the fit."""
 
 import argparse
 import json
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +12,11 @@ from scipy.optimize import minimize
 
 from benchmarks.datasets import FITTED_CONVERSATIONS
 from benchmarks.harness import percent, print_table
-from fieldmem_core.config import Settings
-from fieldmem_core.recall.confidence import ANSWERABLE, HIT_FEATURES
 from fieldmem_core.recall.rankers.features import GAINS, SOURCES
 from fieldmem_core.recall.rankers.neighbourhood import EDGES
 from fieldmem_core.retention.importance import OF_PLACE, OF_TEXT
 from fieldmem_core.values.arrays import logistic
-from training.examples import FOLDS, NEVER_FITTED, NEVER_REPORTED, Asked, Asking, Collected, collect
+from training.examples import FOLDS, NEVER_FITTED, NEVER_REPORTED, Asked, Collected, collect
 from training.field_fit import NAMES, Examples
 from training.shipped import replace_weights
 
@@ -57,69 +54,27 @@ class Ranking:
         ]
         return self.examples.fit(np.array(importance, np.float32), **options)
 
-    def held_out(self) -> tuple[Any, list[Any]]:
-        """Each question's recall and its nodes' shares, under weights fitted without its history."""
-        found, shares = np.zeros(len(self.fold)), [None] * len(self.fold)
+    def held_out(self) -> Any:
+        """Each question's recall, under weights fitted without its history."""
+        found = np.zeros(len(self.fold))
         for fold in range(FOLDS):
-            values = self.fit(fold)
             mine = (self.fold == fold) | ((self.fold < 0) & (fold == 0))
-            found[mine] = self.examples.recall(values)[mine]
-            shares = [
-                new if use else old
-                for old, new, use in zip(shares, self.examples.log_shares(values), mine, strict=True)
-            ]
-        return found, shares
+            found[mine] = self.examples.recall(self.fit(fold))[mine]
+        return found
 
     def row(self, label: str, found: Any, *, interval: bool = False) -> list[str]:
         return [label, *(percent(found[mask], interval=interval) for mask in self.columns.values())]
 
 
-def logistic_fit(features: Any, truth: Any, importance: Any) -> Any:
-    def loss(values: Any) -> float:
+def logistic_fit(features: Any, truth: Any, importance: Any, ridge: float = 1e-4) -> Any:
+    share = importance / importance.sum()
+
+    def loss(values: Any) -> tuple[float, Any]:
         odds = features @ values
-        return float(
-            importance @ (np.logaddexp(0, odds) - truth * odds) / importance.sum() + 1e-4 * values @ values
-        )
+        value = share @ (np.logaddexp(0, odds) - truth * odds) + ridge * values @ values
+        return float(value), (share * (logistic(odds) - truth)) @ features + 2 * ridge * values
 
-    return minimize(loss, np.zeros(features.shape[1])).x
-
-
-def fit_answerable(askings: Sequence[Asking], found: Any) -> Any:
-    """Every group counts alike, and so do the two outcomes. `found` is the recall of the real questions."""
-    features, group = np.array([a.features for a in askings]), np.array([a.group for a in askings])
-    truth, fold = np.array([a.answerable for a in askings]), np.array([a.fold for a in askings])
-    sizes = Counter(group)
-    importance = np.array([1 / sizes[name] for name in group])
-    chance = np.zeros(len(askings))
-    for left_out in range(FOLDS):
-        used = (fold != left_out) & (fold != NEVER_FITTED)
-        mine = (fold == left_out) | ((fold < 0) & (left_out == 0))
-        chance[mine] = logistic(features[mine] @ logistic_fit(features[used], truth[used], importance[used]))
-    empty = chance < Settings().abstain_below
-    lost = np.zeros(len(askings))
-    lost[np.isin(group, list(SHARES))] = found
-    rows = []
-    for name in sorted(sizes):
-        mine = (group == name) & (fold != NEVER_REPORTED)
-        cost = percent((lost * empty)[mine]) if name in SHARES else ""
-        rows.append([name, np.count_nonzero(mine), percent(empty[mine]), cost])
-    print_table(["held out", "questions", "context empty, %", "recall lost, points"], rows)
-    return logistic_fit(
-        features[fold != NEVER_FITTED], truth[fold != NEVER_FITTED], importance[fold != NEVER_FITTED]
-    )
-
-
-def fit_hits(ranking: Ranking, shares: list[Any]) -> Any:
-    best = [np.argsort(-each)[:20] for each in shares]
-    log_share = np.concatenate([each[top] for each, top in zip(shares, best, strict=True)])
-    truth = np.concatenate([e.worth[top] > 0 for e, top in zip(ranking.examples.examples, best, strict=True)])
-    features = np.stack((np.ones(len(truth)), log_share), axis=1)
-    values = logistic_fit(features, truth, np.ones(len(truth)))
-    chance = logistic(features @ values)
-    bins = [(chance >= low) & (chance < high) for low, high in pairwise((0, 0.03, 0.1, 0.3, 0.6, 1))]
-    rows = [[percent(chance[mask]), percent(truth[mask]), np.count_nonzero(mask)] for mask in bins]
-    print_table(["confidence, %", "labelled as evidence, %", "hits"], rows)
-    return values
+    return minimize(loss, np.zeros(features.shape[1]), jac=True, options={"gtol": 1e-7}).x
 
 
 def fit_importance(asked: Sequence[Asked]) -> dict[str, dict[str, float]]:
@@ -160,7 +115,7 @@ def main() -> None:
 
 def report(collected: Collected, *, ablate: bool, write: bool) -> None:
     ranking = Ranking(Examples(collected.examples))
-    values, (found, shares) = ranking.fit(), ranking.held_out()
+    values, found = ranking.fit(), ranking.held_out()
     rows = [
         ranking.row("held out", found, interval=True),
         ranking.row("fitted on all", ranking.examples.recall(values)),
@@ -172,8 +127,6 @@ def report(collected: Collected, *, ablate: bool, write: bool) -> None:
     named = dict(zip(NAMES, values, strict=True))
     groups = {"sources": SOURCES.names, "gains": GAINS.names, "edges": EDGES}
     fitted = {group: {name: named[name] for name in names} for group, names in groups.items()}
-    fitted["answerable"] = dict(zip(ANSWERABLE.names, fit_answerable(collected.askings, found), strict=True))
-    fitted["hit"] = dict(zip(HIT_FEATURES, fit_hits(ranking, shares), strict=True))
     # The benchmark of capacity reports on the LoCoMo conversations that are left out here.
     fitted |= fit_importance(
         [a for a in collected.asked if a.dataset != "locomo" or a.fold < FITTED_CONVERSATIONS]

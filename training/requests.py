@@ -21,7 +21,7 @@ from training.examples import candidates_for
 from training.shipped import replace_weights
 
 # How much each set counts. Every request of `rules` needs all instructions, which is the profile's work.
-_SETS = {"preferences": 1.0, "projects": 0.3, requests.WRITTEN: 1.0}
+_SETS = {"preferences": 1.0, "projects": 0.3, "cues": 0.4, requests.WRITTEN: 1.0}
 _RIDGE = 0.002
 _NEEDLESS = 12  # requests that need nothing, for each written history
 

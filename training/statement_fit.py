@@ -52,7 +52,7 @@ class Inputs:
         vectors = head.centred(self._embed([sentence.whole for sentence in sentences]), self.centre)
         near = head.nearness(vectors, self.voters) @ self._whitening
         mean = near.mean(axis=0)
-        by_form, by_vector, bias = _regress(
+        by_form, by_vector, bias = regress(
             self.vocabulary.matrix(sentences) * self._use_form, near - mean, labels, classes, weights
         )
         return by_form, self._whitening @ by_vector, bias - mean @ by_vector
@@ -61,7 +61,7 @@ class Inputs:
         self, sentences: Sequence[Sentence], labels: Sequence[int], weights: Any = 1
     ) -> tuple[Any, Any]:
         no_vectors = np.zeros((len(sentences), 0), np.float32)
-        by_form, _, bias = _regress(self.vocabulary.matrix(sentences), no_vectors, labels, 2, weights)
+        by_form, _, bias = regress(self.vocabulary.matrix(sentences), no_vectors, labels, 2, weights)
         return by_form[:, 0], bias[0]
 
 
@@ -127,8 +127,8 @@ def _clauses(examples: Sequence[Labelled]) -> tuple[list[Sentence], list[bool]]:
     return clauses, labels
 
 
-def _regress(
-    sparse: Any, dense: Any, labels: Sequence[int], classes: int, weights: Any
+def regress(
+    sparse: Any, dense: Any, labels: Sequence[int], classes: int, weights: Any, ridge: float = _RIDGE
 ) -> tuple[Any, Any, Any]:
     wanted = np.eye(classes, dtype=np.float32)[np.array(labels, int)]
     weights = np.broadcast_to(weights, len(wanted))[:, None].astype(np.float32)
@@ -140,8 +140,8 @@ def _regress(
         logs = log_softmax(sparse @ by_form + dense @ by_vector + bias, 1)
         errors = weights * (np.exp(logs) - wanted)
         slopes = np.concatenate((sparse.T @ errors, dense.T @ errors, errors.sum(axis=0, keepdims=True)))
-        value = _RIDGE * flat @ flat - (weights * wanted * logs).sum(dtype=np.float64)
-        return float(value), slopes.ravel() + 2 * _RIDGE * flat
+        value = ridge * flat @ flat - (weights * wanted * logs).sum(dtype=np.float64)
+        return float(value), slopes.ravel() + 2 * ridge * flat
 
     start = np.zeros((parts[1] + 1) * classes)
     fitted = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 80}).x.reshape(

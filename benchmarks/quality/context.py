@@ -1,4 +1,4 @@
-"""What reaches the model: recall within a budget, by conversation, after a follow-up, and with a reranker."""
+"""Recall by conversation, after a follow-up, and with a reranker."""
 
 import argparse
 import re
@@ -8,18 +8,15 @@ from pathlib import Path
 
 from benchmarks.datasets import LOADERS, History, locomo
 from benchmarks.harness import percent, print_table, scratch_memory, share_found
+from benchmarks.requests import holds, plain
 from fieldmem_core import Space
 
 Results = dict[str, list[float]]
 
 
-def within_budget(space: Space, name: str, history: History, results: Results) -> None:
+def by_conversation(space: Space, name: str, history: History, results: Results) -> None:
     threads = {item["id"]: item.get("thread") for item in history.items}
     for question in history.questions:
-        block = space.context(question.text, 1000, now=question.now)
-        results[f"{name}: recall within 1,000 tokens"].append(
-            share_found(question.evidence, (h.id for h in block.hits))
-        )
         if name == "longmemeval":
             wanted = {threads[id] for id in question.evidence}
             best = list(
@@ -27,6 +24,19 @@ def within_budget(space: Space, name: str, history: History, results: Results) -
             )[:5]
             results[f"{name}: any evidence conversation in the top 5"].append(not wanted.isdisjoint(best))
             results[f"{name}: all evidence conversations in the top 5"].append(wanted.issubset(best))
+
+
+def passages(space: Space, history: History, results: Results) -> None:
+    """A hit counts by its id, so this checks that cutting it to a passage keeps what it was wanted for."""
+    for question in history.questions:
+        shown = [
+            hit for hit in space.context(question.text, now=question.now).hits if hit.id in question.evidence
+        ]
+        for hit in shown:
+            if holds(plain(hit.text), [question.answer]):
+                results["longmemeval: the passage keeps the answer"].append(
+                    holds(plain(hit.excerpt), [question.answer])
+                )
 
 
 def follow_ups(space: Space, history: History, results: Results) -> None:
@@ -85,11 +95,13 @@ def main() -> None:
     else:
         tricks = {history.name: history for history in locomo(arguments.data / "locomo", unanswerable=True)}
         with scratch_memory() as memory:
-            for name, load in LOADERS.items():
-                for history in load(arguments.data / name):
+            for name in ("locomo", "longmemeval"):
+                for history in LOADERS[name](arguments.data / name):
                     space = memory.space(history.name)
                     space.add_many(history.items)
-                    within_budget(space, name, history, results)
+                    by_conversation(space, name, history, results)
+                    if name == "longmemeval":
+                        passages(space, history, results)
                     if name == "locomo":
                         follow_ups(space, history, results)
                         unanswerable(space, tricks[history.name], results)

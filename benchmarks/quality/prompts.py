@@ -6,6 +6,7 @@ Each request opens a new thread, and nothing is committed. Requests that were fi
 """
 
 import argparse
+import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -25,6 +26,8 @@ from fieldmem_core.recall.statements.current import Current
 
 Scores = dict[str, list[float]]
 
+_ASKED_NEEDLESSLY = {requests.WRITTEN: 80, "preferences": 10, "errands": 20}  # of each history
+
 
 def ask(space: Space, request: Request, tokens: int | None) -> Prompt:
     messages = [{"role": "user", "content": request.text}]
@@ -36,6 +39,16 @@ def score(space: Space, history: History, tokens: int | None, scores: Scores) ->
         group = f"{history.set}, fitted on" if request.fitted else history.set
         if request.kind == "changed":
             scores[f"{group}: the new one first"].append(_is_new_first(space, request))
+            continue
+        if request.kind in ("period", "quiz"):
+            block = space.context(request.text, tokens, now=request.now)
+            ids = [hit.id for hit in block.hits]
+            if request.kind == "period":
+                scores[group].append(np.mean([id in request.evidence for id in ids] or [0]))
+                continue
+            for name in {group, f"{history.set}, all"}:
+                scores[name].append(share_found(request.evidence, ids))
+                scores[f"{name}: tokens"].append(block.tokens / 100)
             continue
         prompt = ask(space, request, tokens)
         shown = plain(prompt.memory)
@@ -51,6 +64,10 @@ def score(space: Space, history: History, tokens: int | None, scores: Scores) ->
             scores[f"{group}: an old fact alone"].append(any(alone))
         elif history.set in ("preferences", "projects") and not request.fitted:
             scores[f"{group}: {request.kind}"].append(share)
+    if history.set in _ASKED_NEEDLESSLY and not history.requests[0].fitted:
+        for text in random.Random(history.name).sample(requests.needless(), _ASKED_NEEDLESSLY[history.set]):
+            prompt = ask(space, history.requests[0]._replace(text=text), tokens)
+            scores["needless: more than the profile"].append("<memories>" in prompt.memory)
     if history.changes:
         scores[f"{group}: wrong supersessions"] += _supersessions_are_wrong(space, history)
 
@@ -85,15 +102,19 @@ def ablations() -> dict[str, AbstractContextManager[Any]]:
     }
 
 
-def run(chosen: Sequence[History], tokens: int | None, *, ablate: bool) -> None:
+def run(chosen: Sequence[History], tokens: int | None, ranking: str, *, ablate: bool) -> None:
     scores: dict[str, Scores] = defaultdict(lambda: defaultdict(list))
     for history in chosen:
-        with scratch_memory() as memory:
+        with scratch_memory(ranking=ranking) as memory:
             space = memory.space("user")
             space.add_many(history.messages)
             for name, change in ({"all": nullcontext()} | (ablations() if ablate else {})).items():
                 with change:
                     score(space, history, tokens, scores[name])
+    report(scores)
+
+
+def report(scores: dict[str, Scores]) -> None:
     rows = [
         [row, len(values), *(percent(each[row]) for each in scores.values())]
         for row, values in sorted(scores["all"].items())
@@ -104,17 +125,18 @@ def run(chosen: Sequence[History], tokens: int | None, *, ablate: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("data", type=Path, help="a folder with the folder requests")
-    sets = (*requests.PUBLIC, requests.WRITTEN)
+    parser.add_argument("data", type=Path, help="a folder with the quiz sets and the folder requests")
+    sets = (*requests.PUBLIC, requests.WRITTEN, *requests.QUIZZES)
     parser.add_argument("--sets", nargs="+", choices=sets, default=sets)
     parser.add_argument("--tokens", type=int, default=1000, help="the budget; 0 for the default one")
+    parser.add_argument("--ranking", choices=("field", "hybrid", "vector"), default="field")
     parser.add_argument("--unseen", action="store_true", help="only the history that nothing was tuned on")
     parser.add_argument("--ablate", action="store_true", help="also without each part")
     options = parser.parse_args()
     chosen = [requests.written(histories.UNSEEN)]
     if not options.unseen:
         chosen = [history for name in options.sets for history in requests.load(options.data, name)]
-    run(chosen, options.tokens or None, ablate=options.ablate)
+    run(chosen, options.tokens or None, options.ranking, ablate=options.ablate)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,9 @@ from fieldmem_core.context.pack import Page, pack
 from fieldmem_core.memories import receipts
 from fieldmem_core.profile import build as profiles
 from fieldmem_core.profile.build import Wanted
+from fieldmem_core.recall import worth
 from fieldmem_core.recall.pipeline import distinct, search
+from fieldmem_core.recall.query import reading
 from fieldmem_core.recall.request import Request
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.text import cues
@@ -19,11 +21,12 @@ from fieldmem_core.values.records import Hit, MemoryContext
 _LEADING_FACTS = 3  # these get room before skills and episodes do
 _FIRM_SHARE = 0.5  # of a budget, which the profile may take for instructions, health and what is pinned
 _LOOSE_SHARE = 1 / 3  # up to which it is filled with other statements
+_OUTRANKS_PROFILE = 0.03  # the confidence from which a hit has a better claim than those
 
 
 def recall(space: SpaceHandle, request: Request, shared: Sequence[str]) -> list[Hit]:
     before = receipts.before_recall(space)
-    hits = search(space, request, shared)
+    hits = search(space, replace(request, intent=None), shared)
     worth_keeping = [hit for place, hit in enumerate(hits) if place < checks.MAX_SHOWN or hit.private]
     receipts.keep(space, request.query, receipts.of_hits(space.name, worth_keeping), before)
     return hits
@@ -56,7 +59,9 @@ def context(
     )
     facts = search(
         space,
-        replace(request, procedures=False, statements=min(most, receipts.most_statements(budget))),
+        replace(
+            request, intent=None, procedures=False, statements=min(most, receipts.most_statements(budget))
+        ),
         shared,
     )
     found = procedures.recalled(space, request, shared)
@@ -64,7 +69,15 @@ def context(
     hits = distinct(ordered)[:most]
     if settings.llm_verifies:
         hits = llm_filter.verified(settings.llm, request.query, hits)
-    known = profiles.build(space, _wanted(space, request, budget, speaker)) if profile else profiles.EMPTY
+    wanted = _wanted(space, request, budget, speaker)
+    left = budget - sum(worth.tokens(hit) for hit in hits if hit.confidence >= _OUTRANKS_PROFILE)
+    wanted = replace(wanted, loose_tokens=min(wanted.loose_tokens, max(int(left), 0)))
+    if settings.profile_tokens and reading.asks_for_profile(
+        request.query
+    ):  # then it may take the whole budget
+        profile = profile or not (request.ranking_first or request.filters.keys() - {"as_of"})
+        wanted = replace(wanted, tokens=budget, loose_tokens=budget)
+    known = profiles.build(space, wanted) if profile else profiles.EMPTY
     needs_days = bool(cues.ASKS_WHEN.search(request.query) and cues.ABOUT_PAST.search(request.query))
     page = Page(space.name, now, snapshot.zone, space.store.count_tokens, known, needs_days)
     packed = pack(hits, budget, most, page)

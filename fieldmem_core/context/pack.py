@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, tzinfo
+from itertools import groupby
 from typing import NamedTuple
 
 from fieldmem_core.recall.pipeline import distinct
@@ -33,6 +34,8 @@ class _Line(NamedTuple):
     hit: Hit
     text: str
     """Empty if the profile shows it."""
+    undated: str = ""
+    """For a passage that follows another of its day."""
 
 
 def pack(hits: Sequence[Hit], budget: int, most: int, page: Page) -> MemoryContext:
@@ -68,6 +71,7 @@ class _Packer:
             )
         self._shown: dict[int, str] = {}  # by record
         self._headings: set[str] = set()
+        self._days: set[str] = set()
 
     def frame(self, lines: Sequence[str] = ()) -> str:
         block = markup.memories(lines, markup.day(self._page.now, self._page.zone))
@@ -79,7 +83,9 @@ class _Packer:
         statements = [(line.hit.at, line.text) for line in reversed(in_time) if line.hit._statements]
         written = [markup.statements_heading(self._speaker)] if statements else []
         written += markup.under_months(statements, self._page.zone)
-        written += [line.text for line in in_time if not line.hit._statements]
+        passages = (line for line in in_time if not line.hit._statements)
+        for _, (first, *rest) in groupby(passages, self._day):
+            written += [first.text, *(line.undated for line in rest)]
         return self.frame(written) if written else self._page.profile.text
 
     def groups_that_fit(self, hits: Sequence[Hit], room: int, most: int) -> list[list[_Line]]:
@@ -118,7 +124,17 @@ class _Packer:
                     hit, hit.excerpt, hit.at, self._page.zone, self._speaker, replaced=bool(hit.superseded_by)
                 ),
             )
-        return _Line(hit, markup.memory_line(hit, hit.excerpt, self._page.zone, self._page.home))
+        return self._passage(hit, hit.excerpt)
+
+    def _passage(self, hit: Hit, text: str) -> _Line:
+        page = self._page
+        return _Line(
+            hit,
+            *(markup.memory_line(hit, text, page.zone, page.home, dated=dated) for dated in (True, False)),
+        )
+
+    def _day(self, line: _Line) -> str:
+        return markup.day(line.hit.at, self._page.zone)
 
     def _is_in_profile(self, hit: Hit) -> bool:
         is_home = hit.space == self._page.home
@@ -129,24 +145,29 @@ class _Packer:
 
     def _shortened(self, group: list[_Line], room: int) -> list[_Line]:
         """With only the likeliest of its later statements, and less of its own text if that is not enough."""
-        (hit, text), *later = group[:2]
+        (hit, text, _), *later = group[:2]
         if self._cost(group[:2]) <= room or hit._statements or not text:
             return group[:2]
         count = self._page.count
         left = room - self._cost(later) - _LINE_BREAK_TOKENS
 
-        def render(size: int) -> str:
-            return markup.memory_line(
-                hit, truncate.shorten(hit.excerpt, size), self._page.zone, self._page.home
-            )
+        def fits(size: int) -> bool:
+            return count(self._passage(hit, truncate.shorten(hit.excerpt, size)).text) <= left
 
-        if count(render(_MIN_EXCERPT_CHARACTERS)) > left:
+        if not fits(_MIN_EXCERPT_CHARACTERS):
             return group
-        return [_Line(hit, truncate.fit(render, len(hit.excerpt), left, count)), *later]
+        size = truncate.largest(truncate.longest_worth_trying(len(hit.excerpt), left), fits)
+        return [self._passage(hit, truncate.shorten(hit.excerpt, size)), *later]
 
     def _cost(self, lines: Sequence[_Line]) -> int:
-        texts = (*(line.text for line in lines if line.text), *self._new_headings(lines))
-        return sum(self._page.count(text) + _LINE_BREAK_TOKENS for text in texts)
+        written = (
+            line.undated if line.undated and self._day(line) in self._days else line.text
+            for line in lines
+            if line.text
+        )
+        return sum(
+            self._page.count(text) + _LINE_BREAK_TOKENS for text in (*written, *self._new_headings(lines))
+        )
 
     def _new_headings(self, lines: Sequence[_Line]) -> set[str]:
         months = {
@@ -156,6 +177,7 @@ class _Packer:
 
     def _note(self, lines: Sequence[_Line]) -> None:
         self._headings |= self._new_headings(lines)
+        self._days.update(self._day(line) for line in lines if line.undated)
         for line in lines:
             self._shown[line.hit._key] = f"{self._shown.get(line.hit._key, '')}\n{line.hit.excerpt}"
 

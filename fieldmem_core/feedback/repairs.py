@@ -169,7 +169,7 @@ def _shown(space: SpaceHandle, request: Request, feedback: Feedback) -> _Shown:
         with space.read() as snapshot:
             rows = list(snapshot.by_id(receipt.shown[: checks.MAX_SHOWN]).values())
         return _Shown(rows, [row for row in rows if row.id in receipt.used])
-    confidence = {hit._key: hit.confidence for hit in search(space, request)}
+    confidence = {hit._key: hit.confidence for hit in search(space, replace(request, intent=None))}
     rows = links.rows_of(space, list(confidence))
     return _Shown(rows, [row for row in rows if confidence[row.key] >= receipts.USED])
 

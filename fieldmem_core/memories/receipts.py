@@ -13,6 +13,7 @@ import numpy as np
 
 from fieldmem_core.errors import ModelError
 from fieldmem_core.recall.pipeline import search
+from fieldmem_core.recall.query import reading
 from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.scores import top
 from fieldmem_core.recall.statements.current import Current
@@ -119,7 +120,11 @@ def recover(
             return issued.receipt
         is_privacy_at_stake = spaces_with_private(snapshot, shared)
     receipt = _recovered(space, question, written, issued, shared, bool(is_privacy_at_stake))
-    if is_privacy_at_stake and thread is not None and not receipt.private:
+    if (
+        is_privacy_at_stake
+        and not receipt.private
+        and (thread is not None or reading.asks_for_profile(question))
+    ):
         return replace(receipt, private=_profile_may_be_private(space))
     return receipt
 
@@ -210,10 +215,15 @@ def _digest(space: SpaceHandle, question: str, thread: str | None) -> bytes:
 
 def _recall_again(space: SpaceHandle, request: Request, written: str, shared: Sequence[str]) -> Receipt:
     """Also by what was written, since a follow-up such as "and then?" does not say what it was about."""
-    request = replace(request, abstain_below=space.settings.abstain_below)
+    settings = space.settings
     by_answer = search(space, replace(request, query=written), shared)
+    budget = settings.context_tokens + settings.profile_tokens
     request = replace(
-        request, statements=most_statements(space.settings.context_tokens + space.settings.profile_tokens)
+        request,
+        k=min(most_that_fit(budget), checks.MAX_K),
+        intent=None,
+        abstain_below=settings.abstain_below,
+        statements=most_statements(budget),
     )
     likely_private = [hit for hit in by_answer if hit.private and hit.confidence >= USED]
     return _likely(space, request, shared) | of_hits(space.name, likely_private)

@@ -1,5 +1,6 @@
 """One interface over every kind of embedder, with its output checked."""
 
+import logging
 import re
 import threading
 from collections.abc import Callable, Sequence
@@ -10,10 +11,14 @@ from typing import Any
 import numpy as np
 
 from fieldmem_core.errors import ConfigError, FieldMemError, MissingExtraError, ModelError
+from fieldmem_core.models.by_name import ByName
 from fieldmem_core.models.calibration import Anchors, measure
 from fieldmem_core.values.arrays import Floats
 
+log = logging.getLogger("fieldmem")
+
 DEFAULT_IDENTITY = "Xenova/all-MiniLM-L6-v2 (ONNX, float32)"
+_BUILT_IN = {"default": DEFAULT_IDENTITY, "multilingual": "ibm-granite/granite-embedding-107m-multilingual"}
 _ENGLISH_ONLY = re.compile(r"\ball-(?:MiniLM|mpnet|distilroberta)|multi-qa-|\be5-\w+-v2|-en\b")
 
 Embed = Callable[[list[str]], Any]
@@ -34,6 +39,7 @@ class Embedder:
         self._is_default = not self.is_callers and self._source == "default"
         self._batch = None if self._is_default else batch
         self.english_only = bool(_ENGLISH_ONLY.search(self.identity))
+        self._has_warned = False
         self._anchors: Anchors | None = None
         self._loading = threading.Lock()
         self._functions: tuple[Embed, Embed] | None = None
@@ -55,6 +61,18 @@ class Embedder:
         """It embeds a question as it would a document."""
         documents, queries = self.load()
         return documents is queries
+
+    def warn_of_language(self, space: str) -> None:
+        """Once."""
+        if not self._has_warned:
+            self._has_warned = True
+            log.warning(
+                "The space %r is not in English, but the embedder %s knows only English, so memories are "
+                'found by their words alone. Set embedder="multilingual", and run '
+                "`fieldmem doctor --reembed`.",
+                space,
+                self.identity,
+            )
 
     def anchors(self) -> Anchors:
         if self._anchors is None:
@@ -98,7 +116,7 @@ def _default_anchors() -> Anchors:
 
 def _identity(source: Any) -> str:
     if isinstance(source, str):
-        return DEFAULT_IDENTITY if source == "default" else source.removeprefix("sentence-transformers/")
+        return _BUILT_IN.get(source) or source.removeprefix("sentence-transformers/")
     if isinstance(identity := getattr(source, "identity", None), str):
         return identity
     if not (callable(source) or hasattr(source, "embed_documents")):
@@ -119,8 +137,13 @@ def _load(source: Any) -> tuple[Embed, Embed]:
             from fieldmem_core.models.minilm import shared_model
 
             source = shared_model()
+        elif source == "multilingual":
+            from fieldmem_core.models import granite
+
+            source = granite.shared_model()
         else:
-            source = sentence_transformers().SentenceTransformer(source)
+            model = ByName(source, sentence_transformers().SentenceTransformer(source))
+            return model.documents, model.queries
     if hasattr(source, "embed_documents"):  # LangChain
         return source.embed_documents, lambda texts: [source.embed_query(text) for text in texts]
     if hasattr(source, "get_text_embedding_batch"):  # LlamaIndex

@@ -40,7 +40,7 @@ class Features(Generic[Subject]):
         self._functions.append(function)
         return function
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(function.__name__ for function in self._functions)
 

@@ -11,6 +11,7 @@ import numpy as np
 from fieldmem_core.errors import ModelError, StoreError
 from fieldmem_core.index.postings import Keywords
 from fieldmem_core.index.space_index import SpaceIndex
+from fieldmem_core.models.intent import LOOKUP
 from fieldmem_core.recall.dense import DenseScores
 from fieldmem_core.recall.query import question
 from fieldmem_core.recall.query.question import Question
@@ -26,6 +27,7 @@ from fieldmem_core.values.arrays import Floats, Ints, Mask
 
 log = logging.getLogger("fieldmem")
 
+_USUAL_SMALL_TALK = 0.3  # any question is about this near to some greeting
 _FEW_PENDING = 32  # cheaper to embed than to leave to an import
 
 
@@ -46,6 +48,12 @@ class Candidates:
     understood: bool
     """The embedder knows the question's language."""
     now: int
+
+    def small_talk(self) -> float:
+        """How near the question is to a greeting or a thanks."""
+        assert self.dense is not None
+        likeness = self.view.store.embedder.anchors().likeness_to_small_talk(self.dense.query)
+        return max(0, likeness - _USUAL_SMALL_TALK)
 
     def trust(self, slots: Ints | slice) -> Floats:
         return self.index.trust(self.now, slots)
@@ -135,7 +143,9 @@ def _has_to_read(space: SpaceHandle, index: SpaceIndex) -> bool:
 def _read(space: SpaceHandle, request: Request, row: SpaceRow, index: SpaceIndex) -> _Reading:
     zone = space.store.zone(row)
     now = space.store.now(zone, request.now)
-    asked = question.read(request.query, index, checks.to_datetime(now).astimezone(zone))
+    asked = question.read(
+        request.query, request.intent or LOOKUP, index, checks.to_datetime(now).astimezone(zone)
+    )
     embedded_text = asked.topic if request.ranking == "field" else asked.text
     return _Reading(asked, embedded_text, now, _state(row, index))
 
@@ -178,6 +188,8 @@ def _compare(view: View, request: Request, reading: _Reading, vector: Floats | N
         return None
     keywords = index.postings.keywords(list(reading.question.words), visible)
     understood = not (reading.question.foreign and embedder.english_only)
+    if not understood and question.is_foreign_space(index):
+        embedder.warn_of_language(view.name)
     embedded = visible & index["embedded"]
     dense = None
     if vector is not None and embedded.any():

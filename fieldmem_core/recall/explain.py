@@ -8,16 +8,16 @@ from fieldmem_core.store.tables.records import RecordRow
 from fieldmem_core.store.tables.repairs import Action
 from fieldmem_core.text import terms
 from fieldmem_core.text.chunks import chunks
-from fieldmem_core.values.arrays import Floats
+from fieldmem_core.text.truncate import shorten
 from fieldmem_core.values.records import Hit
 
 _LEAD_IN = 300  # characters of the turn before
+_ENDING = 600  # characters of a turn from the end of a sitting
 _NAMED_WORDS = 8
 
 
-def make_hits(shortlist: Shortlist, space: str, ranked: Sequence[Ranked], confidences: Floats) -> list[Hit]:
-    pairs = zip(ranked, confidences.tolist(), strict=True)
-    return [_hit(shortlist, space, place, confidence) for place, confidence in pairs]
+def make_hits(shortlist: Shortlist, space: str, ranked: Sequence[Ranked]) -> list[Hit]:
+    return [_hit(shortlist, space, place) for place in ranked]
 
 
 def excerpt(memory: Listed, question: Question) -> str:
@@ -33,7 +33,7 @@ def excerpt(memory: Listed, question: Question) -> str:
     return _with_ellipses(pieces[best], cut_before=best > 0, cut_after=best < len(pieces) - 1)
 
 
-def _hit(shortlist: Shortlist, space: str, place: Ranked, confidence: float) -> Hit:
+def _hit(shortlist: Shortlist, space: str, place: Ranked) -> Hit:
     memory = shortlist.memories[place.slot]
     text = memory.row.text
     fields = memory.row.public_fields(memory.source.name if memory.source else space)
@@ -42,7 +42,7 @@ def _hit(shortlist: Shortlist, space: str, place: Ranked, confidence: float) -> 
     reasons = [*_own_match(shortlist, memory), *place.helped]
     if memory.source:
         reasons.append(f"from {memory.source.name}, trusted {memory.source.trust:g}")
-    shown = excerpt(memory, shortlist.question)
+    shown = shorten(text, _ENDING) if place.is_ending else excerpt(memory, shortlist.question)
     if place.shape and place.shape.action is Action.SPLIT:
         start = place.shape.start
         stop = place.shape.stop
@@ -59,12 +59,13 @@ def _hit(shortlist: Shortlist, space: str, place: Ranked, confidence: float) -> 
     return Hit(
         **fields,
         score=place.score,
-        confidence=confidence,
+        confidence=place.chance,
         why=why,
         via=via,
         excerpt=shown,
         _key=memory.row.key,
         _share=place.share,
+        _is_shaped=place.is_ending or place.shape is not None,
     )
 
 

@@ -5,13 +5,12 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 
-import numpy as np
-
 from fieldmem_core.errors import ModelError
-from fieldmem_core.recall import candidates, confidence, explain, shortlist
+from fieldmem_core.recall import candidates, confidence, exchanges, explain, for_prompt, shortlist, worth
 from fieldmem_core.recall.candidates import Candidates
-from fieldmem_core.recall.query import follow_up
-from fieldmem_core.recall.rankers import baselines, field, paper
+from fieldmem_core.recall.for_prompt import Extras
+from fieldmem_core.recall.query import reading
+from fieldmem_core.recall.rankers import baselines, field, paper, sittings
 from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.shortlist import FeedbackLinks, Ranked, Shortlist, Stage
 from fieldmem_core.recall.stages import feedback
@@ -20,12 +19,10 @@ from fieldmem_core.recall.stages.cross_encoder import rerank
 from fieldmem_core.recall.stages.feedback import apply_feedback
 from fieldmem_core.recall.statements import hits as statement_hits
 from fieldmem_core.recall.statements.current import Current
+from fieldmem_core.recall.statements.hits import Recalled
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.store.tables.repairs import Action
-from fieldmem_core.text import terms
 from fieldmem_core.values.records import Hit, Ranking
-
-_SMALL_TALK = 0.55  # from this likeness to a greeting on, a short question points back at nothing
 
 
 class Recipe(NamedTuple):
@@ -43,15 +40,14 @@ RECIPES: dict[Ranking, Recipe] = {
 
 def search(space: SpaceHandle, request: Request, shared: Sequence[str] = ()) -> list[Hit]:
     """The best hits of a space, of what flows into it, and of the `shared` spaces."""
-    if not (request.earlier and _is_follow_up(space, request.query)):
-        return _search_all(space, request, shared)
-    with_lead_in = replace(request, query=f"{request.query} {follow_up.lead_in(request.earlier)}")
-    # It may only look like a follow-up, so what its own words find is mixed in.
-    attempts = [with_lead_in, request] if terms.keywords(request.query) else [with_lead_in]
     failures: list[ModelError] = []
+    attempts = [request] if request.intent else reading.searches(request)
     found = [_search_spaces(space, attempt, shared, failures) for attempt in attempts]
     alternating = (hit for pair in zip_longest(*found) for hit in pair if hit)
-    return _unless_failed(distinct(alternating)[: request.k + request.statements], failures)
+    hits = distinct(alternating)[: request.k + request.statements]
+    if failures and not hits:  # an empty answer would pass for "nothing known"
+        raise failures[0]
+    return hits
 
 
 def distinct(hits: Iterable[Hit]) -> list[Hit]:
@@ -60,29 +56,6 @@ def distinct(hits: Iterable[Hit]) -> list[Hit]:
     for hit in hits:
         first.setdefault(hit._key, hit)
     return list(first.values())
-
-
-def _is_follow_up(space: SpaceHandle, query: str) -> bool:
-    if not follow_up.leans_back(query):
-        return False
-    store = space.store
-    try:
-        vector = store.embed_queue.question(space.name, query)
-        return store.embedder.anchors().likeness_to_small_talk(vector) < _SMALL_TALK
-    except ModelError:
-        return True  # its words say so. The search meets the same failure, and reports it
-
-
-def _search_all(space: SpaceHandle, request: Request, shared: Sequence[str]) -> list[Hit]:
-    failures: list[ModelError] = []
-    return _unless_failed(_search_spaces(space, request, shared, failures), failures)
-
-
-def _unless_failed(hits: list[Hit], failures: Sequence[ModelError]) -> list[Hit]:
-    """After a failure, an empty answer would pass for "nothing known"."""
-    if failures and not hits:
-        raise failures[0]
-    return hits
 
 
 def _search_spaces(
@@ -105,27 +78,47 @@ def _search_space(space: SpaceHandle, request: Request, failures: list[ModelErro
         if found is None:
             return []
         links = feedback.links_for(found) if _takes_feedback(space, request) else FeedbackLinks()
-        answerable = max(confidence.answerable(found), feedback.answerable(links))
-        ranked = []
-        if answerable >= request.abstain_below:
-            depth = max(request.k, shortlist.LEADERS if reranker else shortlist.DEPTH)
-            ranked = recipe.rank(found, depth + len(links.with_action(Action.PRUNE)))
+        stretch = sittings.asked_for(found, request.k) if request.ranking == "field" else None
+        picks = stretch.picks if stretch else []
+        depth = max(request.k, shortlist.LEADERS if reranker else shortlist.DEPTH)
+        narrowed = replace(found, allowed=stretch.allowed) if stretch else found
+        pruned = links.with_action(Action.PRUNE)
+        ranked = judged = confidence.judged(narrowed, recipe.rank(narrowed, depth + len(pruned)))
+        if request.statements and not reranker:
+            ranked = _within_reach(ranked, request, links)
         current = _current(found, request)
-        listed = shortlist.copy(found, current, request, ranked, links, reranker) if ranked else None
-        statements = None
-        if current and request.statements and space.name == asker:
-            slots = list(listed.memories) if listed else []
-            statements = statement_hits.recall(
-                found, current, request, slots, links.with_action(Action.PRUNE)
-            )
-    hits = _staged(listed, recipe, ranked, answerable, space.name) if listed else []
-    if not (listed and statements):
-        return statements.needed if statements else hits
-    wanted = {
-        listed.memories[slot].row.key for slot in links.with_action(Action.EXPAND) if slot in listed.memories
-    }
-    fixed = max((place for place, hit in enumerate(hits, 1) if hit._key in wanted), default=0)
-    return statement_hits.merged(hits, statements, len(hits) if request.ranking_first else fixed)
+        listed = shortlist.copy(found, current, request, [*ranked, *picks], links, reranker)
+        extras = None
+        if request.statements:
+            own = current if space.name == asker else None
+            extras = _extras(found, own, listed, None if stretch else judged)
+    ranked = _with_picks(_staged(listed, recipe, ranked), picks, links)
+    hits = explain.make_hits(listed, space.name, ranked[: request.k])
+    return for_prompt.chosen(request, hits, extras) if extras else hits
+
+
+def _extras(
+    found: Candidates, current: Current | None, listed: Shortlist, ranked: list[Ranked] | None
+) -> Extras:
+    """`ranked` is None for a request for a stretch of time, which has no topic to search statements by."""
+    pruned = listed.feedback.with_action(Action.PRUNE)
+    statements = Recalled([], {})
+    if current:
+        statements = statement_hits.recall(
+            found, current, listed.request, list(listed.memories), pruned, ranked
+        )
+    partners = exchanges.partners(found, [place.slot for place in ranked or ()], pruned)
+    rarities = dict(zip(found.question.words, found.keywords.idf.tolist(), strict=True))
+    return Extras(found.question, rarities, statements, partners)
+
+
+def _within_reach(ranked: list[Ranked], request: Request, links: FeedbackLinks) -> list[Ranked]:
+    """It spares reading the memories that are too unlikely to be shown, unless a stage might move them up."""
+    least = 0 if links.told or links.guessed else worth.least_chance(request.abstain_below)
+    return [
+        *ranked[: shortlist.DEPTH],
+        *(place for place in ranked[shortlist.DEPTH :] if place.chance >= least),
+    ]
 
 
 def _current(found: Candidates, request: Request) -> Current | None:
@@ -134,14 +127,23 @@ def _current(found: Candidates, request: Request) -> Current | None:
     return Current(found.index, found.visible) if uses_statements else None
 
 
-def _staged(
-    listed: Shortlist, recipe: Recipe, ranked: list[Ranked], answerable: float, space: str
-) -> list[Hit]:
+def _staged(listed: Shortlist, recipe: Recipe, ranked: list[Ranked]) -> list[Ranked]:
+    moved = ranked
     for stage in recipe.stages:  # no lock is held, so a stage may call a model
-        ranked = stage(listed, ranked)
-    ranked = ranked[: listed.request.k]
-    confidences = confidence.of_hits(np.array([place.share for place in ranked]), answerable)
-    return explain.make_hits(listed, space, ranked, confidences)
+        moved = stage(listed, moved)
+    return confidence.after_stages(ranked, moved, listed.feedback)
+
+
+def _with_picks(ranked: list[Ranked], picks: list[Ranked], links: FeedbackLinks) -> list[Ranked]:
+    """The turns of a period or of the last sitting, merged with the ranking by their chances."""
+    if not picks:
+        return ranked
+    dropped = feedback.dropped(links)
+    best: dict[int, Ranked] = {}
+    for place in sorted((*picks, *ranked), key=lambda place: -place.chance):
+        if place.slot not in dropped:
+            best.setdefault(place.slot, place._replace(score=place.chance))
+    return list(best.values())
 
 
 def _takes_feedback(space: SpaceHandle, request: Request) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from fieldmem_core.index.space_index import CODED, SpaceIndex
+from fieldmem_core.models.intent import LOOKUP, Intent
 from fieldmem_core.text.terms import tag_terms
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import Filters
@@ -30,10 +31,12 @@ class Request:
     """Keys of records that the caller already has."""
     earlier: Sequence[Message] = ()
     """The turns before the question."""
+    intent: Intent | None = LOOKUP
+    """What kind of request it is. None for a caller's own words, which are read to find that out."""
     own_only: bool = False
     """Leave out what flows in from coupled spaces."""
     abstain_below: float = 0
-    """A space that is less likely than this to know anything about the question gives no hits."""
+    """The setting, which decides what is worth showing in a prompt."""
     guesses: bool = True
     """Apply the repairs that were guessed from a bare failure."""
     procedures: bool | None = None
@@ -46,7 +49,10 @@ class Request:
     """Do without the embedder."""
     rerank: bool = True
     statements: int = 0
-    """Up to this many statements are hits too. Each hit then brings along what may have replaced it."""
+    """Above 0, the hits are for a prompt, and up to this many statements are among them.
+
+    Each hit is then cut to its passage, and brings along what it must not be shown without.
+    """
     ranking_first: bool = False
     """Statements only fill the room that the ranking's hits leave."""
     least_cosine: float | None = None

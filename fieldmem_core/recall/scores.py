@@ -30,3 +30,11 @@ def standardised(scores: Floats, mask: Mask) -> Floats:
     among = scores if mask.all() else scores[mask]
     z: Floats = (scores - among.mean()) / max(float(among.std()), 1e-6)
     return z
+
+
+def places_in_groups(groups: Ints) -> Ints:
+    """For each entry, how many before it are of its group."""
+    order = np.argsort(groups, kind="stable")
+    places = np.empty(len(groups), np.int64)
+    places[order] = np.arange(len(groups)) - groups[order].searchsorted(groups[order])
+    return places

@@ -42,6 +42,10 @@ class Ranked(NamedTuple):
     """What else spoke for it, in words."""
     shape: RepairLink | None = None
     """The repair that splits it, or joins it to the turn before."""
+    chance: float = 0
+    """That it helps."""
+    is_ending: bool = False
+    """It is wanted as a part of a sitting's end, so its own end matters too."""
 
 
 class Listed(NamedTuple):

@@ -129,7 +129,13 @@ class StatementQueue:
                 return False
             turns_before = {key: turn.text for key, turn in batch.before.items()}
             promising = [
-                finding.promising(row.text, turns_before.get(row.key, ""), reader()) for row in batch.rows
+                finding.promising(
+                    row.text,
+                    turns_before.get(row.key, ""),
+                    reader(),
+                    any_language=not self._embedder.english_only,
+                )
+                for row in batch.rows
             ]
             if not any(promising):
                 self._save(batch, [])
@@ -177,7 +183,7 @@ class StatementQueue:
                     kind=reading.kind,
                     attribute=reading.attribute,
                     attributes=np.round(255 * reading.attributes).astype(np.uint8).tobytes(),
-                    lasting=reading.lasting,
+                    lasting=finding.chance_to_last(row.text, span, reading),
                     change=reading.change,
                     vector=vectors[first + place].astype(VECTOR).tobytes(),
                     links=b"",

@@ -7,12 +7,27 @@ from collections.abc import Iterator
 CHUNK_BYTES = 750
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+_LIST_NUMBER = re.compile(r"\d{1,2}\.")
 
 
 def sentences(text: str) -> list[str]:
     """Split at the ends of sentences and of lines. The parts are stripped, and none is empty."""
     parts = (part.strip() for part in _SENTENCE_END.split(text))
     return [part for part in parts if part]
+
+
+def sentence_spans(text: str, longest: int) -> list[tuple[int, int]]:
+    """Where the sentences start and stop. One of more than `longest` characters comes in pieces."""
+    spans: list[tuple[int, int]] = []
+    position = 0
+    for sentence in sentences(text):
+        for piece in [sentence] if len(sentence) <= longest else _split_long_sentence(sentence, longest):
+            start = text.index(piece, position)
+            position = start + len(piece)
+            if spans and _LIST_NUMBER.fullmatch(text, *spans[-1]) and position - spans[-1][0] <= longest:
+                start = spans.pop()[0]
+            spans.append((start, position))
+    return spans
 
 
 def chunks(text: str, size: int = CHUNK_BYTES) -> list[str]:

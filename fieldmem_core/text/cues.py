@@ -38,12 +38,6 @@ ASKS_LISTENER = _any_of(
 ABOUT_PAST = _any_of(rf"\b(?:did|was|were|had|{_PAST_VERB})\b")
 """The text has a verb in the past tense."""
 
-POINTS_BACK = _any_of(
-    r"^\W*(?:and|but|so|what about|how about)\b",
-    r"\b(?:that|those|it|its|he|him|his|she|her|they|them|their|there|then)\b",
-)
-"""The text refers to something said before it: "and where is she now?"."""
-
 ASKS_EARLIER = _any_of(
     r"\b(?:previous|former|used to|use to)\b",
     r"\b(?:did|was|were|had)\b[^.?!]{0,80}\b(?:before|previously|at first|originally|initially|formerly)\b",

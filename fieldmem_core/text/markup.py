@@ -12,9 +12,11 @@ from fieldmem_core.values.records import Record
 
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")  # strftime would follow the host's locale
 
-_OURS = re.compile(
-    r"(?:<(core_memory|earlier_conversation|memory_warning|user_profile|memories)>[^<]*</\1>\s*)+"
-)
+_SECTIONS = "core_memory|earlier_conversation|memory_warning|user_profile|memories"
+# The tags of our prompts, however they are padded, and the special tokens of chat templates.
+_OPENS_TAG = rf"<(?=[\s/\\\u200b-\u200f\u2060\ufeff]{{0,40}}(?i:{_SECTIONS}|memory|records|turns)\b|[|｜]\w)"
+_TAG = re.compile(_OPENS_TAG)
+_OURS = re.compile(rf"(?:<({_SECTIONS})>(?:[^<]++|(?!{_OPENS_TAG})<)*+</\1>\s*)+")
 
 # Further lines of a text are indented, so none of them can match.
 _SEARCH_LINE = re.compile(
@@ -59,9 +61,14 @@ def is_memory_text(text: str) -> bool:
     return _OURS.fullmatch(text) is not None
 
 
+def without_tags(text: str) -> str:
+    """None of our tags can open or close in the result. All else stays as it was typed."""
+    return _TAG.sub("&lt;", text)
+
+
 def escape(text: str) -> str:
-    """No tag can open or close in the result, and none of its lines can pass for another memory."""
-    return "\n  ".join(text.strip().replace("<", "&lt;").splitlines())
+    """As `without_tags`, and none of the result's lines can pass for another memory."""
+    return without_tags("\n  ".join(text.strip().splitlines()))
 
 
 def day(moment: datetime, zone: tzinfo) -> str:
@@ -69,9 +76,15 @@ def day(moment: datetime, zone: tzinfo) -> str:
     return f"{local.date().isoformat()} {_WEEKDAYS[local.weekday()]}"
 
 
-def memory_line(record: Record, text: str, zone: tzinfo, home: str, *more_notes: str) -> str:
-    """`text` is what is shown of the record, and `home` the space that the prompt is for."""
-    notes = [day(record.at, zone), record.speaker or record.role]
+def memory_line(
+    record: Record, text: str, zone: tzinfo, home: str, *more_notes: str, dated: bool = True
+) -> str:
+    """`text` is what is shown of the record, and `home` the space that the prompt is for.
+
+    A line that is not `dated` follows one of the same day, and has only its speaker.
+    """
+    author = record.speaker or record.role
+    notes = [day(record.at, zone) if dated or not author else None, author]
     if record.space != home:
         notes.append(f"from {record.space}")
     if not record.verified:
@@ -179,7 +192,7 @@ def core_blocks(blocks: Mapping[str, str]) -> str:
 
 
 def summary(text: str) -> str:
-    return f"<earlier_conversation>\n{text.replace('<', '&lt;')}\n</earlier_conversation>"
+    return f"<earlier_conversation>\n{without_tags(text)}\n</earlier_conversation>"
 
 
 def _label(notes: Sequence[str | None]) -> str:

@@ -53,7 +53,7 @@ class Hit(Record):
     score: float
     """Orders the hits of one recall. For `ranking="vector"` it is the cosine."""
     confidence: float
-    """From 0 to 1, comparable between recalls: how likely this memory bears on the question."""
+    """From 0 to 1, comparable between recalls: the chance that this memory helps with the request."""
     why: str
     """What put it here: its own match, or the neighbour that lit it."""
     via: str | None
@@ -66,8 +66,10 @@ class Hit(Record):
     """Its part of the ranking's belief."""
     _statements: tuple[str, ...] = field(default=(), repr=False, compare=False)
     """The ids of the statements that `excerpt` stands for, if it was recalled for those."""
+    _is_shaped: bool = field(default=False, repr=False, compare=False)
+    """The `excerpt` was chosen for another reason than its match, and stays as it is."""
     _later: tuple["Hit", ...] = field(default=(), repr=False, compare=False)
-    """Statements that may replace something in it, without which it is not shown."""
+    """What it is not shown without: statements that may replace something in it, or its exchange."""
 
 
 @dataclass(frozen=True)

@@ -132,8 +132,9 @@ def write_requests(folder):
         "needs": ["allergic to kiwi"],
     }
     changed = {"text": "What colour is the shed?", "kind": "changed", "evidence": ["3"], "stale": ["1"]}
-    for name in ("preferences", "rules", "projects", "changes", "errands", "cues"):
-        asked = [(changed if name == "changes" else needing) | {"now": "2025-02-01"}] * 8
+    period = {"text": "What did we discuss on 3 January?", "kind": "period", "evidence": ["2"]}
+    for name in ("preferences", "rules", "projects", "changes", "errands", "cues", "periods", "chinese"):
+        asked = [{"changes": changed, "periods": period}.get(name, needing) | {"now": "2025-02-01"}] * 8
         rows = [{"id": f"{name}{n}", "messages": messages, "requests": asked} for n in range(3)]
         _write_lines(folder / "requests" / f"{name}.jsonl.gz", rows)
 

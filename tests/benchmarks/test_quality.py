@@ -24,15 +24,23 @@ def test_recall_scores_each_question_that_has_evidence(run, data, dataset, cutof
 
 def test_context(run, data):
     output = run("benchmarks.quality.context", data)
-    questions, found = output.numbers("locomo: recall within 1,000 tokens")
-    assert questions == 27 and found > 50
     assert output.numbers("locomo: recall@10 of the follow-up in its chat")[0] == 6
     assert output.numbers("locomo category 5: context is empty")[0] == 3
     assert output.numbers("longmemeval: all evidence conversations in the top 5") == [2, 100]
 
 
 def test_prompts(run, data):
-    output = run("benchmarks.quality.prompts", data, "--sets", "preferences", "changes", "--ablate")
+    output = run(
+        "benchmarks.quality.prompts",
+        data,
+        "--sets",
+        "preferences",
+        "changes",
+        "periods",
+        "locomo",
+        "--ablate",
+    )
+    assert output.numbers("periods")[:2] == [24, 100] and output.numbers("locomo, all")[1] > 50
     assert output.numbers("preferences")[:2] == [12, 100]
     assert output.numbers("changes: the new one first")[:2] == [24, 100]
 
@@ -46,6 +54,12 @@ def test_languages(run, data):
     output = run("benchmarks.quality.languages", data / "locomo")
     assert output.cells("recall@10") == ["keywords", "vector", "hybrid", "field"]
     assert output.numbers("Cyrillic")[0] == output.numbers("Latin, letters swapped")[0] > 50
+
+
+def test_real_languages(run, data):
+    output = run("benchmarks.quality.multilingual", data, "--embedders", "default")
+    assert output.numbers("chinese: recall@10") == [100]
+    assert output.numbers("german: passing sentences in the profile")[0] < 20
 
 
 def test_lasting_feedback(run, data):

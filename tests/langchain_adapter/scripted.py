@@ -68,7 +68,7 @@ def calling(tool_name, /, **arguments):
 
 
 def recalled_in(text):
-    return "\n".join(re.findall(r"<memories>(.*?)</memories>", text, re.DOTALL))
+    return "\n".join(part for _, part in re.findall(r"<(memories|user_profile)>(.*?)</\1>", text, re.DOTALL))
 
 
 def texts(space):

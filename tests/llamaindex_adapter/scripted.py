@@ -1,6 +1,7 @@
 """A scripted LLM, and one way to run a turn through every caller of a memory."""
 
 import asyncio
+import re
 from contextvars import ContextVar
 
 from llama_index.core.agent.workflow import AgentWorkflow, FunctionAgent, ReActAgent
@@ -46,7 +47,9 @@ class Model:
 
     @property
     def recalled(self):
-        return self.seen.partition("<memories>")[2].partition("</memories>")[0]
+        return "".join(
+            part for _, part in re.findall(r"<(memories|user_profile)>(.*?)</\1>", self.seen, re.S)
+        )
 
 
 class Handbook(BaseRetriever):

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from benchmarks import histories
+from fieldmem_core.models import intent
 from fieldmem_core.models.statements.shipped import arrays, unpacked
-from training import sentences, shipped, statement_fit
+from training import frames, sentences, shipped, statement_fit
 
 SHIPPED = json.loads(shipped.WEIGHTS.read_bytes())
 
@@ -31,14 +32,13 @@ def printed_weights(output):
     return fitted
 
 
-@pytest.mark.filterwarnings("ignore:Mean of empty slice", "ignore:invalid value")  # a bin may have no hits
 def test_the_ranking(run, data, weights_file):
     output = run("training.ranking", data, "--ablate", "--write")
     fitted = printed_weights(output)
-    assert fitted.keys() == SHIPPED.keys() - {"likeness", "needed"}
+    assert fitted.keys() == SHIPPED.keys() - {"likeness", "needed", "for_tasks", "helps", "statement_helps"}
     assert json.loads(weights_file.read_bytes()) == SHIPPED | fitted != SHIPPED
     assert min(output.numbers("held out")) > 50 and output.cells("refitted without all edges")
-    assert fitted["sources"]["meaning"] > 0 and fitted["answerable"]["nearest"] > 0
+    assert fitted["sources"]["meaning"] > 0
     assert min(fitted["edges"].values()) >= 0
 
 
@@ -54,9 +54,31 @@ def test_the_ranker_of_statements(run, data, weights_file):
     assert fitted.keys() == SHIPPED["needed"].keys() and fitted != SHIPPED["needed"]
 
 
+def test_the_ranking_for_tasks(run, data, weights_file):
+    run("training.tasks", data, "--write", smaller={"SHARES": {"preferences": 1}})
+    fitted = json.loads(weights_file.read_bytes())["for_tasks"]
+    assert fitted.keys() == SHIPPED["for_tasks"].keys() and fitted != SHIPPED["for_tasks"]
+
+
+def test_the_chances_of_helping(run, data, weights_file):
+    run("training.helping", data, "--write", smaller={"_SIZES": (1, 3), "_NEEDLESS_EACH": 2})
+    fitted = json.loads(weights_file.read_bytes())
+    for group in ("helps", "statement_helps"):
+        assert fitted[group].keys() == SHIPPED[group].keys() and fitted[group] != SHIPPED[group]
+    assert fitted["helps"]["log_share"] > 0
+
+
+def test_the_kinds_of_request(run, tmp_path):
+    output = run("training.intents", "--write", smaller={"WEIGHTS": tmp_path / "intent.npz"})
+    assert output.numbers("english")[1] > 78 and output.numbers("japanese")[1] > 65
+    with np.load(tmp_path / "intent.npz") as stored:
+        assert intent.Model(stored).read("where were we?").resume > 0.5
+
+
 def test_the_reader_and_the_judge_of_statements(run, data, tmp_path, monkeypatch):
     every_line = sentences.lines
     monkeypatch.setattr(sentences, "lines", lambda pattern: list(every_line(pattern))[::23])
+    monkeypatch.setattr(frames, "_FILLINGS", 0)
     monkeypatch.setattr(statement_fit, "VOTERS", 100)
     monkeypatch.setattr(histories, "FITTED", ())
     monkeypatch.setattr(histories, "LEFT_OUT", ("manager",))

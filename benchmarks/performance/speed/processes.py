@@ -5,12 +5,10 @@ import subprocess
 import sys
 from statistics import median
 
-from huggingface_hub import hf_hub_download
-
 from benchmarks.harness import print_table
 from benchmarks.performance.speed.workload import SPACE, Kept, Workload
 from benchmarks.performance.timing import figure, figures, interleave
-from fieldmem_core.models.minilm import REPOSITORY, REVISION
+from fieldmem_core.models.minilm import SOURCE
 
 _HEAVY = ("jax", "chromadb", "onnxruntime", "torch", "langchain", "langgraph", "llama_index")
 _IMPORTS = 5
@@ -55,9 +53,7 @@ def cold(work: Workload) -> None:
 
 
 def _cold(kept: Kept, questions: list[str]) -> list[str]:
-    files = [
-        hf_hub_download(REPOSITORY, file, revision=REVISION) for file in ("onnx/model.onnx", "tokenizer.json")
-    ]
+    files = [SOURCE.fetch(file) for file in ("onnx/model.onnx", "tokenizer.json")]
     own = ("-m", "fieldmem_core", "--store", str(kept.fieldmem), "recall", "--space", SPACE)
     bare = ("-m", "benchmarks.performance.speed.bare", str(kept.chroma), *files)
     times = interleave(

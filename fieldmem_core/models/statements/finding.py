@@ -14,6 +14,8 @@ _LEAST_BELONGING = 0.15  # of a clause at either end
 _EMBEDDED_ANYWAY = 3  # times less will do for a message of one sentence, whose vector is there already
 _WHOLE_UP_TO = 40  # characters; a shorter sentence is not cut
 _QUESTION_ADDS = 0.05  # what a question must add to the chance to last, to count as a part of its answer
+_ENDS_SENTENCE = ("", *'.!?:\n-*•)"。！？')
+_IN_THE_MIDDLE = 0.65
 _MOST_SENTENCES = 24  # of one message
 
 
@@ -30,12 +32,12 @@ def question_in(text: str) -> str:
     return " ".join(text[slice(*span)].split()) if span else ""
 
 
-def promising(text: str, turn_before: str, reader: Reader) -> list[Promising]:
+def promising(text: str, turn_before: str, reader: Reader, *, any_language: bool = False) -> list[Promising]:
     """The first sentence may come twice: by itself, and then as an answer."""
     found = [Promising(span, Sentence(text[slice(*span)])) for span in own_words.sentences(text)]
     if not found:
         return []
-    chances = reader.promise([each.sentence for each in found]).tolist()
+    chances = reader.promise([each.sentence for each in found], any_language=any_language).tolist()
     if found[0].sentence.text == text.strip():
         chances[0] *= _EMBEDDED_ANYWAY
     if question := question_in(turn_before):
@@ -61,6 +63,12 @@ def statements_among(readings: Sequence[Reading]) -> list[int]:
         question_adds = readings[1].lasting > readings[0].lasting + _QUESTION_ADDS
         del places[0 if question_adds else 1]
     return places
+
+
+def chance_to_last(text: str, span: Span, reading: Reading) -> float:
+    """A wish in the middle of a sentence that runs on is mostly for the task at hand."""
+    is_in_the_middle = text[: span.start].rstrip(" ")[-1:] not in _ENDS_SENTENCE
+    return reading.lasting * (_IN_THE_MIDDLE if is_in_the_middle and reading.kind == "instruction" else 1)
 
 
 def lasting_part(text: str, sentence: Span, reader: Reader) -> Span:

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from fieldmem_core.text import cues
 from fieldmem_core.values.arrays import Floats
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[?,:$£€]")
 _APOSTROPHES = str.maketrans("", "", "'’")  # people leave them out
+_KNOWN_SHARE = 0.3
 _CAPITALISED = re.compile(r"[a-z,] [A-Z][a-z]")
 
 
@@ -56,6 +58,12 @@ class Vocabulary:
 
     def look_up(self, names: Sequence[str], values: Floats, default: float) -> list[float]:
         return [float(values[self._rows[name]]) if name in self._rows else default for name in names]
+
+    def is_foreign(self, sentence: Sentence) -> bool:
+        """Most of its letters are in words that the fit never saw, so that its form says little."""
+        words = tokens(sentence.text)
+        known = sum(len(word) for word in words if word in self._rows)
+        return cues.ENGLISH.isdisjoint(words) and known < _KNOWN_SHARE * sum(map(len, words))
 
     def matrix(self, sentences: Sequence[Sentence]) -> csr_array:
         """A row for each sentence.

@@ -250,6 +250,9 @@ class Chances(NamedTuple):
     repeats: float
 
 
+_THE_SAME = Chances(replaces=0, repeats=1)
+
+
 def nearest(reading: Reading, vectors: Floats, attributes: Ints) -> dict[int, Setting]:
     """The places of the other statements that are worth judging.
 
@@ -275,9 +278,16 @@ def judge(pairs: Sequence[Pair], weights: Mapping[str, Any]) -> list[Chances]:
         return []
     judged = chances(np.array(list(map(measure, pairs))), weights).tolist()
     return [
-        Chances(replaces, repeats if _says_all_again(pair) else 0)
+        _THE_SAME if _is_word_for_word(pair) else Chances(replaces, repeats if _says_all_again(pair) else 0)
         for pair, (replaces, repeats, _) in zip(pairs, judged, strict=True)
     ]
+
+
+def _is_word_for_word(pair: Pair) -> bool:
+    return (
+        form.tokens(pair.old.reading.sentence.whole) == form.tokens(pair.new.reading.sentence.whole)
+        and pair.old.words == pair.new.words
+    )
 
 
 def _says_all_again(pair: Pair) -> bool:

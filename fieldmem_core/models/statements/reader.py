@@ -60,13 +60,22 @@ class Reader:
         self.demand: Floats = weights["demand"]
         """By attribute, how often requests need it."""
 
-    def promise(self, sentences: Sequence[Sentence]) -> Floats:
-        """The chance that each lasts, by its form alone. It decides which are worth embedding."""
-        return self._by_form(sentences, "promise")
+    def promise(self, sentences: Sequence[Sentence], *, any_language: bool = False) -> Floats:
+        """The chance that each lasts, by its form alone. It decides which are worth embedding.
+
+        With `any_language`, the embedder can tell what the form of a foreign sentence cannot.
+        """
+        chances = self._by_form(sentences, "promise")
+        if any_language:
+            chances[list(map(self._vocabulary.is_foreign, sentences))] = 0.5
+        return chances
 
     def belongs(self, clauses: Sequence[str]) -> Floats:
         """For the clauses of a sentence that lasts, the chance that each is a part of what lasts."""
-        return self._by_form([Sentence(clause) for clause in clauses], "belongs")
+        sentences = list(map(Sentence, clauses))
+        chances = self._by_form(sentences, "belongs")
+        chances[list(map(self._vocabulary.is_foreign, sentences))] = 1
+        return chances
 
     def read(self, sentences: Sequence[Sentence], vectors: Floats, by: Head) -> list[Reading]:
         odds = self._odds(sentences, vectors, by)
@@ -89,16 +98,29 @@ class Reader:
         chances = softmax(self._odds([Sentence(request)], vector[None], by)[0, NEED])
         return Needs(chances[:-1], float(chances[-1]))
 
+    def is_foreign(self, text: str) -> bool:
+        return self._vocabulary.is_foreign(Sentence(text))
+
     def rarities(self, words: Sequence[str]) -> list[float]:
         """From 0, for a word of every other sentence, to 1 for one that the fit never saw."""
         return self._vocabulary.look_up(words, self.weights["rarity"], 1)
 
     def head_for(self, embed: Callable[[Sequence[str]], Floats]) -> Head:
-        """Fit a head on another embedder's vectors of our own sample sentences."""
-        return head.fit(embed(self.weights["sample"]), self.weights["sample_odds"])
+        """Fit a head on another embedder's vectors of our own sample sentences.
+
+        It has each output twice: the vector's part, to add to the form's; and the whole, for other languages.
+        """
+        sample = self.weights["sample"]
+        of_vector = self.weights["sample_odds"]
+        of_form = self._vocabulary.matrix(list(map(Sentence, sample))) @ self.weights["form"]
+        return head.fit(embed(sample), np.hstack((of_vector, of_vector + of_form)))
 
     def _odds(self, sentences: Sequence[Sentence], vectors: Floats, by: Head) -> Floats:
-        odds: Floats = self._vocabulary.matrix(sentences) @ self.weights["form"] + by.odds(vectors)
+        of_vector, whole = np.split(by.odds(vectors), [NEED.stop], axis=1)
+        odds: Floats = self._vocabulary.matrix(sentences) @ self.weights["form"] + of_vector
+        if whole.size:
+            is_foreign = list(map(self._vocabulary.is_foreign, sentences))
+            odds[is_foreign] = whole[is_foreign]
         return odds
 
     def _by_form(self, sentences: Sequence[Sentence], name: str) -> Floats:

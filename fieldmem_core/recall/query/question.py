@@ -9,10 +9,14 @@ import numpy as np
 import regex
 
 from fieldmem_core.index.space_index import SpaceIndex
-from fieldmem_core.text import cues, dates, names, terms
+from fieldmem_core.models.intent import Intent
+from fieldmem_core.models.statements.reader import reader
+from fieldmem_core.recall.query import inflections
+from fieldmem_core.text import cues, dates, languages, names, terms
 
 _MOST_CHARACTERS = 4000  # of a longer question, its start and its end are read
 _FREQUENT_SPEAKER = 0.1  # share of the memories
+_OWN = cues.FIRST_PERSON - {"me"} | {"us"}  # "tell me" is no more personal than "what is"
 _NOT_LATIN = regex.compile(r"(?V1)[\p{L}--\p{Latin}]")
 
 
@@ -21,6 +25,7 @@ class Question:
     text: str
     topic: str
     """The text less the names of frequent speakers, which would make all that they said look alike."""
+    intent: Intent
     words: dict[int, str]
     """By term."""
     names: list[str]
@@ -35,28 +40,44 @@ class Question:
     asks_when: bool
     asks_listener: bool
     """It is about the assistant's own words."""
+    personal: bool
+    """It says "I", "we" or the like, or names a speaker."""
+
+    @property
+    def task(self) -> float:
+        """The chance that it is a task or a remark, and so no question about the past."""
+        return 0 if self.speakers or self.asks_listener else self.intent.task + self.intent.remark
+
+    @property
+    def general(self) -> float:
+        """The chance that it asks for general knowledge."""
+        return 0 if self.speakers else self.intent.general
 
 
-def read(query: str, index: SpaceIndex, now: datetime) -> Question:
+def read(query: str, intent: Intent, index: SpaceIndex, now: datetime) -> Question:
     """`now` is in the space's zone."""
     half = _MOST_CHARACTERS // 2
     text = query if len(query) <= _MOST_CHARACTERS else f"{query[:half]} {query[-half:]}"
     words = terms.words(text)
     foreign = cues.ENGLISH.isdisjoint(words) and _is_foreign(text, words, index)
     speakers, topic, others = _speakers(text, words, index)
-    periods = dates.periods(text, now.date())
+    is_recap = intent.recap >= 0.5
+    periods = dates.periods(text, now.date(), looks_back=is_recap)
     # "What shall I cook tonight?" does not ask what was said today.
-    past = [(first, last) for first, last in periods if first < now.date() or cues.ABOUT_PAST.search(text)]
+    looks_back = bool(periods) and (is_recap or cues.ABOUT_PAST.search(text))
+    past = [(first, last) for first, last in periods if first < now.date() or looks_back]
     return Question(
         text=text,
         topic=topic,
-        words=dict(terms.search_terms(words, foreign)),
+        intent=intent,
+        words=dict(terms.search_terms(words, foreign)) | inflections.in_space(words, index),
         names=names.names(others),
         speakers=speakers,
         periods=periods,
         said_in=[(_midnight(first, now), _midnight(last + timedelta(1), now)) for first, last in past],
         foreign=foreign,
         asks_when=bool(cues.ASKS_WHEN.search(text)),
+        personal=bool(speakers) or foreign or not _OWN.isdisjoint(words),
         asks_listener=bool(cues.ASKS_LISTENER.search(text)),
     )
 
@@ -69,8 +90,16 @@ def _is_foreign(text: str, words: list[str], index: SpaceIndex) -> bool:
     """A few words cannot tell their language, so for Latin letters the space's language decides."""
     if not text.isascii() and 3 * len(_NOT_LATIN.findall(text)) > len(text):
         return True
+    return (
+        len(words) > 2
+        and is_foreign_space(index)
+        and (bool(languages.guess(text.lower())) or reader().is_foreign(text))
+    )
+
+
+def is_foreign_space(index: SpaceIndex) -> bool:
     english = index.traits.values["english"][index["live"]]
-    return len(words) > 2 and len(english) >= 8 and float(english.mean()) < 0.2
+    return len(english) >= 8 and float(english.mean()) < 0.2
 
 
 def _speakers(text: str, words: list[str], index: SpaceIndex) -> tuple[list[int], str, str]:

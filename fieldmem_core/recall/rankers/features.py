@@ -16,6 +16,7 @@ from fieldmem_core.index.sittings import NONE
 from fieldmem_core.models.weights import Features
 from fieldmem_core.recall.candidates import Candidates
 from fieldmem_core.text import terms
+from fieldmem_core.text.dates import Period
 from fieldmem_core.values.arrays import Floats, Ints, Mask, distinct
 from fieldmem_core.values.checks import DAY
 
@@ -34,7 +35,7 @@ def seed_scores(candidates: Candidates) -> Floats:
     if question.speakers:
         rough += np.float32(3) * _among(index["speaker"], question.speakers)
     if question.said_in:
-        rough += np.float32(5) * _within(index["at"], question.said_in)
+        rough += np.float32(5) * within(index["at"], question.said_in)
     if not question.asks_listener and index["assistant"].any():
         rough -= np.float32(2) * index["assistant"]
     if index.sources:
@@ -157,7 +158,7 @@ def subject_named(active: Active) -> Mask | bool:
 @SOURCES
 def said_then(active: Active) -> Mask:
     """It was said in a period that the question asks about."""
-    return _within(active.at, active.question.said_in)
+    return within(active.at, active.question.said_in)
 
 
 @SOURCES
@@ -187,13 +188,7 @@ def speaker_named_first(active: Active) -> Mask:
 @GAINS
 def speaks_of_then(active: Active) -> Mask:
     """It mentions a time that overlaps the one asked about, and is about as exact."""
-    first = active.traits["first_day"]
-    last = active.traits["last_day"]
-    fits = np.zeros(len(first), bool)
-    for start, end in active.question.periods:
-        as_exact = last - first <= max(7, (end - start).days)
-        fits |= (first <= end.toordinal()) & (last >= start.toordinal()) & as_exact
-    return fits
+    return speaks_of(active.traits, active.question.periods)
 
 
 @GAINS
@@ -268,7 +263,17 @@ def _keywords(candidates: Candidates, slots: Ints | slice) -> Floats:
     return bm25[slots] / (bm25.max() or 1)
 
 
-def _within(times: Ints, periods: Sequence[tuple[int, int]]) -> Mask:
+def speaks_of(traits: Any, periods: Sequence[Period]) -> Mask:
+    first = traits["first_day"]
+    last = traits["last_day"]
+    fits = np.zeros(len(first), bool)
+    for start, end in periods:
+        as_exact = last - first <= max(7, (end - start).days)
+        fits |= (first <= end.toordinal()) & (last >= start.toordinal()) & as_exact
+    return fits
+
+
+def within(times: Ints, periods: Sequence[tuple[int, int]]) -> Mask:
     inside = np.zeros(len(times), bool)
     for start, end in periods:
         inside |= (times >= start) & (times < end)

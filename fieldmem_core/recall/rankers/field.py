@@ -11,6 +11,7 @@ from fieldmem_core.field import operator
 from fieldmem_core.field.operator import Edges
 from fieldmem_core.models.weights import weights
 from fieldmem_core.recall.candidates import Candidates
+from fieldmem_core.recall.rankers import askings
 from fieldmem_core.recall.rankers.features import EXPLAINED, GAINS, SOURCES, Active, seed_scores
 from fieldmem_core.recall.rankers.neighbourhood import EDGES, Graph, neighbourhood
 from fieldmem_core.recall.scores import top
@@ -18,8 +19,12 @@ from fieldmem_core.recall.shortlist import Ranked
 from fieldmem_core.values.arrays import Floats, Ints
 from fieldmem_core.values.checks import DAY
 
+FOR_TASKS = "for_tasks"
+"""The group with a second value of each weight, for tasks and remarks."""
+
 SWEEPS = 6  # edges are light, so each sweep takes two thirds or more off the error
 
+_TELLS_NOTHING = 0.001  # of its share, which an earlier asking or an "I don't know" keeps
 _COPY = 0.9  # the cosine from which two memories say the same
 _ORIGINALS = 8  # the best memories, whose copies are looked for
 _COMPARED = 96  # the best memories, among which they are looked for
@@ -49,8 +54,12 @@ def pose(candidates: Candidates, k: int) -> Problem:
 def rank(candidates: Candidates, k: int) -> list[Ranked]:
     settings = candidates.view.store.settings
     graph, sources, gains = pose(candidates, k)
+    empty = askings.among(candidates, graph.nodes)
     source = _source(candidates, graph.nodes, sources)
-    edges = Edges(graph.source, graph.target, weights("edges", _EDGE_NAMES)[graph.kind] * graph.strength)
+    source[empty.shrugs] *= _TELLS_NOTHING
+    edges = Edges(
+        graph.source, graph.target, _weights(candidates, "edges", _EDGE_NAMES)[graph.kind] * graph.strength
+    )
     if settings.field_backend == "jax":
         from fieldmem_core.field.jitted import steady_state
     else:
@@ -59,7 +68,14 @@ def rank(candidates: Candidates, k: int) -> list[Ranked]:
 
     allowed = candidates.allowed[graph.nodes]
     keys = candidates.index["key"][graph.nodes]
-    shares = field * np.exp(GAINS.weights @ gains + _gain_from_use(candidates, graph.nodes)) * allowed
+    shares = (
+        field
+        * np.exp(
+            _weights(candidates, GAINS.group, GAINS.names) @ gains + _gain_from_use(candidates, graph.nodes)
+        )
+        * allowed
+    )
+    shares[empty.askings | empty.shrugs] *= _TELLS_NOTHING
     if settings.utility:
         shares *= candidates.index["weight"][graph.nodes]
     _thin_copies(candidates, graph.nodes, shares, top(shares, allowed, _COMPARED, keys))
@@ -79,9 +95,16 @@ def rank(candidates: Candidates, k: int) -> list[Ranked]:
     return ranked
 
 
+def _weights(candidates: Candidates, group: str, names: tuple[str, ...]) -> Floats:
+    """Between those for questions and those for tasks, by the chance that the request is a task."""
+    task = candidates.question.task
+    blended: Floats = (1 - task) * weights(group, names) + task * weights(FOR_TASKS, names)
+    return blended
+
+
 def _source(candidates: Candidates, nodes: Ints, features: Floats) -> Floats:
     """S, scaled so that its peak is 1."""
-    strength = SOURCES.weights @ features
+    strength = _weights(candidates, SOURCES.group, SOURCES.names) @ features
     if candidates.index.sources:
         strength -= candidates.doubt(nodes)
     visible = candidates.visible[nodes]

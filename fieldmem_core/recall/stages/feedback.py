@@ -37,11 +37,6 @@ def links_for(candidates: Candidates) -> FeedbackLinks:
     )
 
 
-def answerable(links: FeedbackLinks) -> float:
-    """The chance that somebody has named an answer to this question."""
-    return max((chance for link, chance in links.told.values() if link.action is Action.EXPAND), default=0)
-
-
 def dropped(links: FeedbackLinks) -> set[int]:
     """The slots that must not be returned."""
     return {slot for slot, applied in links.told.items() if _drops(applied)}

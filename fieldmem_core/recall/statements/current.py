@@ -102,7 +102,12 @@ class Current:
                         found[new] = onward
         standing = (new for new in found if not self.superseded[new] and not self.repeated[new])
         best = sorted(standing, key=lambda new: -found[new] * (1 - self.doubt[new]))[:_MOST_LATER]
-        return {new: found[new] for new in best}
+        brought = {new: found[new] for new in best}
+        for new in best:  # or one that is brought along would be the old fact that stands alone
+            if self.doubt[new] >= LINKED:
+                newer, chance, _ = max(self._from(new), key=lambda edge: edge[1])
+                brought.setdefault(newer, found[new] * chance)
+        return brought
 
     def of_slots(self, slots: list[int]) -> dict[int, list[int]]:
         """By slot, the positions of a record's statements."""

@@ -1,27 +1,24 @@
 """Statements as hits: those that a request needs, and those without which an older memory is not shown."""
 
-import heapq
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from fieldmem_core.index.sittings import NONE
+from fieldmem_core.recall import worth
 from fieldmem_core.recall.candidates import Candidates
 from fieldmem_core.recall.request import Request
+from fieldmem_core.recall.scores import top
+from fieldmem_core.recall.shortlist import Ranked
 from fieldmem_core.recall.statements import held, rank
+from fieldmem_core.recall.statements.chance import of as chances_of
 from fieldmem_core.recall.statements.current import Current
 from fieldmem_core.recall.statements.held import Held
 from fieldmem_core.values.records import Hit
 
-_LEAST_CHANCE = 0.002
-_RIDES_ALONG = (
-    0.4  # of the chance of a message's best statement, from which another of its statements is shown too
-)
-_WORTH_A_MESSAGE = (
-    3  # a statement is preferred to a message that is up to this many times likelier, being shorter
-)
-_ASKED_FOR = 0.05  # the confidence from which a message is shown whole, and not just its statements
-_ELLIPSIS = " … "
+JOINT = " … "
+"""Between the statements of one hit."""
+
+_RIDES_ALONG = 0.4  # of the chance of a message's best statement, from which another of them is shown too
 
 
 class Recalled(NamedTuple):
@@ -37,9 +34,13 @@ def recall(
     request: Request,
     messages: Sequence[int],
     pruned: Collection[int],
+    ranked: Sequence[Ranked] | None,
 ) -> Recalled:
-    """`messages` are the slots that the ranking found, and `pruned` those that feedback has ruled out."""
-    chances = _needed(candidates, current, request, pruned)
+    """`messages` are the slots that the ranking found, and `pruned` those that feedback has ruled out.
+
+    Without the `ranked` messages, there are only the statements that the messages bring along.
+    """
+    chances = {} if ranked is None else _needed(candidates, current, request, ranked, pruned)
     later = {position: list(current.later(position)) for position in chances}
     later_than_message = _later_than_messages(current, messages)
     brought = [position for each in (*later.values(), *later_than_message.values()) for position in each]
@@ -74,51 +75,12 @@ def recall(
     )
 
 
-def merged(messages: Sequence[Hit], recalled: Recalled, fixed: int) -> list[Hit]:
-    """One hit for each record: the whole passage if that is what was asked for, or else its statements.
-
-    The first `fixed` of the messages keep their places.
-    """
-    messages = [
-        replace(hit, _later=recalled.later[hit._key]) if hit._key in recalled.later else hit
-        for hit in messages
-    ]
-    in_order = (*messages[:fixed], *heapq.merge(messages[fixed:], recalled.needed, key=_against))
-    as_statements = {hit._key: hit for hit in recalled.needed}
-    first: dict[int, Hit] = {}
-    for hit in in_order:
-        first.setdefault(hit._key, hit)
-    for place, hit in enumerate(messages):
-        if statement := as_statements.get(hit._key):
-            first[hit._key] = _either(
-                hit, statement, is_asked_for=place < fixed or hit.confidence >= _ASKED_FOR
-            )
-    return list(first.values())
-
-
-def _against(hit: Hit) -> float:
-    return -hit.confidence * (_WORTH_A_MESSAGE if hit._statements else 1)
-
-
-def _either(message: Hit, statement: Hit, *, is_asked_for: bool) -> Hit:
-    confidence = max(message.confidence, statement.confidence)
-    if not is_asked_for:
-        return replace(statement, confidence=confidence)
-    is_within = message.excerpt == message.text or all(
-        part in message.excerpt for part in statement.excerpt.split(_ELLIPSIS)
-    )
-    if is_within:
-        return replace(message, confidence=confidence)
-    return replace(
-        message,
-        confidence=confidence,
-        excerpt=f"{statement.excerpt}{_ELLIPSIS}{message.excerpt}",
-        private=statement.private,
-    )
-
-
 def _needed(
-    candidates: Candidates, current: Current, request: Request, pruned: Collection[int]
+    candidates: Candidates,
+    current: Current,
+    request: Request,
+    ranked: Sequence[Ranked],
+    pruned: Collection[int],
 ) -> dict[int, float]:
     """By position, the likeliest first."""
     head = candidates.view.store.statement_queue.loaded_head
@@ -129,14 +91,10 @@ def _needed(
     matches = rank.matches(candidates, current, allowed, head) if head else None
     if matches is None:
         return {}
-    positions, chances = rank.needed(matches, request.statements)
-    if chances.sum() < request.abstain_below:
-        return {}
-    return {
-        position: chance
-        for position, chance in zip(positions.tolist(), chances.tolist(), strict=True)
-        if chance >= _LEAST_CHANCE
-    }
+    positions, shares = rank.best(matches, request.statements, ranked)
+    chances = chances_of(shares)
+    worth_loading = top(chances, chances >= worth.least_chance(request.abstain_below), len(chances))
+    return dict(zip(positions[worth_loading].tolist(), chances[worth_loading].tolist(), strict=True))
 
 
 def _later_than_messages(current: Current, slots: Sequence[int]) -> dict[int, list[int]]:
@@ -186,7 +144,7 @@ def _hit(
         confidence=chance,
         why=why(first),
         via=None,
-        excerpt=_ELLIPSIS.join(part.shown for part in parts),
+        excerpt=JOINT.join(part.shown for part in parts),
         _key=first.record.key,
         _statements=tuple(part.statement.id for part in parts),
         _later=later,

@@ -1,6 +1,7 @@
-"""The chance that a request needs a statement: a regression that `training/requests.py` fits."""
+"""Which statements a request needs most: a regression that `training/requests.py` fits."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
@@ -12,12 +13,13 @@ from fieldmem_core.models.statements.reader import reader
 from fieldmem_core.models.weights import Features
 from fieldmem_core.recall.candidates import Candidates
 from fieldmem_core.recall.scores import top
+from fieldmem_core.recall.shortlist import Ranked
+from fieldmem_core.recall.statements import chance
 from fieldmem_core.recall.statements.current import Current
 from fieldmem_core.values.arrays import Floats, Ints, Mask
 
 _ALL_UP_TO = 3000  # statements; of more, only the likely ones are compared with the request
 _LIKELY = 500  # by their records' nearness, by their words, and by how surely they last
-_USUAL_SMALL_TALK = 0.3  # any request is about this near to some greeting
 
 
 class Matches:
@@ -109,8 +111,8 @@ def nearby(matches: Matches) -> Any:
 @NEEDED
 def lasting(matches: Matches) -> Any:
     """The odds that it lasts, as a logarithm."""
-    chance = np.clip(matches["lasting"], 0.01, 0.99)
-    return np.log(chance / (1 - chance))
+    lasts = np.clip(matches["lasting"], 0.01, 0.99)
+    return np.log(lasts / (1 - lasts))
 
 
 @NEEDED
@@ -141,8 +143,7 @@ def needs_nothing(matches: Matches) -> Any:
 @NEEDED
 def small_talk(matches: Matches) -> Any:
     """How near the request is to a greeting or a thanks."""
-    anchors = matches.candidates.view.store.embedder.anchors()
-    return max(0, anchors.likeness_to_small_talk(matches.dense.query) - _USUAL_SMALL_TALK)
+    return matches.candidates.small_talk()
 
 
 @NEEDED
@@ -175,11 +176,6 @@ def plan(matches: Matches) -> Any:
     return matches.of_kind("plan")
 
 
-class Needed(NamedTuple):
-    positions: Ints
-    chances: Floats
-
-
 def matches(candidates: Candidates, current: Current, allowed: Mask, head: Head) -> Matches | None:
     """`allowed` is by slot. What is superseded is left to the recall of messages, which knows of the past."""
     eligible = current.visible & allowed[current.slots] & ~current.superseded & ~current.repeated
@@ -197,9 +193,11 @@ def matches(candidates: Candidates, current: Current, allowed: Mask, head: Head)
     )
 
 
-def needed(found: Matches, count: int) -> Needed:
-    """The likeliest first."""
+def best(found: Matches, count: int, ranked: Sequence[Ranked]) -> tuple[Ints, chance.Shares]:
+    """The positions of those with the largest shares of the request's need."""
     odds = np.vecdot(NEEDED.measure(found, len(found.positions)).T, NEEDED.weights)
-    chances = softmax(np.append(odds, 0))[:-1]  # the rest is the chance that it needs none
-    best = top(chances, np.ones(len(chances), bool), count)
-    return Needed(found.positions[best], chances[best])
+    shares = softmax(np.append(odds, 0))[:-1]  # the rest is the share of needing none
+    places = top(shares, np.ones(len(shares), bool), count)
+    return found.positions[places], chance.Shares(
+        found.candidates, shares[places], found.cosine[places], found.slots[places], ranked
+    )

@@ -1,0 +1,65 @@
+"""What a prompt may show of one space's hits: passages and statements that are worth their tokens."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from fieldmem_core.recall import exchanges, passages, worth
+from fieldmem_core.recall.query.question import Question
+from fieldmem_core.recall.request import Request
+from fieldmem_core.recall.statements.hits import JOINT, Recalled
+from fieldmem_core.values.records import Hit
+
+_ASKED_FOR = 0.1  # the confidence from which a message is shown as a passage, and not just by its statements
+_IN_ORDER = 0.5  # the chance of an overview from which statements stand among the passages, in time
+
+
+class Extras(NamedTuple):
+    """What was gathered for a prompt while the space was held."""
+
+    question: Question
+    rarities: Mapping[int, float]
+    """Of the question's terms."""
+    statements: Recalled
+    partners: Mapping[int, Hit]
+
+
+def chosen(request: Request, messages: Sequence[Hit], extras: Extras) -> list[Hit]:
+    """One hit for each record: the likeliest, and then those that give most for their tokens."""
+    question = extras.question
+
+    def is_worth_showing(hit: Hit) -> bool:
+        return hit.confidence >= worth.least_chance(request.abstain_below, worth.charged(hit, question.task))
+
+    as_statements = {hit._key: hit for hit in extras.statements.needed}
+    hits = []
+    for message in messages:
+        statement = as_statements.get(message._key)
+        if statement:  # the two chances rest partly on the same signs, so they do not add up
+            statement = replace(statement, confidence=max(statement.confidence, message.confidence))
+            as_statements[message._key] = statement
+        least = worth.least_chance(request.abstain_below)
+        if statement and not request.ranking_first:
+            least = max(least, min(statement.confidence, _ASKED_FOR))
+        if message.confidence >= least and is_worth_showing(hit := _as_passage(message, statement, extras)):
+            hits.append(exchanges.together(hit, extras.partners.get(hit._key)))
+            as_statements.pop(hit._key, None)
+    hits += filter(is_worth_showing, as_statements.values())
+    if not hits or not worth.are_worth_a_block(hits, request.abstain_below):
+        return []
+    if not request.ranking_first:
+        hits.sort(key=lambda hit: -hit.confidence)
+        hits[1:] = sorted(hits[1:], key=lambda hit: -hit.confidence / worth.charged(hit, question.task))
+    return [replace(hit, _statements=()) for hit in hits] if question.intent.overview >= _IN_ORDER else hits
+
+
+def _as_passage(message: Hit, statement: Hit | None, extras: Extras) -> Hit:
+    excerpt = message.excerpt
+    if not message._is_shaped:
+        size = passages.size_for(message.confidence, extras.question.intent.overview)
+        stated = statement.excerpt.split(JOINT) if statement else ()
+        excerpt = passages.best(message.text, message.excerpt, extras.rarities, stated, size)
+    confidence = (statement or message).confidence
+    return replace(
+        message, confidence=confidence, excerpt=excerpt, _later=extras.statements.later.get(message._key, ())
+    )
