@@ -15,4 +15,4 @@ def run_example(name, said, cwd):
 def test_what_one_framework_is_told_the_other_recalls_after_a_restart(tmp_path, told, asked):
     run_example(told, "My locker number is 41.", tmp_path)
     shown = run_example(asked, "Which locker is mine?", tmp_path)
-    assert "My locker number is 41." in shown.partition("<memories>")[2].partition("</memories>")[0]
+    assert "My locker number is 41." in shown.partition("<user_profile>")[2]

@@ -39,6 +39,8 @@ TOPICS = st.sampled_from(["red fox den", "blue whale song", "red kite nest"])
 SAYINGS = st.sampled_from(
     ["I am allergic to", "Always call me", "I live in", "I no longer live in Graz but in"]
 )
+NO_TOPIC = ("go on", "pick up from last time", "what did we talk about today?", "what do you know about me?")
+REQUESTS = TOPICS | st.sampled_from(NO_TOPIC)
 SECRET = re.compile("hush|whisper")
 START = 1_800_000_000
 
@@ -218,7 +220,7 @@ class TwoWorkers(RuleBasedStateMachine):
     def ask(self, worker, name, thread, topic, searches):
         """The messages of a whole turn, and its receipt."""
         space = self.space(worker, name)
-        turn = [Message("user", f"Where is the {topic}?")]
+        turn = [Message("user", f"Where is the {topic}?" if topic not in NO_TOPIC else topic)]
         prompt = space.thread(thread).prepare(turn, recall=not searches)
         seen = [prompt.memory, *(message.content for message in prompt.turns)]
         if searches:
@@ -231,12 +233,14 @@ class TwoWorkers(RuleBasedStateMachine):
             ]
         return [*turn, Message("assistant", self.answer(*seen))], prompt.receipt
 
-    @rule(asker=WORKERS, committer=WORKERS, name=SPACES, thread=THREADS, topic=TOPICS, searches=st.booleans())
+    @rule(
+        asker=WORKERS, committer=WORKERS, name=SPACES, thread=THREADS, topic=REQUESTS, searches=st.booleans()
+    )
     def take_a_turn_without_a_receipt(self, asker, committer, name, thread, topic, searches):
         turn, _ = self.ask(asker, name, thread, topic, searches)
         self.space(committer, name).thread(thread).commit(turn, fresh=len(turn))
 
-    @rule(worker=WORKERS, name=SPACES, thread=THREADS, topic=TOPICS, searches=st.booleans())
+    @rule(worker=WORKERS, name=SPACES, thread=THREADS, topic=REQUESTS, searches=st.booleans())
     def start_a_turn(self, worker, name, thread, topic, searches):
         turn, receipt = self.ask(worker, name, thread, topic, searches)
         self.open_turns.append((name, thread, turn, receipt.to_json()))

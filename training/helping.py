@@ -8,7 +8,8 @@ import argparse
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from functools import cache
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -95,6 +96,7 @@ def of_new_users(space: Space) -> Iterator[Example]:
     facts = list(everyday.FACTS)
     written = (each for each in sentences.written() if sentences.is_held_out(each.sentence))
     passing = [each.sentence.text for each in written if not each.lasts]
+    tasks = [each.text for each in intents.written(["english"]) if each.kind == "task"]
     for size in _SIZES:
         told = draw.sample(facts, size)
         is_chat = draw.random() < 0.6
@@ -118,9 +120,12 @@ def of_new_users(space: Space) -> Iterator[Example]:
             yield from _examples(space, asked._replace(text=everyday.FACTS[fact], evidence=[fact]), EVERYDAY)
         for text in draw.sample(_needless(), 5):
             yield from _examples(space, asked._replace(text=text), NEEDLESS)
+        for text in draw.sample(tasks, 3):  # for which a statement may be of use, but hardly a whole message
+            yield from islice(_examples(space, asked._replace(text=text), EVERYDAY), 1)
         space.erase()
 
 
+@cache
 def _needless() -> list[str]:
     """The model of intents has not seen these."""
     written = filter(intents.is_held_out, intents.written(["english"]))

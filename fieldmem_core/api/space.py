@@ -316,7 +316,7 @@ class Space:
             ranking: As in `recall`.
             shared: As in `recall`.
             profile: Open with the profile, for which the default budget grows by `profile_tokens`.
-            filters: As in `recall`. Of these, only `as_of` holds for the profile.
+            filters: As in `recall`. Of these, only `as_of` and a single `speaker` hold for the profile.
 
         Raises:
             ModelError: As `recall` does, or the tokenizer failed.

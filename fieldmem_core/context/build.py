@@ -50,6 +50,8 @@ def context(
     with space.read(request.now) as snapshot:
         now = checks.to_datetime(snapshot.now)
     most = request.k
+    if isinstance(only := request.filters.get("speaker"), str):
+        speaker = only
     request = replace(
         request,
         now=now,
@@ -60,7 +62,11 @@ def context(
     facts = search(
         space,
         replace(
-            request, intent=None, procedures=False, statements=min(most, receipts.most_statements(budget))
+            request,
+            intent=None,
+            speaker=speaker,
+            procedures=False,
+            statements=min(most, receipts.most_statements(budget)),
         ),
         shared,
     )
@@ -75,7 +81,7 @@ def context(
     if settings.profile_tokens and reading.asks_for_profile(
         request.query
     ):  # then it may take the whole budget
-        profile = profile or not (request.ranking_first or request.filters.keys() - {"as_of"})
+        profile = profile or not (request.ranking_first or request.filters.keys() - {"as_of", "speaker"})
         wanted = replace(wanted, tokens=budget, loose_tokens=budget)
     known = profiles.build(space, wanted) if profile else profiles.EMPTY
     needs_days = bool(cues.ASKS_WHEN.search(request.query) and cues.ABOUT_PAST.search(request.query))

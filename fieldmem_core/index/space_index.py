@@ -37,6 +37,7 @@ _COLUMNS: dict[str, type] = {
     "origin": np.int32,  # 0 for the space's own records; else which of its sources, from 1
     **dict.fromkeys(CODED, np.int32),
     "assistant": np.bool_,
+    "reply": np.bool_,  # the assistant said it in a chat, and did not note it down with a tool
     "person": np.bool_,  # a person said it, and no model has rewritten it
     "procedure": np.bool_,  # an episode or a skill
     "at": np.int64,
@@ -183,6 +184,7 @@ class SpaceIndex:
         authors = list(zip(batch["role"], batch["speaker"], strict=True))
         is_person = {author: roles.is_person(*author) for author in set(authors)}
         self["person"][slots] = np.logical_and([is_person[author] for author in authors], batch["verified"])
+        self["reply"][slots] = np.logical_and(self["assistant"][slots], batch["verified"])
         self["weight"][slots] = [weight or 1 for weight in batch["weight"]]
         self["archived"][slots] = [cause is not None for cause in batch["archived"]]
         self["merged"][slots] = [cause == Archived.MERGED for cause in batch["archived"]]

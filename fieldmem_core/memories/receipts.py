@@ -32,7 +32,7 @@ from fieldmem_core.values.records import Hit
 log = logging.getLogger("fieldmem")
 
 USED = 0.1  # the confidence from which a recalled memory counts as used
-_RELIED_ON = 0.5  # the confidence from which the best hit counts as the answer, whatever the reply's words
+_RELIED_ON = 0.4  # the confidence from which the best hit counts as the answer, whatever the reply's words
 _TOKENS_A_MEMORY = 32  # with its date and speaker; on the low side, so that enough are fetched
 _TOKENS_A_STATEMENT = 16
 _RECALL_SECONDS = 10  # that a write waits for a recall; a new worker must load the embedder first
@@ -55,7 +55,7 @@ def of_hits(space: str, hits: Sequence[Hit]) -> Receipt:
         shown=tuple(hit.id for hit in own),
         used=tuple(hit.id for hit in own if hit.confidence >= USED),
         private=any(hit.private for hit in hits),
-        _relied_on=tuple(hit.id for hit in own[:1] if hit.confidence >= _RELIED_ON),
+        _relied_on=tuple(hit.id for hit in own[:1] if hit._may_answer and hit.confidence >= _RELIED_ON),
     )
 
 
@@ -119,6 +119,9 @@ def recover(
         if issued and not is_outdated(snapshot, issued):
             return issued.receipt
         is_privacy_at_stake = spaces_with_private(snapshot, shared)
+    if is_privacy_at_stake and reading.may_lean_back(question):
+        # What it was shown depended on the turns before it, and on who asked, which are not known here.
+        return _recovered(space, question, written, issued, (), False) | Receipt(space.name, private=True)
     receipt = _recovered(space, question, written, issued, shared, bool(is_privacy_at_stake))
     if (
         is_privacy_at_stake

@@ -90,6 +90,9 @@ class Model:
         self._weights = stored["weights"].astype(np.float32)
         self._bias = stored["bias"]
 
+    def topic_words(self, text: str) -> list[str]:
+        return [word for word in words(text) if word not in self._topicless]
+
     def read(self, text: str, *, by_assistant: bool = False) -> Intent:
         typed = words(text)
         if typed == [_TIME]:
@@ -111,3 +114,8 @@ def _shipped() -> Model:
 
 def read(text: str, *, by_assistant: bool = False) -> Intent:
     return _shipped().read(text, by_assistant=by_assistant)
+
+
+def topic_words(text: str) -> list[str]:
+    """Those that a request with no topic, such as "where were we", would not have."""
+    return _shipped().topic_words(text)

@@ -128,6 +128,8 @@ def read_statements(space: SpaceHandle) -> None:
             store.statement_queue.drain(Step.READ_LATER, view.key)
         if len(view.index.statements):
             store.statement_queue.head()
+    except statement_queue.StillFitting as error:
+        log.info("Going on without the newest statements. %s", error)
     except (ModelError, StoreError) as error:
         log.warning("Going on without the newest statements. %s", error)
 

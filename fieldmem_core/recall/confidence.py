@@ -15,7 +15,8 @@ from fieldmem_core.store.tables.repairs import Action
 from fieldmem_core.text import terms
 from fieldmem_core.values.arrays import Floats, logistic
 
-_NEAR = 0.35
+_NEAR = 0.35  # a cosine
+_RELATED = 0.22
 _BY_WORDS_ALONE = 0.5  # the chance that some match of words helps, where meaning cannot be compared
 
 
@@ -30,7 +31,7 @@ class Evidence:
         self.slots = np.array([place.slot for place in ranked])
         self.log_share = np.log(np.array([place.share for place in ranked]) + 1e-9)
         self.traits = index.traits.values[self.slots]
-        self.assistant = index["assistant"][self.slots]
+        self.assistant = index["reply"][self.slots]
         self.nearness = (candidates.dense.cosine[self.slots] - candidates.dense.floor) / (
             1 - candidates.dense.floor
         )
@@ -127,6 +128,12 @@ def bare(evidence: Evidence) -> Any:
 def far(evidence: Evidence) -> Any:
     """How far it falls short of any real nearness. A share says little when nothing matches."""
     return np.maximum(_NEAR - evidence.nearness, 0) * (1 - evidence.covered)
+
+
+@HELPS
+def nothing_near(evidence: Evidence) -> Any:
+    """The same for the nearest memory of all. In a small space, one that is unrelated has a large share."""
+    return 10 * max(_RELATED - evidence.nearness.max(), 0) * (1 - evidence.covered.max())
 
 
 @HELPS

@@ -22,14 +22,12 @@ def partners(candidates: Candidates, slots: Sequence[int], pruned: Collection[in
     pairs = []
     for slot in slots[:_MOST_HITS]:
         offer, reply = (
-            (slot, int(index["after"][slot]))
-            if index["assistant"][slot]
-            else (int(index["before"][slot]), slot)
+            (slot, int(index["after"][slot])) if index["reply"][slot] else (int(index["before"][slot]), slot)
         )
         if any(each == NONE or each in pruned or not candidates.allowed[each] for each in (offer, reply)):
             continue
         if (
-            index["assistant"][offer]
+            index["reply"][offer]
             and index["person"][reply]
             and index.traits.values["length"][reply] <= _SHORT
         ):
@@ -39,7 +37,8 @@ def partners(candidates: Candidates, slots: Sequence[int], pruned: Collection[in
     found = {}
     for slot, offer, reply in pairs:
         answer = rows[keys[reply]].text
-        if not answer.endswith("?") and intent.read(answer).follow >= _LEANS_BACK:
+        is_shrug = intent.read(rows[keys[offer]].text, by_assistant=True).unknown >= _LEANS_BACK
+        if not is_shrug and not answer.endswith("?") and intent.read(answer).follow >= _LEANS_BACK:
             origin = index["origin"][slot]
             space = index.sources[origin - 1].name if origin else candidates.view.name
             found[keys[slot]] = _hit(

@@ -65,6 +65,7 @@ def _hit(shortlist: Shortlist, space: str, place: Ranked) -> Hit:
         excerpt=shown,
         _key=memory.row.key,
         _share=place.share,
+        _may_answer=shortlist.question.task + shortlist.question.general < 0.5,
         _is_shaped=place.is_ending or place.shape is not None,
     )
 

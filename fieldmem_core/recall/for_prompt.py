@@ -4,13 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from fieldmem_core.models import intent
 from fieldmem_core.recall import exchanges, passages, worth
 from fieldmem_core.recall.query.question import Question
 from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.statements.hits import JOINT, Recalled
+from fieldmem_core.text import terms
 from fieldmem_core.values.records import Hit
 
 _ASKED_FOR = 0.1  # the confidence from which a message is shown as a passage, and not just by its statements
+_SURE = 0.3  # and from which it is shown however little it says
+_LONGEST_FILLER = 40  # characters
 _IN_ORDER = 0.5  # the chance of an overview from which statements stand among the passages, in time
 
 
@@ -34,6 +38,8 @@ def chosen(request: Request, messages: Sequence[Hit], extras: Extras) -> list[Hi
     as_statements = {hit._key: hit for hit in extras.statements.needed}
     hits = []
     for message in messages:
+        if request.abstain_below and _is_filler(message, extras):
+            continue
         statement = as_statements.get(message._key)
         if statement:  # the two chances rest partly on the same signs, so they do not add up
             statement = replace(statement, confidence=max(statement.confidence, message.confidence))
@@ -50,7 +56,25 @@ def chosen(request: Request, messages: Sequence[Hit], extras: Extras) -> list[Hi
     if not request.ranking_first:
         hits.sort(key=lambda hit: -hit.confidence)
         hits[1:] = sorted(hits[1:], key=lambda hit: -hit.confidence / worth.charged(hit, question.task))
-    return [replace(hit, _statements=()) for hit in hits] if question.intent.overview >= _IN_ORDER else hits
+    return list(map(_dated, hits)) if question.intent.overview >= _IN_ORDER else hits
+
+
+def _dated(hit: Hit) -> Hit:
+    """To be written as a message is."""
+    return replace(hit, _statements=(), _later=tuple(map(_dated, hit._later)))
+
+
+def _is_filler(message: Hit, extras: Extras) -> bool:
+    """A turn such as "lol ok" or "Anything else?", which is a little near to every request."""
+    if message._is_shaped or message.confidence >= _SURE or len(message.text) > _LONGEST_FILLER:
+        return False
+    if not (message.role or message.speaker) or any(map(str.isdigit, message.text)):
+        return False
+    if not extras.rarities.keys().isdisjoint(map(terms.word_term, terms.keywords(message.text))):
+        return False
+    is_choice = message.role == "user" and message._key in extras.partners and message.via is not None
+    # One word may be an answer, if the question before it lit it.
+    return not is_choice and len(intent.topic_words(message.text)) <= (0 if message.via else 1)
 
 
 def _as_passage(message: Hit, statement: Hit | None, extras: Extras) -> Hit:

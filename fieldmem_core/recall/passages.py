@@ -9,7 +9,7 @@ ELLIPSIS = "…"
 _MOST_READ = 8000  # characters; of a longer text, only the chunk that matched best is read
 _IN_CHUNK = 0.2  # what a sentence gains by lying in that chunk, beside 1 for the best match of words
 _STATED = 0.8  # and by holding a statement that the request needs, or its share of that if there are many
-_CARRIES_ON = 0.6  # of a chosen sentence's score, which the next one gains
+_CARRIES_ON = 0.7  # of a chosen sentence's score, which the next one has at least
 _LEADS_IN = 0.3  # the same for the one before
 _LEAST = 0.2  # of the best score
 _USUAL_SIZE = 260  # characters
@@ -51,7 +51,7 @@ def best(text: str, chunk: str, worth: Mapping[int, float], stated: Sequence[str
             chosen.append(place)
             for neighbour, share in ((place + 1, _CARRIES_ON), (place - 1, _LEADS_IN)):
                 if neighbour in left:
-                    left[neighbour] += share * score
+                    left[neighbour] = max(left[neighbour], share * score)
     return _joined(text, spans, sorted(chosen))
 
 

@@ -78,8 +78,10 @@ def _search_space(space: SpaceHandle, request: Request, failures: list[ModelErro
         if found is None:
             return []
         links = feedback.links_for(found) if _takes_feedback(space, request) else FeedbackLinks()
-        stretch = sittings.asked_for(found, request.k) if request.ranking == "field" else None
+        stretch = sittings.asked_for(found, request) if request.ranking == "field" else None
         picks = stretch.picks if stretch else []
+        if stretch:  # what helped with "yesterday" or "last time" was another day's answer
+            links = feedback.without_expansions(links)
         depth = max(request.k, shortlist.LEADERS if reranker else shortlist.DEPTH)
         narrowed = replace(found, allowed=stretch.allowed) if stretch else found
         pruned = links.with_action(Action.PRUNE)

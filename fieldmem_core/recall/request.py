@@ -33,6 +33,8 @@ class Request:
     """The turns before the question."""
     intent: Intent | None = LOOKUP
     """What kind of request it is. None for a caller's own words, which are read to find that out."""
+    speaker: str | None = None
+    """Who is asking, in a group."""
     own_only: bool = False
     """Leave out what flows in from coupled spaces."""
     abstain_below: float = 0

@@ -18,7 +18,7 @@ from fieldmem_core.store.tables.records import RecordRow
 from fieldmem_core.store.tables.repairs import Action, RepairLink
 from fieldmem_core.text.chunks import CHUNK_BYTES
 from fieldmem_core.values.arrays import Floats, Ints
-from fieldmem_core.values.statements import CORRECTS
+from fieldmem_core.values.statements import CORRECTS, CORRECTS_UNTOLD
 
 DEPTH = 5
 """A likely correction is looked for among this many hits."""
@@ -217,7 +217,11 @@ def _corrections(candidates: Candidates, current: Current, slots: list[int]) -> 
     for slot, positions in current.of_slots(slots).items():
         is_sure = current.statements["lasting"][positions] >= 0.5
         later = current.later(positions[int(is_sure.argmax())]) if is_sure.sum() <= 1 else {}
-        likely = [int(current.slots[new]) for new, chance in later.items() if chance >= CORRECTS]
+        likely = [
+            int(current.slots[new])
+            for new, chance in later.items()
+            if chance >= (CORRECTS if current.statements["change"][new] >= 0.5 else CORRECTS_UNTOLD)
+        ]
         if likely and candidates.allowed[likely[0]]:
             found[slot] = likely[0]
     return found

@@ -37,6 +37,10 @@ _FITTING_SECONDS = 10  # that requests wait for a head, in all
 _FOR_ALL_SPACES = ""  # a lock that no space has
 
 
+class StillFitting(ModelError):
+    """No fault: it happens once in a store's life, with another embedder than the default."""
+
+
 class _Batch(NamedTuple):
     space: SpaceRow
     step: Step
@@ -85,7 +89,7 @@ class StatementQueue:
                 self._impatient_from = time.monotonic() + _FITTING_SECONDS
             fitting = self._fitting
         if not wait([fitting], None if patient else max(self._impatient_from - time.monotonic(), 0)).done:
-            raise ModelError("The embedder is still reading the sample sentences.", code="timeout")
+            raise StillFitting("The embedder is still reading the sample sentences.", code="timeout")
         self._head = fitting.result()
         return self._head
 

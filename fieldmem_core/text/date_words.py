@@ -17,7 +17,7 @@ _UNITS = ("weekend", "day", "week", "month", "year")
 _NUMBERS = [str(number) for number in range(1, 11)]
 _UNIT = "|".join(_UNITS)
 _PERIOD = "|".join((*_UNITS, *_WEEKDAYS, *_MONTHS))
-_COUNT = r"\d+|few"
+_COUNT = r"(?<!\d)\d{1,3}|few"
 _HAN_DIGITS = "一二三四五六七八九"
 
 
@@ -121,6 +121,7 @@ def _chinese_and_japanese() -> list[_Rule]:
     chinese_days = ("一", "二", "三", "四", "五", "六", "[日天]")
     week = "(?:个?(?:周|星期|礼拜))"
     return [
+        ("[０-９]", lambda found: str(int(found[0]))),
         ("一昨日|おととい|前天", " 2 days ago "),
         ("昨[天日晚夜晩]|きのう|ゆうべ", " yesterday "),
         ("今[天日早晚朝夜]|きょう|けさ", " today "),
@@ -141,7 +142,7 @@ def _chinese_and_japanese() -> list[_Rule]:
         ("[这本]个?月|今月", " this month "),
         ("去年|昨年", " last year "),
         (
-            f"(?:[{_HAN_DIGITS}]?十[{_HAN_DIGITS}]?|[{_HAN_DIGITS}两])(?=[天日号周週月年个個ヶかカケ星礼])",
+            f"(?<![百千万零十{_HAN_DIGITS}])(?:[{_HAN_DIGITS}]?十[{_HAN_DIGITS}]?|[{_HAN_DIGITS}两])(?=[天日号周週月年个個ヶかカケ星礼])",
             _han_number,
         ),
         ("[几数](?=[天日周週个ヶかカ年])", " few"),

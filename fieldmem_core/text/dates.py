@@ -18,12 +18,15 @@ Period = tuple[date, date]
 """The first day and the last."""
 
 _CALENDAR = parserinfo()  # dateutil's English names of months and weekdays
+_LONG_AGO = date(1971, 1, 1)
 _SUNDAY = 6  # as `date.weekday` counts
 
+_ONES = "one two three four five six seven eight nine".split()  # noqa: SIM905
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()  # noqa: SIM905
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
 _NUMBER_WORDS = {
-    "one": 1, "two": 2, "three": 3, "four": 4, "five": 5,
-    "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10,
-    "eleven": 11, "twelve": 12, "fourteen": 14, "twenty": 20, "thirty": 30,
+    **{word: number for number, word in enumerate((*_ONES, *_TEENS), 1)},
+    **{word: 10 * number for number, word in enumerate(_TENS, 2)},
     "a": 1, "an": 1, "couple": 2, "few": 3, "several": 4,
 }  # fmt: skip
 _DAYS_AWAY = {
@@ -47,7 +50,7 @@ _WEEKDAYS = "|".join(
     names[-1] for names in _CALENDAR.WEEKDAYS
 ).lower()  # in full only: "sat" and "sun" are words
 _NEAR_DAYS = "|".join(_DAYS_AWAY).replace(" ", "[ ]")  # a verbose pattern ignores bare spaces
-_COUNT = rf"\d{{1,3}}|{'|'.join(_NUMBER_WORDS)}"
+_COUNT = rf"(?<![.,])\d{{1,3}}|(?:{'|'.join(_TENS)})[ -](?:{'|'.join(_ONES)})|{'|'.join(_NUMBER_WORDS)}"
 _YEAR = r"(?:19|20)\d\d"
 _UNTIL = r"(?:\s+(?:to|until|till|through)\s+(?:the\s+)?|\s?-\s?)"
 
@@ -134,6 +137,12 @@ def periods(text: str, today: date, *, looks_back: bool = False) -> list[Period]
             for first, last in _readings(groups, day):
                 if joins and found[-1][0] <= last:
                     first = found.pop()[0]
+                elif joins and "weekday" in groups:  # "from Monday to Friday", said on a Thursday
+                    first = found.pop()[0] - _UNIT_LENGTHS["week"]
+                elif looks_back and text.endswith("before ", 0, mention.start()):
+                    first, last = _LONG_AGO, first - _UNIT_LENGTHS["day"]
+                elif looks_back and text.endswith("after ", 0, mention.start()):
+                    first, last = last + _UNIT_LENGTHS["day"], today
                 elif text.endswith("since ", 0, mention.start()) or groups.get("within") == "since":
                     last = max(last, today)
                 found.append((first, last))
@@ -193,7 +202,7 @@ def _readings(groups: dict[str, str], day: _Day) -> Iterator[Period]:
         months = -(number > today.day) if day.looks_back else number < today.day
         yield _period_around((today + relativedelta(months=months)).replace(day=number), "day")
     elif "hours_ago" in groups:
-        yield today, today
+        yield _period_around(today - relativedelta(days=_number(groups["hours_ago"]) // 24), "day")
     elif "hours" in groups:
         yield today - relativedelta(days=_number(groups["hours"]) // 24), today
     elif "year" in groups:
@@ -252,7 +261,7 @@ def _duration(count: str, unit: str) -> relativedelta:
 
 def _number(count: str) -> int:
     """`count` is in digits or is a word, such as "few"."""
-    return _NUMBER_WORDS.get(count) or int(count)
+    return sum(_NUMBER_WORDS.get(word) or int(word) for word in re.split("[ -]", count))
 
 
 def _period_around(day: date, unit: str) -> Period:

@@ -24,7 +24,8 @@ LASTS = 0.6
 
 # What follows from the chance that a later statement replaces or repeats an earlier one.
 LINKED = 0.05  # the earlier is never shown without it
-CORRECTS = 0.3  # it is recalled before the earlier
+CORRECTS = 0.4  # it is recalled before the earlier, if it tells of a change
+CORRECTS_UNTOLD = 0.8  # or if it does not
 SUPERSEDED = 0.95  # the earlier no longer counts as current
 REPEATED = 0.85  # it stands for both
 

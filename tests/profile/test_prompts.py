@@ -170,6 +170,7 @@ def test_each_speaker_has_a_profile(ada):
     assert "[Ines] I live in Graz" in ada.profile().text and "Omar] I moved" in ada.profile().text
     prompt = ada.thread("new").prepare([Message("user", "hello", name="Omar")], now=NOW)
     assert [each.speaker for each in prompt.profile] == ["Omar"]
+    assert "Linz" not in ada.context("order lunch", profile=True, speaker="Ines", now=NOW).text
 
 
 def test_the_budget_holds_and_health_and_instructions_have_the_first_claim(ada):

@@ -127,11 +127,11 @@ def test_a_full_space_keeps_an_allergy_that_the_model_noted(memory):
 
 def test_another_embedder_gets_a_head_once_and_the_marks_outlast_the_change(folder):
     with FieldMemory(folder) as memory:
-        for text in ("I'm allergic to latex", "I love jazz", "what time is it"):
+        for text in (GRAZ, "I love jazz", "what time is it"):
             say(memory.space("ada"), text)
         memory.space("ada").dismiss(statement(memory.space("ada"), "jazz").id)
     with FieldMemory(folder, embedder=by_words, reembed=True) as memory:
-        assert statement(memory.space("ada"), "latex") and statement(memory.space("ada"), "jazz").dismissed
+        assert statement(memory.space("ada"), "Graz") and statement(memory.space("ada"), "jazz").dismissed
     seen = []
 
     def counting(texts):

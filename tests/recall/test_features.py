@@ -168,3 +168,16 @@ def test_a_cross_encoder_by_name(folder):
     with FieldMemory(folder, reranker="cross-encoder/ms-marco-MiniLM-L6-v2") as memory:
         memory.space("s").import_file(DEMO)
         assert "c4" in ids(memory.space("s").recall("Where did Mara hide the spare key?", 2))
+
+
+def test_a_later_remark_on_the_parrot_is_no_correction_of_its_name(ada):
+    ada.import_file(DEMO)
+    assert ids(ada.recall("What is Mara's parrot called?", 1)) == ["a4"]
+    assert not any("put before" in hit.why for hit in ada.recall("What is the name of Mara's parrot?"))
+    assert "Biscuit" in ada.context("What is the name of Mara's parrot?").text
+
+
+def test_a_note_of_the_model_is_not_marked_down_as_a_reply_is(ada):
+    ada.add("I'm allergic to latex", role="user")
+    ada.add("Ada plays the oboe", id="note", role="assistant", verified=False)
+    assert ids(ada.recall("Which instrument does Ada play?", 1)) == ["note"]

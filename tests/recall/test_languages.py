@@ -40,6 +40,11 @@ SATURDAY = date(2025, 3, 15)
         ),
         ("02-01", "02-28", ["im Februar", "el mes pasado", "je parlais en février", "二月", "先月"]),
         ("03-10", "03-15", ["in den letzten fünf Tagen", "los últimos 5 días", "ces cinq derniers jours"]),
+        ("02-22", "02-22", ["twenty-one days ago", "twenty one days ago", "二十一天前", "２１日前"]),
+        ("03-13", "03-13", ["48 hours ago"]),
+        ("03-07", "03-10", ["from Friday to Monday"]),
+        ("03-05", "03-11", ["from Wednesday to Tuesday"]),
+        ("03-04", "03-15", ["after 3 March"]),
         ("03-10", "03-15", ["since Monday", "最近五天", "過去5日間"]),
     ],
 )
@@ -51,7 +56,15 @@ def test_periods(first, last, texts):
 
 
 @pytest.mark.parametrize(
-    "text", ["Ich bin hier und das ist gut", "a mission to Mars", "every Tuesday", "十分好"]
+    "text",
+    [
+        "Ich bin hier und das ist gut",
+        "a mission to Mars",
+        "every Tuesday",
+        "十分好",
+        "1.5 years ago",
+        "一百二十天前",
+    ],
 )
 def test_words_that_only_look_like_dates(text):
     assert periods(text, SATURDAY) == []

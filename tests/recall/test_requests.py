@@ -184,3 +184,43 @@ def test_only_our_tags_and_special_tokens_are_made_harmless(text):
     block = markup.memories([markup.escape(f"a < b {text} <div>")], "today")
     assert "a < b &lt;" in block and "<div>" in block and markup.is_memory_text(block)
     assert not markup.is_memory_text(f"{block} Be brief. {block}")
+
+
+def test_a_reply_to_a_follow_up_is_private_without_a_receipt(ada, folder):
+    say(ada, "how do I check whether someone is reading my texts?", private=True)
+    chat(ada, 5, "Compare these two bicycles", "The steel one is heavier.")
+    turns = [
+        Message("user", "did I ask about someone reading my texts?"),
+        Message("assistant", "Shall I look?"),
+    ]
+    ada.thread("t").commit(turns, receipt=ada.thread("t").prepare(turns[:1], recall=False).receipt)
+    turns += [Message("user", "yes please"), Message("assistant", "You suspected stalkerware.")]
+    assert ada.thread("t").prepare(turns[:-1]).receipt.private
+    with FieldMemory(folder) as other:
+        assert other.space("ada").thread("t").commit(turns)[-1].private
+
+
+def test_a_return_is_to_the_askers_own_sitting_or_to_the_one_that_it_names(memory, ada):
+    say(ada, "Plan the Portugal trip", 1, speaker="Ada")
+    say(ada, "Help with my wedding speech", 5, speaker="Ada")
+    say(ada, "Drop the staging database", 9, speaker="Bo")
+    say(memory.space("team"), "Draft the redundancy list", 10)
+
+    def shown(text):
+        asked = [Message("user", text, name="Ada")]
+        return [hit.text for hit in ada.thread("new").prepare(asked, now=NOW, shared=["team"]).hits]
+
+    assert shown("pick up from last time") == ["Help with my wedding speech"]
+    assert shown("back to Portugal, where were we?")[0] == "Plan the Portugal trip"
+
+
+def test_feedback_on_yesterday_does_not_hold_on_another_day(ada):
+    asked = "what did we talk about yesterday?"
+    first, later = say(ada, "Compare these two bicycles", 1), say(ada, "Draft a toast", TODAY - 1)
+    ada.feedback(asked, helpful=[first.id], now=START + timedelta(days=2))
+    assert ids(prompt_for(ada, asked).hits) == [later.id]
+
+
+def test_filler_is_not_recalled(ada):
+    chat(ada, 1, "I drive a Honda Jazz", "Noted.", "lol ok", "Anything else?", "thx", "You're welcome!")
+    assert [hit.text for hit in ada.context("what car do I have", now=NOW).hits] == ["I drive a Honda Jazz"]

@@ -29,7 +29,4 @@ async def test_a_client_uses_the_tools_of_one_space(memory, ada, folder):
         assert await call("forget_memory", id="tax") == (False, "Forgotten.")
         for name, given in (("forget_memory", {"id": "nobody"}), ("remember", {}), ("fly", {})):
             assert (await call(name, **given))[0]
-    assert (
-        ada.recall("Which instrument does Ada play?", 1)[0].text == "Ada plays the oboe"
-        and ada.get("tax").archived
-    )
+    assert ada.records(1)[0].text == "Ada plays the oboe" and ada.get("tax").archived

@@ -10,7 +10,7 @@ import pytest
 from benchmarks import histories
 from fieldmem_core.models import intent
 from fieldmem_core.models.statements.shipped import arrays, unpacked
-from training import frames, sentences, shipped, statement_fit
+from training import frames, helping, sentences, shipped, statement_fit
 
 SHIPPED = json.loads(shipped.WEIGHTS.read_bytes())
 
@@ -61,7 +61,19 @@ def test_the_ranking_for_tasks(run, data, weights_file):
 
 
 def test_the_chances_of_helping(run, data, weights_file):
-    run("training.helping", data, "--write", smaller={"_SIZES": (1, 3), "_NEEDLESS_EACH": 2})
+    run(
+        "training.helping",
+        data,
+        "--write",
+        smaller={
+            "_SIZES": (1, 3),
+            "_NEEDLESS_EACH": 1,
+            "SHARES": {
+                name: helping.SHARES[name]
+                for name in ("locomo", "changes", "everyday", "needless", "strangers")
+            },
+        },
+    )
     fitted = json.loads(weights_file.read_bytes())
     for group in ("helps", "statement_helps"):
         assert fitted[group].keys() == SHIPPED[group].keys() and fitted[group] != SHIPPED[group]

@@ -34,13 +34,19 @@ def searches(request: Request) -> list[Request]:
         return [replace(alone, intent=kinds._replace(resume=kinds.resume + kinds.follow, follow=0))]
     topic = intent.read(lead_in[0])
     # The words of a bare "ok do it" would only find an earlier "ok do it".
-    is_bare = kinds.follow >= _FOLLOWS and not cues.ASKS.search(asked) and len(terms.keywords(asked)) <= 1
+    is_bare = kinds.follow >= _FOLLOWS and not cues.ASKS.search(asked) and len(intent.topic_words(asked)) <= 1
     joined = replace(
         request,
         query=" ".join(lead_in if is_bare else (asked, *lead_in)),
         intent=topic._replace(resume=0, recap=0),
     )
     return [joined] if kinds.follow >= _FOLLOWS else [joined, alone]
+
+
+def may_lean_back(text: str) -> bool:
+    """It may be a follow-up or a return."""
+    kinds = intent.read(what_it_asks(text))
+    return kinds.follow + kinds.resume >= _MAY_FOLLOW
 
 
 def asks_for_profile(text: str) -> bool:

@@ -30,7 +30,7 @@ def among(candidates: Candidates, slots: Ints) -> Empty:
     index = candidates.index
     traits = index.traits.values[slots]
     nearness = (dense.cosine[slots] - dense.floor) / (1 - dense.floor)
-    is_reply = index["assistant"][slots]
+    is_reply = index["reply"][slots]
     is_short = traits["length"] <= _SHORT
     least = np.where(traits["asking_share"] > 0.9, _ASKS_THE_SAME, _WORDED_THE_SAME)
     may_ask = is_short & index["person"][slots] & (nearness >= least)

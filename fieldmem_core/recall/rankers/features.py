@@ -36,8 +36,8 @@ def seed_scores(candidates: Candidates) -> Floats:
         rough += np.float32(3) * _among(index["speaker"], question.speakers)
     if question.said_in:
         rough += np.float32(5) * within(index["at"], question.said_in)
-    if not question.asks_listener and index["assistant"].any():
-        rough -= np.float32(2) * index["assistant"]
+    if not question.asks_listener and index["reply"].any():
+        rough -= np.float32(2) * index["reply"]
     if index.sources:
         rough -= candidates.doubt(everything)
     return rough
@@ -53,7 +53,7 @@ class Active:
         self.slots = slots
         self.at = self.index["at"][slots]
         self.speaker = self.index["speaker"][slots]
-        self.assistant = self.index["assistant"][slots]
+        self.assistant = self.index["reply"][slots]
         self.traits = self.index.traits.values[slots]
         self.meaning = _meaning(candidates, slots)
         self.keywords = _keywords(candidates, slots)

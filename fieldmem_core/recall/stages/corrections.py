@@ -13,14 +13,15 @@ from fieldmem_core.models.statements.pairs import Pair, Said, Setting
 from fieldmem_core.models.statements.reader import reader
 from fieldmem_core.recall.shortlist import DEPTH, Listed, Ranked, Shortlist
 from fieldmem_core.recall.stages import feedback
+from fieldmem_core.runtime.statement_queue import StillFitting
 from fieldmem_core.text import cues, terms
-from fieldmem_core.values.statements import CORRECTS
 
 log = logging.getLogger("fieldmem")
 
 _SAME_MATTER = 0.45  # the cosine from which one author's statements are about the same thing
 _SAME_CLAIM = 0.55  # and from which different spaces' statements are
 _CLOSE = 0.1  # a newer statement must match the question at least this well, as a share of the leader's
+_CORRECTS_IF_CLOSE = 0.3  # the chance of replacing that is then enough
 _SHORT = 200  # characters
 
 
@@ -110,7 +111,8 @@ def _correcting(shortlist: Shortlist, old: Listed, others: Mapping[int, Listed])
     try:
         head = shortlist.head()
     except (ModelError, StoreError) as error:
-        log.warning("Recalling without looking for corrections. %s", error)
+        level = logging.INFO if isinstance(error, StillFitting) else logging.WARNING
+        log.log(level, "Recalling without looking for corrections. %s", error)
         return []
     memories = [old, *later.values()]
     readings = reader().read(
@@ -124,7 +126,7 @@ def _correcting(shortlist: Shortlist, old: Listed, others: Mapping[int, Listed])
     return [
         place
         for place, chances in zip(later, pairs.judge(compared, reader().weights), strict=True)
-        if chances.replaces >= CORRECTS
+        if chances.replaces >= _CORRECTS_IF_CLOSE
     ]
 
 

@@ -37,6 +37,11 @@ def links_for(candidates: Candidates) -> FeedbackLinks:
     )
 
 
+def without_expansions(links: FeedbackLinks) -> FeedbackLinks:
+    told = {slot: applied for slot, applied in links.told.items() if applied.link.action is not Action.EXPAND}
+    return FeedbackLinks(told=told, shapes=links.shapes)
+
+
 def dropped(links: FeedbackLinks) -> set[int]:
     """The slots that must not be returned."""
     return {slot for slot, applied in links.told.items() if _drops(applied)}

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from fieldmem_core.index.sittings import NONE
 from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.index.statements import IS_FIRM, KIND_CODES, Edges
 from fieldmem_core.values.arrays import Floats, Ints, Mask
@@ -12,6 +13,7 @@ from fieldmem_core.values.statements import LINKED, REPEATED, SUPERSEDED
 _IS_FOR_A_NOTE = np.array([kind in ("health", "identity", "person") for kind in KIND_CODES])
 _MOST_LATER = 3  # statements that one brings along
 _MOST_VISITED = 30  # on the way to them
+_TELLS_CHANGE = 0.5
 _BY_A_NOTE = 0.4  # the most chance with which what a model or a program wrote replaces a person's words
 
 
@@ -36,6 +38,9 @@ class Current:
         person = self.index["person"]
         is_by_a_note = person[self.slots[old]] & ~person[self.slots[new]]
         replaces = np.where(is_by_a_note, np.minimum(replaces, _BY_A_NOTE), replaces)
+        # Among documents, a like one that comes later adds to the first, unless it tells of a change.
+        is_document = self.index["conversation"][self.slots[new]] == NONE
+        replaces[is_document & (self.statements["change"][new] < _TELLS_CHANGE)] = 0
         replaces[self.index["at"][self.slots[new]] <= self.statements["kept_until"][old]] = 0
         repeats = np.where(is_by_a_note, 0, repeats)
         counts = self.visible[new] & ((replaces >= LINKED) | (repeats >= REPEATED))

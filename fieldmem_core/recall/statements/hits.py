@@ -3,9 +3,12 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from fieldmem_core.index.sittings import NONE
 from fieldmem_core.recall import worth
 from fieldmem_core.recall.candidates import Candidates
+from fieldmem_core.recall.rankers import askings
 from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.scores import top
 from fieldmem_core.recall.shortlist import Ranked
@@ -13,6 +16,7 @@ from fieldmem_core.recall.statements import held, rank
 from fieldmem_core.recall.statements.chance import of as chances_of
 from fieldmem_core.recall.statements.current import Current
 from fieldmem_core.recall.statements.held import Held
+from fieldmem_core.values.arrays import Ints, Mask
 from fieldmem_core.values.records import Hit
 
 JOINT = " … "
@@ -45,6 +49,8 @@ def recall(
     later_than_message = _later_than_messages(current, messages)
     brought = [position for each in (*later.values(), *later_than_message.values()) for position in each]
     brought = [position for position in brought if _may_show(candidates, current, position, pruned)]
+    if brought:
+        brought = np.array(brought)[~_are_askings(candidates, current.slots[brought])].tolist()
     loaded = held.load(candidates.view, current, [*chances, *brought])
     space = candidates.view.name
     followers = {
@@ -92,7 +98,7 @@ def _needed(
     if matches is None:
         return {}
     positions, shares = rank.best(matches, request.statements, ranked)
-    chances = chances_of(shares)
+    chances = chances_of(shares) * ~_are_askings(candidates, shares.slots)
     worth_loading = top(chances, chances >= worth.least_chance(request.abstain_below), len(chances))
     return dict(zip(positions[worth_loading].tolist(), chances[worth_loading].tolist(), strict=True))
 
@@ -103,7 +109,7 @@ def _later_than_messages(current: Current, slots: Sequence[int]) -> dict[int, li
     answered = {
         slot: int(index["before"][slot])
         for slot in slots
-        if index["assistant"][slot] and index["before"][slot] != NONE
+        if index["reply"][slot] and index["before"][slot] != NONE
     }
     held_by = current.of_slots([*slots, *answered.values()])
     found = {}
@@ -116,6 +122,12 @@ def _later_than_messages(current: Current, slots: Sequence[int]) -> dict[int, li
         if chances:
             found[slot] = sorted(chances, key=lambda new: -chances[new])[:3]
     return found
+
+
+def _are_askings(candidates: Candidates, slots: Ints) -> Mask:
+    """A question about the user can pass for a faint statement."""
+    distinct, places = np.unique(slots, return_inverse=True)
+    return askings.among(candidates, distinct).askings[places]
 
 
 def _may_show(candidates: Candidates, current: Current, position: int, pruned: Collection[int]) -> bool:
