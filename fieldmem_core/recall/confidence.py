@@ -241,7 +241,10 @@ def judged(candidates: Candidates, ranked: Sequence[Ranked]) -> list[Ranked]:
         chances: Floats = np.where(matches, np.sqrt(_BY_WORDS_ALONE * lit), lit)
     else:
         chances = logistic(HELPS.weights @ HELPS.measure(Evidence(candidates, ranked), len(ranked)))
-    return [place._replace(chance=chance) for place, chance in zip(ranked, chances.tolist(), strict=True)]
+    return [
+        place._replace(chance=0 if place.is_empty else chance)
+        for place, chance in zip(ranked, chances.tolist(), strict=True)
+    ]
 
 
 def after_stages(before: Sequence[Ranked], after: Sequence[Ranked], links: FeedbackLinks) -> list[Ranked]:

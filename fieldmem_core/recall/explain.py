@@ -65,9 +65,15 @@ def _hit(shortlist: Shortlist, space: str, place: Ranked) -> Hit:
         excerpt=shown,
         _key=memory.row.key,
         _share=place.share,
-        _may_answer=shortlist.question.task + shortlist.question.general < 0.5,
+        _may_answer=_may_answer(shortlist.question, memory),
         _is_shaped=place.is_ending or place.shape is not None,
     )
+
+
+def _may_answer(question: Question, memory: Listed) -> bool:
+    if question.task >= 0.5:
+        return False
+    return question.personal or 2 * len(question.words.keys() & memory.terms.tolist()) >= len(question.words)
 
 
 def _own_match(shortlist: Shortlist, memory: Listed) -> list[str]:

@@ -53,6 +53,9 @@ def chosen(request: Request, messages: Sequence[Hit], extras: Extras) -> list[Hi
     hits += filter(is_worth_showing, as_statements.values())
     if not hits or not worth.are_worth_a_block(hits, request.abstain_below):
         return []
+    if request.abstain_below:
+        least = worth.beside_an_answer(max(hit.confidence for hit in hits), question.intent.lookup)
+        hits = [hit for hit in hits if hit.confidence >= least]
     if not request.ranking_first:
         hits.sort(key=lambda hit: -hit.confidence)
         hits[1:] = sorted(hits[1:], key=lambda hit: -hit.confidence / worth.charged(hit, question.task))

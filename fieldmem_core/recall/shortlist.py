@@ -44,6 +44,8 @@ class Ranked(NamedTuple):
     """The repair that splits it, or joins it to the turn before."""
     chance: float = 0
     """That it helps."""
+    is_empty: bool = False
+    """It is an earlier asking, or an "I don't know"."""
     is_ending: bool = False
     """It is wanted as a part of a sitting's end, so its own end matters too."""
 

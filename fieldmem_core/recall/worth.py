@@ -16,6 +16,7 @@ _ATTENTION_TOKENS = 14  # charged for any line, however short, since the model m
 # A task's labels name one or two statements that it needs, where several would help. So the fitted chances
 # of statements are too low for tasks, and they get a discount.
 _TASK_DISCOUNT = 0.6
+_BESIDE_AN_ANSWER = 0.06
 _PRIVATE_SURCHARGE = 5  # times the price, since a private memory makes the reply private too
 
 
@@ -38,6 +39,11 @@ def charged(hit: Hit, task: float) -> float:
     """`task` is the chance that the request is one."""
     discount = _TASK_DISCOUNT * task if hit._statements else 0
     return (tokens(hit) + _ATTENTION_TOKENS) * (1 - discount) * (_PRIVATE_SURCHARGE if hit.private else 1)
+
+
+def beside_an_answer(best: float, lookup: float) -> float:
+    """The least chance worth showing beside the `best`. Little adds to a plain question's answer."""
+    return _BESIDE_AN_ANSWER * lookup * best**3
 
 
 def are_worth_a_block(hits: Sequence[Hit], abstain_below: float) -> bool:

@@ -67,7 +67,7 @@ class Hit(Record):
     _statements: tuple[str, ...] = field(default=(), repr=False, compare=False)
     """The ids of the statements that `excerpt` stands for, if it was recalled for those."""
     _may_answer: bool = field(default=False, repr=False, compare=False)
-    """The request asked for something that was said, and was no task or general question."""
+    """The request is a question about the user, or about what this memory is on. A task is neither."""
     _is_shaped: bool = field(default=False, repr=False, compare=False)
     """The `excerpt` was chosen for another reason than its match, and stays as it is."""
     _later: tuple["Hit", ...] = field(default=(), repr=False, compare=False)

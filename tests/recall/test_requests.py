@@ -100,7 +100,7 @@ def test_earlier_askings_and_shrugs_are_not_evidence(busy, asked):
     shrugs = ["I don't know your locker number.", "Sorry, I don't have that information."]
     for number in range(5):
         chat(busy, 10 + number, asked, shrugs[number % 2])
-    assert busy.recall(asked, now=NOW)[0].id == fact.id
+    assert busy.recall(asked, now=NOW)[0].id == fact.id and len(prompt_for(busy, asked).hits) <= 5
     shown = prompt_for(busy, asked).memory
     assert "locker 41" in shown and not any(shrug in shown for shrug in shrugs) and asked not in shown
 

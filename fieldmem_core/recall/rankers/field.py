@@ -75,7 +75,8 @@ def rank(candidates: Candidates, k: int) -> list[Ranked]:
         )
         * allowed
     )
-    shares[empty.askings | empty.shrugs] *= _TELLS_NOTHING
+    is_empty = empty.askings | empty.shrugs
+    shares[is_empty] *= _TELLS_NOTHING
     if settings.utility:
         shares *= candidates.index["weight"][graph.nodes]
     _thin_copies(candidates, graph.nodes, shares, top(shares, allowed, _COMPARED, keys))
@@ -91,7 +92,9 @@ def rank(candidates: Candidates, k: int) -> list[Ranked]:
         helped = tuple(
             text for text, holds in zip(EXPLAINED.values(), explained[place], strict=True) if holds
         )
-        ranked.append(Ranked(slot, share, share, *lit_by[place], helped))
+        ranked.append(
+            Ranked(slot, share, share, *lit_by[place], helped, is_empty=bool(is_empty[best[place]]))
+        )
     return ranked
 
 
