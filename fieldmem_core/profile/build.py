@@ -31,9 +31,9 @@ _WITHDRAWN = (
     0.5  # from this doubt on, a statement leaves it to the one that may replace it. One of health does not
 )
 _TOKENS_A_STATEMENT = 10  # on the low side, so that enough are fetched
-_CHARACTERS_A_TOKEN = 3
+_CHARACTERS_A_TOKEN = 4
 _LONGEST_PINNED = 600  # characters
-_MAX_MISSES = 3  # statements that may fail to fit before the profile counts as full
+_MAX_MISSES = 4  # statements that may fail to fit before the profile counts as full
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +84,9 @@ def _entries(view: View, wanted: Wanted) -> list[_Entry]:
     is_listed = is_unseen & current.may_be_in_profile
     may_follow = is_listed | (is_unseen & index["person"][current.slots])
     firm, loose = _in_order(view, current, is_listed & _of_speaker(current, wanted.speaker), most)
-    chosen = _about_enough(current, firm, wanted.tokens) + _about_enough(current, loose, wanted.loose_tokens)
+    chosen = _about_enough(current, firm, wanted.tokens) + _about_enough(
+        current, loose, wanted.loose_tokens - int(_sizes(current, firm).sum())
+    )
 
     def later(positions: Sequence[int]) -> list[int]:
         return [new for old in positions for new in current.later(old) if may_follow[new]]
@@ -129,8 +131,15 @@ def _of_speaker(current: Current, speaker: str | None) -> Mask:
 
 def _about_enough(current: Current, positions: list[int], tokens: int) -> list[int]:
     """It spares reading the messages of those that cannot fit."""
-    sizes = current.statements["stop"][positions] - current.statements["start"][positions]
-    return positions[: int(sizes.cumsum().searchsorted(tokens * (_CHARACTERS_A_TOKEN + 1))) + _MAX_MISSES]
+    return positions[: int(_sizes(current, positions).cumsum().searchsorted(tokens)) + _MAX_MISSES]
+
+
+def _sizes(current: Current, positions: list[int]) -> Ints:
+    """In tokens, on the low side."""
+    sizes: Ints = (
+        current.statements["stop"][positions] - current.statements["start"][positions]
+    ) // _CHARACTERS_A_TOKEN
+    return sizes
 
 
 def _whole(row: RecordRow) -> Held:
@@ -161,7 +170,10 @@ class _Writer:
     ) -> Iterator[_Entry]:
         used = count(markup.profile([], self._speaker))
         seen: set[str] = set()
+        misses = {True: 0, False: 0}  # by whether they are firm
         for entry in entries:
+            if misses[_is_firm(entry[0])] >= _MAX_MISSES:
+                continue
             new = [part for part in entry if part.statement.id not in seen]
             lines = [self._line(part, dated=_is_firm(part) and len(entry) > 1) for part in new]
             months = {
@@ -172,6 +184,8 @@ class _Writer:
                 used += cost
                 seen.update(months, (part.statement.id for part in new))
                 yield entry
+            else:
+                misses[_is_firm(entry[0])] += 1
 
     def write(self, entries: Sequence[_Entry]) -> tuple[str, list[Held]]:
         """The firm statements, dated if they may be in conflict; and then the others under their months."""

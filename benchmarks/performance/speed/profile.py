@@ -7,6 +7,7 @@ from functools import partial
 from statistics import median
 
 from benchmarks.harness import print_table
+from benchmarks.performance.corpus import Item
 from benchmarks.performance.speed.workload import SPACE, Kept, Workload, opened
 from benchmarks.performance.timing import figures, interleave
 from fieldmem_core import FieldMemory
@@ -38,8 +39,13 @@ def _prepare(kept: Kept, some: list[str], others: list[str]) -> list[str]:
 
 
 def statements(work: Workload) -> None:
-    """LoCoMo's turns are all people's own words, which makes this the dearest kind of history."""
-    items = list(map(json.loads, work.stores[0].messages.read_text().splitlines()[:_SAMPLE]))
+    people = list(map(json.loads, work.stores[0].messages.read_text().splitlines()[:_SAMPLE]))
+    histories = {"a user and an assistant": work.with_assistant, "two people": people}
+    rows = [[name, *_statements(items)] for name, items in histories.items()]
+    print_table(["a chat of", "embedding, s", "statements, s", "ratio"], rows)
+
+
+def _statements(items: list[Item]) -> list[str]:
     with tempfile.TemporaryDirectory() as folder, FieldMemory(folder) as memory:
         memory.warm_up()
         store = memory._store
@@ -52,7 +58,4 @@ def statements(work: Workload) -> None:
             store.statement_queue.drain(step)
         embedding, reading = embedded - start, time.perf_counter() - embedded
         memory.space(SPACE).erase()
-    print_table(
-        ["messages", "embedding, s", "statements, s", "ratio"],
-        [[f"{len(items):,}", *figures(embedding, reading, reading / embedding)]],
-    )
+    return figures(embedding, reading, reading / embedding)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.datasets import History, Question
+from benchmarks.datasets import History, Question, longmemeval
 from benchmarks.harness import CachedEmbedder, cache_folder
 from benchmarks.performance.corpus import Corpus, Item, fingerprint, json_lines, spoken
 from benchmarks.performance.speed.bare import open_collection
@@ -38,6 +38,8 @@ class Workload:
     questions: list[str]
     spare: list[Item]
     """Messages that are in no store."""
+    with_assistant: list[Item]
+    """A history of a user and an assistant."""
 
     def deal(self, hands: int, most: int) -> list[list[str]]:
         """Equal shares of the questions with none in common, because fieldmem keeps recent ones' vectors."""
@@ -48,7 +50,10 @@ class Workload:
 def prepare(data: Path, sizes: list[int], *, rebuild: bool) -> Workload:
     corpus = Corpus(data / "locomo", data)
     return Workload(
-        [_kept(corpus.history(size), rebuild) for size in sizes], corpus.questions(), corpus.spare
+        [_kept(corpus.history(size), rebuild) for size in sizes],
+        corpus.questions(),
+        corpus.spare,
+        next(longmemeval(data / "longmemeval")).items,
     )
 
 
