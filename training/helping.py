@@ -143,7 +143,9 @@ def _examples(space: Space, request: Request, group: str) -> Iterator[Example]:
             return
         ranked = field.rank(found, _DEPTH)
         rows = found.view.by_key(found.index["key"][[place.slot for place in ranked]].tolist()).values()
-        features = confidence.HELPS.measure(confidence.Evidence(found, ranked), len(ranked)).T
+        features = confidence.HELPS.measure(
+            confidence.Evidence(found, ranked, np.array([place.share for place in ranked])), len(ranked)
+        ).T
         # A reply that repeats what is needed adds nothing to the user's own words.
         truth = [helps(row.id, "" if row.is_assistant else row.text) for row in rows]
         yield Example(confidence.HELPS.group, group, features, np.array(truth))

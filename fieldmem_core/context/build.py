@@ -21,7 +21,6 @@ from fieldmem_core.values.records import Hit, MemoryContext
 _LEADING_FACTS = 3  # these get room before skills and episodes do
 _FIRM_SHARE = 0.5  # of a budget, which the profile may take for instructions, health and what is pinned
 _LOOSE_SHARE = 1 / 3  # up to which it is filled with other statements
-_OUTRANKS_PROFILE = 0.03  # the confidence from which a hit has a better claim than those
 
 
 def recall(space: SpaceHandle, request: Request, shared: Sequence[str]) -> list[Hit]:
@@ -76,7 +75,8 @@ def context(
     if settings.llm_verifies:
         hits = llm_filter.verified(settings.llm, request.query, hits)
     wanted = _wanted(space, request, budget, speaker)
-    left = budget - sum(worth.tokens(hit) for hit in hits if hit.confidence >= _OUTRANKS_PROFILE)
+    # What this request needs has a better claim than what only might be of use.
+    left = budget - sum(worth.tokens(hit) for hit in hits)
     wanted = replace(wanted, loose_tokens=min(wanted.loose_tokens, max(int(left), 0)))
     if settings.profile_tokens and reading.asks_for_profile(
         request.query

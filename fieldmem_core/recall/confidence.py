@@ -15,6 +15,8 @@ from fieldmem_core.store.tables.repairs import Action
 from fieldmem_core.text import terms
 from fieldmem_core.values.arrays import Floats, logistic
 
+_FIRST_SHARE = 0.35
+_SHARES_FALL = 1.3  # as a power of the place
 _NEAR = 0.35  # a cosine
 _RELATED = 0.22
 _BY_WORDS_ALONE = 0.5  # the chance that some match of words helps, where meaning cannot be compared
@@ -23,13 +25,13 @@ _BY_WORDS_ALONE = 0.5  # the chance that some match of words helps, where meanin
 class Evidence:
     """A request beside its ranking. A feature has one number, or one for each ranked memory."""
 
-    def __init__(self, candidates: Candidates, ranked: Sequence[Ranked]) -> None:
+    def __init__(self, candidates: Candidates, ranked: Sequence[Ranked], shares: Floats) -> None:
         assert candidates.dense is not None
         self.candidates = candidates
         self.index = index = candidates.index
         self.intent = candidates.question.intent
         self.slots = np.array([place.slot for place in ranked])
-        self.log_share = np.log(np.array([place.share for place in ranked]) + 1e-9)
+        self.log_share = np.log(shares + 1e-9)
         self.traits = index.traits.values[self.slots]
         self.assistant = index["reply"][self.slots]
         self.nearness = (candidates.dense.cosine[self.slots] - candidates.dense.floor) / (
@@ -233,14 +235,22 @@ def overview_and_repeats(evidence: Evidence) -> Any:
     return evidence.intent.overview * np.log1p(places_in_groups(evidence.index["sitting"][evidence.slots]))
 
 
-def judged(candidates: Candidates, ranked: Sequence[Ranked]) -> list[Ranked]:
-    """The ranking with each memory's chance."""
+def judged(candidates: Candidates, ranked: Sequence[Ranked], *, by_place: bool = False) -> list[Ranked]:
+    """The ranking with each memory's chance.
+
+    The weights were fitted on the field's shares. Other rankings go `by_place`, with the field's usual ones.
+    """
+    shares = (
+        _FIRST_SHARE / np.arange(1, len(ranked) + 1) ** _SHARES_FALL
+        if by_place
+        else np.array([place.share for place in ranked])
+    )
     if candidates.dense is None or not candidates.understood:
         matches = candidates.keywords.bm25[[place.slot for place in ranked]] > 0
-        lit = _BY_WORDS_ALONE * matches.any() * np.array([place.share for place in ranked])
+        lit = _BY_WORDS_ALONE * matches.any() * shares
         chances: Floats = np.where(matches, np.sqrt(_BY_WORDS_ALONE * lit), lit)
     else:
-        chances = logistic(HELPS.weights @ HELPS.measure(Evidence(candidates, ranked), len(ranked)))
+        chances = logistic(HELPS.weights @ HELPS.measure(Evidence(candidates, ranked, shares), len(ranked)))
     return [
         place._replace(chance=0 if place.is_empty else chance)
         for place, chance in zip(ranked, chances.tolist(), strict=True)

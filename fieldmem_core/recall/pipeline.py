@@ -85,7 +85,9 @@ def _search_space(space: SpaceHandle, request: Request, failures: list[ModelErro
         depth = max(request.k, shortlist.LEADERS if reranker else shortlist.DEPTH)
         narrowed = replace(found, allowed=stretch.allowed) if stretch else found
         pruned = links.with_action(Action.PRUNE)
-        ranked = judged = confidence.judged(narrowed, recipe.rank(narrowed, depth + len(pruned)))
+        ranked = judged = confidence.judged(
+            narrowed, recipe.rank(narrowed, depth + len(pruned)), by_place=request.ranking != "field"
+        )
         if request.statements and not reranker:
             ranked = _within_reach(ranked, request, links)
         current = _current(found, request)

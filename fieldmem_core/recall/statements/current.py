@@ -7,10 +7,12 @@ import numpy as np
 from fieldmem_core.index.sittings import NONE
 from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.index.statements import IS_FIRM, KIND_CODES, Edges
+from fieldmem_core.models.statements.pairs import ONE_VALUED
 from fieldmem_core.values.arrays import Floats, Ints, Mask
-from fieldmem_core.values.statements import LINKED, REPEATED, SUPERSEDED
+from fieldmem_core.values.statements import ATTRIBUTES, LASTS, LINKED, REPEATED, SUPERSEDED
 
 _IS_FOR_A_NOTE = np.array([kind in ("health", "identity", "person") for kind in KIND_CODES])
+_HAS_ONE_VALUE = np.isin(ATTRIBUTES, ONE_VALUED)
 _MOST_LATER = 3  # statements that one brings along
 _MOST_VISITED = 30  # on the way to them
 _TELLS_CHANGE = 0.5
@@ -112,7 +114,36 @@ class Current:
             if self.doubt[new] >= LINKED:
                 newer, chance, _ = max(self._from(new), key=lambda edge: edge[1])
                 brought.setdefault(newer, found[new] * chance)
+        if (newest := self._last_change(position)) is not None:
+            brought.setdefault(newest, LINKED)
         return brought
+
+    def _last_change(self, position: int) -> int | None:
+        """A person has one home or job. So the last change of it may replace this, in whatever words."""
+        slot = self.slots[position]
+        at = self.index["at"]
+        key = int(self.index["speaker"][slot]), int(self.statements["attribute"][position])
+        newest = self._last_changes.get(key)
+        since = max(at[slot], self.statements["kept_until"][position])
+        return newest if newest is not None and at[self.slots[newest]] > since else None
+
+    @cached_property
+    def _last_changes(self) -> dict[tuple[int, int], int]:
+        """By speaker and attribute."""
+        table = self.statements
+        tells = (
+            (table["change"] >= _TELLS_CHANGE)
+            & (table["lasting"] >= LASTS)
+            & _HAS_ONE_VALUE[table["attribute"]]
+        )
+        positions = np.flatnonzero(tells & self.visible & self.index["person"][self.slots] & ~self.superseded)
+        positions = positions[np.lexsort((table["key"][positions], self.index["at"][self.slots[positions]]))]
+        keys = zip(
+            self.index["speaker"][self.slots[positions]].tolist(),
+            table["attribute"][positions].tolist(),
+            strict=True,
+        )
+        return dict(zip(keys, positions.tolist(), strict=True))
 
     def of_slots(self, slots: list[int]) -> dict[int, list[int]]:
         """By slot, the positions of a record's statements."""
