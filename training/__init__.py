@@ -1,8 +1,7 @@
-"""The fits that produce the shipped weights, fieldmem_core/models/weights.json.
+"""The fits that produce the shipped weights in fieldmem_core/models.
 
-`python -m training.ranking DATA` fits the ranking, its confidence and importance: `examples` turns labelled
-questions into features, `everyday` adds small talk and simple facts, and `field_fit` differentiates through
-the field equation. `python -m training.same_question DATA` fits the test of whether a question rephrases one
-that got feedback. Both print their weights, and store them only with `--write`. Of `benchmarks`, this package
-imports only `datasets` and `harness`.
+Each is run as `python -m training.NAME`, prints what it found, and stores it only with `--write`. Each builds
+on those before it: `intents` (the kind of a request), `statements` (which sentences last, and which replace
+which), `ranking`, `tasks` (the ranking for tasks and remarks), `requests` (the statements that a request
+needs) and `helping` (what is worth showing). `same_question` stands alone. The other modules serve these.
 """
