@@ -49,9 +49,13 @@ def _repeating(snapshot: Snapshot, memories: Mapping[int, RecordRow], shown_to: 
         question = questions.get(reply, 0)
         said = terms - told.get(question, frozenset())
         known = everyday if reply in shown_to or question in memories else told_elsewhere
-        earlier = (
+        earlier = [
             telling for term in said if term not in everyday for key, telling in by_term[term] if key < reply
+        ]
+        # "It is locker 41." A short number tells only with the memory in view, and beside another of its words.
+        gives_a_number = reply in shown_to and any(
+            said & telling.numbers - everyday and len(terms & telling.all) > 1 for telling in earlier
         )
-        if any(telling.given_away_by(said, known) for telling in earlier):
+        if gives_a_number or any(telling.given_away_by(said, known) for telling in earlier):
             found.add(reply)
     return found

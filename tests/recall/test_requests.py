@@ -224,3 +224,9 @@ def test_feedback_on_yesterday_does_not_hold_on_another_day(ada):
 def test_filler_is_not_recalled(ada):
     chat(ada, 1, "I drive a Honda Jazz", "Noted.", "lol ok", "Anything else?", "thx", "You're welcome!")
     assert [hit.text for hit in ada.context("what car do I have", now=NOW).hits] == ["I drive a Honda Jazz"]
+
+
+def test_a_terse_question_with_a_topic_is_no_return_to_the_last_sitting(ada):
+    ada.add("I adopted a parrot called Biscuit", role="user", thread="a", at="2025-03-03", id="parrot")
+    ada.add("Compare these two bicycles for me", role="user", thread="b", at="2025-03-11")
+    assert ada.recall("Any pets?", 1)[0].id == "parrot"

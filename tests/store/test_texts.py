@@ -37,9 +37,11 @@ def test_compact_takes_back_the_room_of_erased_texts(folder):
         memory.space("ada").add_many({"text": f"Zanzibar {n} " * 500} for n in range(100))
         fill(memory.space("eve"))
         memory.space("ada").erase()
+        memory.flush()
+        memory._store.database.scrub()  # moves the log into the file
         before = (folder / FILE).stat().st_size
         memory.compact()
-        assert (folder / FILE).stat().st_size < before / 2 and count_texts(memory) == 12
+        assert before - (folder / FILE).stat().st_size > 500_000 and count_texts(memory) == 12
         memory.space("eve").erase()
         assert stored_bytes(folder).count(b"called Biscuit") == 1
 

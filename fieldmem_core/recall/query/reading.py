@@ -31,6 +31,8 @@ def searches(request: Request) -> list[Request]:
         # With nothing before it, "yes, do that" can only go on from the last sitting.
         if any(message.role in SPEAKING_ROLES for message in request.earlier):
             return [alone]
+        if asked.rstrip().endswith("?") and intent.topic_words(asked):  # "Any pets?" only looks like one
+            return [replace(alone, intent=kinds._replace(lookup=kinds.lookup + kinds.follow, follow=0))]
         return [replace(alone, intent=kinds._replace(resume=kinds.resume + kinds.follow, follow=0))]
     topic = intent.read(lead_in[0])
     # The words of a bare "ok do it" would only find an earlier "ok do it".
