@@ -21,6 +21,7 @@ from fieldmem_core.values.records import Ranking
 CONFIG_SUFFIXES = (".toml", ".yaml", ".yml")
 _SCHEMES = {"database": ("postgresql", "postgres", "postgresql+psycopg"), "chroma": ("http", "https")}
 _PREFIX = "FIELDMEM_"
+_KEY_VARIABLES = ("FIELDMEM_LLM_KEY", "FIELDMEM_EMBEDDER_KEY", "FIELDMEM_RERANKER_KEY")  # never settings
 
 
 class Paper(BaseModel):
@@ -58,18 +59,26 @@ class Settings(BaseModel):
     redact: Callable[[str], str | None] | None = Field(
         None, description="In code, a function that sees each text before it is written. None refuses it."
     )
+    mask_credentials: bool = Field(
+        True, description="In turns, API keys, tokens and private keys are stored as `[credential]`."
+    )
     create: bool = Field(True, description="Make the store if there is none, instead of refusing.")
     embedder: Any = Field(
         "default",
         description="`default` (MiniLM, for English), `multilingual` (Granite), "
-        "a sentence-transformers model's name or folder, "
+        "`openai:NAME`, a sentence-transformers model's name or folder, "
         "or in code a LangChain or LlamaIndex embedding object or a function from texts to vectors.",
+    )
+    embedder_base_url: str | None = Field(
+        None, description="Of a hosted embedder, if it is not the provider's."
     )
     embed_batch: int = Field(
         96, ge=1, description="The most texts in one call of an embedder other than the default."
     )
     embed_timeout: float = Field(
-        60, gt=0, description="Seconds after which indexing gives up on a call of an embedder given in code."
+        60,
+        gt=0,
+        description="Seconds that indexing waits for a hosted embedder, or one given in code.",
     )
     reembed: bool = Field(
         False, description="If the store was embedded by another embedder, embed it anew instead of refusing."
@@ -77,8 +86,12 @@ class Settings(BaseModel):
     ranking: Ranking = Field("field", description="How `recall` ranks.")
     reranker: Any = Field(
         None,
-        description="A sentence-transformers cross-encoder's name or folder, or in code a function from "
-        "(question, text) pairs to logits. It is blended into the best 30 hits.",
+        description="`cohere:NAME`, a sentence-transformers cross-encoder's name or folder, "
+        "or in code a function from (question, text) pairs to logits. "
+        "It is blended into the best 30 hits.",
+    )
+    reranker_base_url: str | None = Field(
+        None, description="Of a hosted reranker, if it is not the provider's."
     )
     abstain_below: float = Field(
         0.2,
@@ -118,8 +131,10 @@ class Settings(BaseModel):
     )
     llm: Any = Field(
         None,
-        description="In code, a function from prompt to reply. It improves summaries, skills and more.",
+        description="`openai:NAME` or `anthropic:NAME`; or in code a LangChain or LlamaIndex model, "
+        "or a function from prompt to reply. It improves summaries, skills and more.",
     )
+    llm_base_url: str | None = Field(None, description="Of a hosted LLM, if it is not the provider's.")
     llm_verifies: bool = Field(
         False,
         description="The LLM checks what `context` and `prepare` recall, in one call, and drops the rest.",
@@ -141,6 +156,10 @@ class Settings(BaseModel):
         "raise", description="What an adapter does in an outage: raise, or log and go on without memory."
     )
     timeout: float | None = Field(None, gt=0, description="Seconds that an adapter waits for memory.")
+    trace_text: bool = Field(
+        False,
+        description="OpenTelemetry spans also hold the space's name, the question and what was recalled.",
+    )
     exact_limit: int = Field(
         20_000,
         ge=0,
@@ -198,9 +217,20 @@ class Settings(BaseModel):
 
     @field_validator("llm")
     @classmethod
-    def _function(cls, value: object) -> object:
-        if value is not None and not callable(value):
-            raise ValueError("it must be a function from prompt to reply")
+    def _llm(cls, value: object) -> object:
+        is_a_model = callable(value) or hasattr(value, "invoke") or hasattr(value, "complete")
+        if not (value is None or isinstance(value, str) or is_a_model):
+            raise ValueError("it must be a name, a framework's model, or a function from prompt to reply")
+        return value
+
+    @field_validator("llm_base_url", "embedder_base_url", "reranker_base_url")
+    @classmethod
+    def _base_url(cls, value: str | None) -> str | None:
+        url = urlsplit(value or "")
+        if value is not None and not (
+            url.scheme in ("http", "https") and url.hostname and "@" not in url.netloc
+        ):
+            raise ValueError("it must be a URL such as http://localhost:11434/v1, with no password")
         return value
 
 
@@ -281,7 +311,7 @@ def _environment() -> dict[str, str]:
     known = list(Settings.model_fields)
     found = {}
     for variable, value in os.environ.items():
-        if not variable.startswith(_PREFIX) or not value:
+        if not variable.startswith(_PREFIX) or variable in _KEY_VARIABLES or not value:
             continue
         key = variable.removeprefix(_PREFIX).lower()
         if key in known:

@@ -74,9 +74,7 @@ class FieldChainMemory(BaseMemory):
         # People call this with no inputs, to look at the window.
         asked = [self._question(inputs)] if inputs.keys() - self._own_keys() else []
         thread = self._thread(inputs)
-        prepare = partial(thread.prepare, asked, self.max_tokens, shared=self._binding.shared)
-        guarded = self._binding.guarded
-        prompt = guarded(prepare, None, thread) or guarded(partial(prepare, recall=False), None, thread)
+        prompt = self._binding.prepare(thread, asked, self.max_tokens)
         memory = prompt.memory if prompt else ""
         # The chain's own template shows the question.
         turns = [from_core(turn) for turn in prompt.turns if turn.origin is not inputs] if prompt else []
@@ -85,14 +83,14 @@ class FieldChainMemory(BaseMemory):
     def save_context(self, inputs: dict[str, Any], outputs: dict[str, Any]) -> None:
         thread = self._thread(inputs)
         turn = [self._question(inputs), Message("assistant", said(outputs, "output_key", self.output_key))]
-        self._binding.guarded(
-            lambda: thread.commit(turn, fresh=len(turn), shared=self._binding.shared), None, thread
+        self._binding.store(
+            thread, partial(thread.commit, turn, fresh=len(turn), shared=self._binding.shared)
         )
 
     def clear(self, inputs: Mapping[str, Any] | None = None) -> None:
         """Empty the window; nothing is forgotten. With `space_from` or `thread_from`, `inputs` says whose."""
         thread = self._thread(inputs or {})
-        self._binding.guarded(thread.reset, None, thread)
+        self._binding.store(thread, thread.reset)
 
     async def aclear(self, inputs: Mapping[str, Any] | None = None) -> None:
         await asyncio.to_thread(self.clear, inputs)

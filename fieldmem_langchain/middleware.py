@@ -2,50 +2,69 @@
 
 import asyncio
 import operator
-import zlib
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
-from dataclasses import asdict
+from collections import ChainMap, OrderedDict
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Annotated, Any, Literal, NotRequired
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
 from langchain.agents.middleware.types import ExtendedModelResponse, PrivateStateAttr
-from langchain_core.messages import AnyMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from fieldmem_core import ConfigError, Prompt, Receipt, Record, Repair, Space, Thread
-from fieldmem_core.adapting import Binding, MemorySource, Setup, finished_turn
-from fieldmem_langchain.messages import from_core, to_core, with_memory
-from fieldmem_langchain.runs import SpaceFrom, space_of
+from fieldmem_core import ConfigError, FieldMemError, Receipt, Record, Repair, Space, Thread
+from fieldmem_core.adapting import (
+    Binding,
+    MemorySource,
+    Placement,
+    Setup,
+    checked_placement,
+    finished_turn,
+    needs_history,
+)
+from fieldmem_langchain import model_calls, run_end, said
+from fieldmem_langchain.model_calls import ModelCalls
+from fieldmem_langchain.prompting import NOTE, Prompted, Prompter, default_name
+from fieldmem_langchain.runs import SpaceFrom, is_in_a_tool, named_thread, space_of, thread_of
 from fieldmem_langchain.setups import setup_of
 from fieldmem_langchain.tools import FieldTool, tools_for
 
 _Response = ModelResponse[Any] | ExtendedModelResponse[Any]
 
+_MOST_BLOCKED = 50  # ids that a thread's state keeps
+_MOST_FAILED = 1000  # messages that this process keeps
 
-def _latest(_: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+
+def _latest(_: Any, new: Any) -> Any:
     """Lets several instances write in one step."""
     return new
 
 
 class _State(AgentState[Any]):
-    fieldmem_question: NotRequired[Annotated[list[AnyMessage], PrivateStateAttr]]
+    """What is seen in a call of the model travels here to the run's end, which may be in another worker."""
+
+    fieldmem_question: NotRequired[Annotated[list[Any], PrivateStateAttr, _latest]]
+    """As it was at the first call. Summarising middleware may remove it before the run ends."""
+    fieldmem_run: NotRequired[Annotated[dict[str, Any], PrivateStateAttr, _latest]]
+    """The ids of this run's questions as `asked`, and the fields of `said.Run`."""
     fieldmem_setup: NotRequired[Annotated[dict[str, Any], PrivateStateAttr, _latest]]
     fieldmem_receipts: NotRequired[Annotated[dict[str, str], PrivateStateAttr, operator.or_]]
     """By the name of the middleware, what this run's prompts have shown. It holds ids, and no text."""
 
 
 class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
-    """Recalls before each model call, and stores what was said once the agent has answered.
+    """Recalls for each question, and stores what was said once the agent has answered.
 
     Args:
         memory: A `FieldMemory`, a folder or a config file.
         space: The one space that every run uses.
         space_from: A key in the run's context or `configurable`, or a function of the `Runtime`.
         shared: Further spaces to recall from. They are never written.
-        max_tokens: The budget for what is injected, or with `trim` for the whole prompt.
+        max_tokens: The budget for what a turn adds, or with `trim` for the whole prompt.
         trim: Also keep the history within the budget. The checkpoint is left as it is.
         tools: Give the agent the memory tools, on the same space.
         allow_delete: With `tools`, the model's forgetting is for good. Without this it archives.
@@ -53,6 +72,7 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         on_error: In an outage, raise, or log and go on without memory.
         timeout: Seconds to wait for each call on the memory.
         name: Unique within an agent. By default it follows from the space and the store.
+        placement: "turn" keeps each prompt the start of the next. "system" rewrites the system message.
     """
 
     state_schema = _State
@@ -72,56 +92,55 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         on_error: Literal["raise", "log"] | None = None,
         timeout: float | None = None,
         name: str | None = None,
+        placement: Placement = "turn",
     ) -> None:
         if allow_delete and not tools:
             raise ConfigError("allow_delete is about the memory tools. Pass tools=True with it.")
         self._binding = Binding(
             memory, space=space, space_from=space_from, shared=shared, on_error=on_error, timeout=timeout
         )
-        self._max_tokens = max_tokens
-        self._trim = trim
         self._record_cases = record_cases
         self.tools = tools_for(self._binding, allow_delete=allow_delete) if tools else []
-        # Checkpoints and traces hold the name, so it is the same after a restart and shows no user id.
-        key = getattr(space_from, "__qualname__", "function") if callable(space_from) else space_from
-        mark = zlib.crc32(repr((self._binding.memory.folder.name, space, key)).encode())
-        self._name = name or f"{type(self).__name__}_{mark:08x}"
+        name = name or default_name(type(self).__name__, self._binding, space, space_from)
+        self._prompter = Prompter(self._binding, name, max_tokens, trim, checked_placement(placement))
+        # What passed in a run that then raised, and so could not write that to the state.
+        self._failed: OrderedDict[str, str | None] = OrderedDict()
+        run_end.listen()
 
     @property
     def name(self) -> str:
-        return self._name
+        return self._prompter.name
+
+    def before_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
+        last = state.get("fieldmem_run", {})
+        unanswered = [id for id in last.get("asked", ()) if id not in last.get("passed", {})]
+        asked = [message.id for message in said.questions(state["messages"])]
+        blocked = [id for id in (*last.get("blocked", ()), *unanswered) if id not in asked[-1:]]
+        run = {"asked": asked[-1:], "blocked": blocked[-_MOST_BLOCKED:]}
+        return {"fieldmem_question": [], "fieldmem_run": run, "fieldmem_receipts": {self.name: ""}}
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> _Response:
-        changed, receipt = self._with_memory(request)
-        return self._with_state(request, handler(changed), receipt)
+        prompted = self._prompt(request)
+        with self._calling(request, prompted) as (changed, calls):
+            response = handler(changed)
+        return self._with_state(request, prompted, calls, response)
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> _Response:
-        changed, receipt = await asyncio.to_thread(self._with_memory, request)
-        return self._with_state(request, await handler(changed), receipt)
-
-    def before_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
-        """Keep the question, which summarising middleware may remove from the state before the run ends."""
-        question = [message for message in state["messages"][-1:] if message.type == "human"]
-        return {"fieldmem_question": question, "fieldmem_receipts": {self.name: ""}}
+        prompted = await asyncio.to_thread(self._prompt, request)
+        with self._calling(request, prompted) as (changed, calls):
+            response = await handler(changed)
+        return self._with_state(request, prompted, calls, response)
 
     def after_agent(self, state: _State, runtime: Runtime[Any]) -> None:
-        space = space_of(self._binding, runtime)
-        thread = _thread_of(space, runtime)
-        kept = {message.id for message in state["messages"]}
-        removed = [message for message in state.get("fieldmem_question", []) if message.id not in kept]
-        history = [to_core(message) for message in (*removed, *state["messages"])]
-        messages, fresh = finished_turn(history, with_tools=self._trim)
-        receipt = self._receipt_so_far(state, space)
-        commit = partial(thread.commit, messages, fresh=fresh, receipt=receipt, shared=self._binding.shared)
-        stored = self._binding.guarded(commit, None, space)
-        if self._record_cases and stored is not None:
-            self._binding.record(thread, history, Setup(**state.get("fieldmem_setup", {})))
+        if not is_in_a_tool(runtime):  # a subagent's task is no user's words
+            space = space_of(self._binding, runtime)
+            run_end.at_the_end(partial(self._store, thread_of(space, runtime), space, state))
 
     async def aafter_agent(self, state: _State, runtime: Runtime[Any]) -> None:
         await asyncio.to_thread(self.after_agent, state, runtime)
@@ -140,20 +159,96 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         configurable = (config or {}).get("configurable") or {}
         space = self._binding.space(context, configurable, run=(Runtime(context=context),))
         return self._binding.feedback(
-            _named(space, configurable.get("thread_id")), helpful, harmful, passed, text
+            named_thread(space, configurable.get("thread_id")), helpful, harmful, passed, text
         )
 
-    def _with_state(
-        self, request: ModelRequest[Any], response: ModelResponse[Any], receipt: Receipt
-    ) -> _Response:
-        """What the model was given can be seen only here, so the state carries it to the run's end.
+    def _prompt(self, request: ModelRequest[Any]) -> Prompted:
+        space = space_of(self._binding, request.runtime)
+        return self._prompter.prompt(
+            thread_of(space, request.runtime),
+            [request.system_message, *request.messages] if request.system_message else request.messages,
+            self._receipt_so_far(request.state, space) or Receipt(space.name),
+            warn=any(isinstance(tool, FieldTool) for tool in request.tools),
+        )
 
-        That may come in another worker, after an interrupt.
-        """
-        update: dict[str, Any] = {"fieldmem_receipts": {self.name: receipt.to_json()}}
+    @contextmanager
+    def _calling(
+        self, request: ModelRequest[Any], prompted: Prompted
+    ) -> Iterator[tuple[ModelRequest[Any], ModelCalls]]:
+        with model_calls.watched() as calls:
+            try:
+                yield request.override(system_message=prompted.system, messages=prompted.messages), calls
+            except Exception:
+                self._note_failure(request, calls.tried(prompted.messages))
+                raise
+
+    def _note_failure(self, request: ModelRequest[Any], prompt: Sequence[BaseMessage] | None) -> None:
+        self._keep_failed(said.passed_in(prompt or (), request.state))
+
+    def _keep_failed(self, passed: Mapping[str, str | None]) -> None:
+        self._failed.update(passed)
+        while len(self._failed) > _MOST_FAILED:
+            self._failed.popitem(last=False)
+
+    def _with_state(
+        self, request: ModelRequest[Any], prompted: Prompted, calls: ModelCalls, response: ModelResponse[Any]
+    ) -> _Response:
+        state: Mapping[str, Any] = request.state
+        update: dict[str, Any] = {"fieldmem_receipts": {self.name: prompted.receipt.to_json()}}
         if self._record_cases:
             update["fieldmem_setup"] = asdict(setup_of(request))
-        return ExtendedModelResponse(response, Command(update=update))
+        prompt = calls.answered(prompted.messages, response.result)
+        if prompt is None:
+            self._note_failure(request, calls.tried(prompted.messages))
+            return ExtendedModelResponse(response, Command(update=update))
+
+        run = state.get("fieldmem_run", {})
+        update["fieldmem_run"] = run | {
+            "passed": said.passed_in(prompt, state) | run.get("passed", {}),
+            "answered": [*run.get("answered", ()), *(message.id for message in state["messages"][-1:])],
+        }
+        if not state.get("fieldmem_question"):
+            update["fieldmem_question"] = list(said.questions(state["messages"])[-1:])
+        result = [
+            self._noted(each, prompted) if isinstance(each, AIMessage) else each for each in response.result
+        ]
+        return ExtendedModelResponse(replace(response, result=result), Command(update=update))
+
+    def _noted(self, reply: AIMessage, prompted: Prompted) -> AIMessage:
+        note = self._prompter.note(prompted, reply.response_metadata.get(NOTE))
+        note["written"] = said.checksum(reply)
+        return reply.model_copy(update={"response_metadata": {**reply.response_metadata, NOTE: note}})
+
+    def _store(
+        self, thread: Thread, space: Space, state: _State, final: Sequence[BaseMessage] | None
+    ) -> None:
+        messages: Sequence[BaseMessage] = state["messages"] if final is None else final
+        seen = state.get("fieldmem_run", {})
+        run = said.Run(
+            passed=ChainMap(seen.get("passed", {}), self._failed),
+            answered=seen.get("answered", ()),
+            blocked=seen.get("blocked", ()),
+            is_structured=state.get("structured_response") is not None,
+            is_unfinished=self._is_unfinished,
+        )
+        receipt = self._receipt_so_far(state, space)
+        turn = said.last_turn(messages, state.get("fieldmem_question", []), run, whole=needs_history(receipt))
+        history = said.history(turn, run)
+        stored, fresh = finished_turn(history, with_tools=self._prompter.trim)
+        commit = partial(thread.commit, stored, fresh=fresh, receipt=receipt, shared=self._binding.shared)
+        try:
+            self._binding.store(thread, commit)
+        except FieldMemError:  # it has passed, so the thread's next turn may store it
+            self._keep_failed({message.id: None for message in turn[-1:] if message.id})
+            raise
+        if self._record_cases:
+            self._binding.record(thread, history, Setup(**state.get("fieldmem_setup", {})))
+
+    def _is_unfinished(self, reply: BaseMessage) -> bool:
+        note = reply.response_metadata.get(NOTE)
+        if not isinstance(note, dict) or self.name not in note.get("inserts", ()) or reply.id in self._failed:
+            return False
+        return note.get("written") == said.checksum(reply)  # otherwise the application has edited it
 
     def _receipt_so_far(self, state: Mapping[str, Any], space: Space) -> Receipt | None:
         """A receipt of another middleware, or of another user before a resume, lends only its privacy."""
@@ -164,45 +259,3 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         anything_private = Receipt(space.name, private=any(receipt.private for receipt in receipts.values()))
         own = receipts[self.name]
         return own | anything_private if own.space == space.name else anything_private
-
-    def _with_memory(self, request: ModelRequest[Any]) -> tuple[ModelRequest[Any], Receipt]:
-        """The request with our part of the prompt, and the receipt of the run's prompts so far."""
-        space = space_of(self._binding, request.runtime)
-        receipt = self._receipt_so_far(request.state, space) or Receipt(space.name)
-        prompt = self._prepare(request, _thread_of(space, request.runtime))
-        if prompt is None:
-            return request, receipt
-        turns: list[Any] = (
-            [from_core(turn) for turn in prompt.turns] if self._trim else _all_messages(request)
-        )
-        # Many chat templates take one system message only, so ours joins the one that leads.
-        system = turns.pop(0) if turns and isinstance(turns[0], SystemMessage) else None
-        changed = request.override(system_message=with_memory(system, prompt.memory), messages=turns)
-        return changed, receipt | prompt.receipt
-
-    def _prepare(self, request: ModelRequest[Any], thread: Thread) -> Prompt | None:
-        prepare = partial(
-            thread.prepare,
-            [to_core(message) for message in _all_messages(request)],
-            self._max_tokens,
-            trim=self._trim,
-            resume=False,  # the agent's state is the history
-            warn=any(isinstance(tool, FieldTool) for tool in request.tools),
-            shared=self._binding.shared,
-        )
-        prompt = self._binding.guarded(prepare, None, thread)
-        if prompt is None and self._trim:  # the budget must hold even when recall is down
-            return self._binding.guarded(partial(prepare, recall=False), None, thread)
-        return prompt
-
-
-def _thread_of(space: Space, runtime: Runtime[Any]) -> Thread:
-    return _named(space, runtime.execution_info.thread_id if runtime.execution_info else None)
-
-
-def _named(space: Space, thread: object) -> Thread:
-    return space.thread() if thread in (None, "") else space.thread(str(thread))
-
-
-def _all_messages(request: ModelRequest[Any]) -> list[Any]:
-    return [request.system_message, *request.messages] if request.system_message else [*request.messages]

@@ -13,7 +13,7 @@ from langgraph.types import Command
 
 from fieldmem_core import Case, ConfigError, Message
 from fieldmem_core.adapting import Replay, Setup, Tape
-from fieldmem_langchain.messages import to_core, with_memory
+from fieldmem_langchain.messages import system_with, to_core
 from fieldmem_langchain.setups import described, setup_of
 
 
@@ -79,7 +79,7 @@ class _Run(AgentMiddleware[Any, Any]):
             return ModelResponse([AIMessage("")])
         self._steps_left -= 1
         self.setup = setup_of(request)
-        response = handler(request.override(system_message=with_memory(request.system_message, self._memory)))
+        response = handler(request.override(system_message=system_with(request.system_message, self._memory)))
         if self._tape:
             # Looked up here, in the model's order, since the calls of one round race in threads.
             calls = (call for m in response.result if isinstance(m, AIMessage) for call in m.tool_calls)

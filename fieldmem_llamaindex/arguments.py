@@ -26,7 +26,10 @@ def binding(
     shared: Collection[str],
     on_error: OnError | None,
     timeout: float | None,
+    thread_from: Callable[[], object] | None = None,
 ) -> Binding:
+    if not (thread_from is None or callable(thread_from)):
+        raise ConfigError(f"thread_from must be a function, such as a ContextVar's get, not {thread_from!r}.")
     return Binding(
         memory,
         space=space,
@@ -34,4 +37,5 @@ def binding(
         shared=shared,
         on_error=on_error,
         timeout=timeout,
+        thread_from=thread_from,
     )

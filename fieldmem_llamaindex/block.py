@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Collection, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, Self
 
 from llama_index.core.base.llms.types import ChatMessage
@@ -10,11 +12,16 @@ from llama_index.core.memory import BaseMemoryBlock, InsertMethod, Memory
 from llama_index.core.storage.chat_store.base_db import MessageStatus
 from pydantic import PrivateAttr
 
-from fieldmem_core import Message, Record, Repair, Thread
-from fieldmem_core.adapting import Binding, MemorySource, finished_turn, is_reply, positive
-from fieldmem_llamaindex import arguments
+from fieldmem_core import Message, Receipt, Record, Repair, Thread
+from fieldmem_core.adapting import Binding, MemorySource, finished_turn, is_reply, positive, without_prompt
+from fieldmem_llamaindex import arguments, steps
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
-from fieldmem_llamaindex.messages import to_core, unfolded
+from fieldmem_llamaindex.injection import inject
+from fieldmem_llamaindex.messages import as_prompted, to_core, unfolded
+from fieldmem_llamaindex.open_turns import OpenTurns
+
+_placing_themselves: ContextVar[Sequence[object]] = ContextVar("fieldmem_blocks", default=())
+"""The blocks whose text is added after `Memory` has made its prompt."""
 
 
 class FieldMemoryBlock(BaseMemoryBlock[str]):
@@ -28,6 +35,7 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
     record_cases: bool = False
 
     _binding: Binding = PrivateAttr()
+    _open_turns: OpenTurns = PrivateAttr(default_factory=OpenTurns)
 
     def __init__(
         self,
@@ -65,7 +73,7 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
         return self.model_copy()  # copies share the store, which cannot be copied
 
     def as_memory(self, **options: Any) -> Memory:
-        """A `Memory` with this block that stores every turn as it ends.
+        """A `Memory` with this block that stores every turn as it ends, and whose prompts only grow.
 
         Takes the arguments of `Memory.from_defaults`. Blocks go into the user's message unless
         `insert_method` says otherwise, since ReActAgent discards a system message.
@@ -87,6 +95,8 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
         return self._binding.feedback(self._thread(session_id), helpful, harmful, passed, text)
 
     async def _aget(self, messages: list[ChatMessage] | None = None, **block_kwargs: Any) -> str:
+        if any(block is self for block in _placing_themselves.get()):
+            return ""
         return await asyncio.to_thread(self._read, messages or [], block_kwargs.get("session_id"))
 
     async def _aput(self, messages: list[ChatMessage]) -> None:
@@ -98,38 +108,62 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
         said = _said(_finished(history))
         self._commit(thread, said, messages)
         question = next((message.content for message in reversed(history) if message.role == "user"), "")
+        shown = [*said, Message("user", question)]
+        prompt = steps.recall(
+            question, partial(self._binding.prepare, thread, shown, self.max_tokens, trim=False)
+        )
+        return prompt.memory if prompt else ""
 
-        def prepare(*, recall: bool) -> str | None:
-            shown, shared = [*said, Message("user", question)], self._binding.shared
-            return self._binding.guarded(
-                lambda: (
-                    thread.prepare(shown, self.max_tokens, trim=False, recall=recall, shared=shared).memory
-                ),
-                None,
-                thread,
-            )
-
-        text = prepare(recall=True)
-        return (prepare(recall=False) or "") if text is None else text
+    def _grown(self, messages: list[ChatMessage], session: str) -> list[ChatMessage]:
+        """Copies of a history that ends in an open turn, each question with what was recalled for it."""
+        thread = self._thread(session)
+        key = (self._binding.space({"session_id": session}).name, session)
+        copies = [message.model_copy(update={"blocks": list(message.blocks)}) for message in messages]
+        history = [replace(each, origin=copy) for copy in copies for each in to_core([copy])]
+        self._commit(thread, _said(_finished(history)), messages)
+        turn = self._open_turns.of(key)
+        prompt = turn.unchangeable_prompt(key[0])
+        if prompt is None or len(prompt.turns) != len(history):
+            options = {"trim": False, "placement": "turn", "receipt": turn.receipt}
+            prepare = partial(self._binding.prepare, thread, history, self.max_tokens, **options)
+            prompt = prepare() if turn.receipt else steps.recall(history[-1].content, prepare)
+            receipt = prompt.receipt if prompt else without_prompt(turn.receipt or Receipt(key[0]))
+            self._open_turns.note_prompt(key, prompt, receipt)
+        turns = prompt.turns if prompt else [replace(each, reasoning="stale") for each in history]
+        for own, prompted in zip(history, turns, strict=True):
+            as_prompted(own.origin, prompted)
+        if prompt and prompt.memory:
+            inject(copies, prompt.memory, into="first")
+        return copies
 
     def _overflow(self, messages: Sequence[ChatMessage]) -> None:
         thread = self._thread(messages[0].additional_kwargs.get("session_id"))
         self._commit(thread, _said(to_core(messages)), messages)
 
     def _write_through(self, before: Sequence[ChatMessage], new: Sequence[ChatMessage], session: str) -> None:
+        key = (self._binding.space({"session_id": session}).name, session)
+        asks = any(message.role == "user" for message in new)
+        receipt = None if asks else self._open_turns.of(key).receipt
         earlier = to_core(before)
         said = _said(_finished([*earlier, *to_core(new)]))
-        if fresh := len(said) - len(_said(_finished(earlier))):
-            self._commit(self._thread(session), said, [*before, *new], fresh)
+        fresh = len(said) - len(_said(_finished(earlier)))
+        if fresh:
+            self._commit(self._thread(session), said, [*before, *new], fresh, receipt)
+        if fresh or asks:
+            self._open_turns.note(key, (), written=True)
 
     def _commit(
-        self, thread: Thread, said: Sequence[Message], whole: Sequence[ChatMessage], fresh: int = 0
+        self,
+        thread: Thread,
+        said: Sequence[Message],
+        whole: Sequence[ChatMessage],
+        fresh: int = 0,
+        receipt: Receipt | None = None,
     ) -> None:
-        stored = self._binding.guarded(
-            lambda: thread.commit(said, fresh=fresh, shared=self._binding.shared), None, thread
-        )
+        commit = partial(thread.commit, said, fresh=fresh, receipt=receipt, shared=self._binding.shared)
+        stored = self._binding.store(thread, commit) if said else None
         # Every read shows the old turns again; only one that was just stored is a new case.
-        if self.record_cases and stored is not None and (stored or fresh) and said and is_reply(said[-1]):
+        if self.record_cases and (stored or fresh) and is_reply(said[-1]):
             self._binding.record(thread, _finished(unfolded(whole)))
 
     def _thread(self, session: str | None) -> Thread:
@@ -139,16 +173,33 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
 class WriteThroughMemory(Memory):
     """Shows each reply to its FieldMemoryBlocks at once, not at the next read."""
 
+    async def aget(self, input: str | ChatMessage | None = None, **block_kwargs: Any) -> list[ChatMessage]:
+        """A block that may be dropped, or that goes into the system message, is left to `Memory`."""
+        history = await self.aget_all(status=MessageStatus.ACTIVE)
+        is_open = bool(history) and history[-1].role in ("user", "tool")
+        grows = is_open and self.insert_method == InsertMethod.USER
+        ours = [block for block in self._own_blocks() if grows and block.priority == 0][:1]
+        token = _placing_themselves.set(ours)
+        try:
+            messages = await super().aget(input, **block_kwargs)
+        finally:
+            _placing_themselves.reset(token)
+        for block in ours:
+            messages = await asyncio.to_thread(block._grown, messages, self.session_id)
+        return messages
+
     async def aput(self, message: ChatMessage) -> None:
         await self.aput_messages([message])
 
     async def aput_messages(self, messages: list[ChatMessage]) -> None:
-        if any(message.role != "user" for message in messages):
-            before = await self.aget_all(status=MessageStatus.ACTIVE)
-            for block in self.memory_blocks:
-                if isinstance(block, FieldMemoryBlock):
-                    await asyncio.to_thread(block._write_through, before, messages, self.session_id)
+        is_question = all(message.role == "user" for message in messages)
+        before = [] if is_question else await self.aget_all(status=MessageStatus.ACTIVE)
+        for block in self._own_blocks():
+            await asyncio.to_thread(block._write_through, before, messages, self.session_id)
         await super().aput_messages(messages)
+
+    def _own_blocks(self) -> list[FieldMemoryBlock]:
+        return [block for block in self.memory_blocks if isinstance(block, FieldMemoryBlock)]
 
 
 def _finished(history: Sequence[Message]) -> Sequence[Message]:

@@ -7,14 +7,23 @@ from typing import Any, Self
 
 from llama_index.core.base.llms.types import ChatMessage
 from llama_index.core.memory import BaseMemory
-from pydantic import PrivateAttr
+from pydantic import PrivateAttr, field_serializer
 
-from fieldmem_core import Message, Prompt, Record, Repair, Space, Thread
-from fieldmem_core.adapting import Binding, MemorySource, is_reply, positive
-from fieldmem_llamaindex import arguments
+from fieldmem_core import ConfigError, FieldMemError, Prompt, Receipt, Record, Repair, Thread
+from fieldmem_core.adapting import (
+    Binding,
+    MemorySource,
+    Placement,
+    checked_placement,
+    is_reply,
+    positive,
+    without_prompt,
+)
+from fieldmem_llamaindex import arguments, steps
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
 from fieldmem_llamaindex.injection import inject
 from fieldmem_llamaindex.messages import from_core, to_core, unfolded
+from fieldmem_llamaindex.open_turns import Key, OpenTurn
 from fieldmem_llamaindex.shared_state import SharedState
 
 
@@ -31,6 +40,9 @@ class FieldChatMemory(BaseMemory):
     max_tokens: int | None = None
     warn: bool = False
     record_cases: bool = False
+    placement: Placement = "turn"
+    open_receipt: str | None = None
+    """In a copy that was made during a turn, what the turn has been shown. It holds no text."""
 
     _shared: SharedState = PrivateAttr()
 
@@ -39,6 +51,17 @@ class FieldChatMemory(BaseMemory):
 
     def __getstate__(self) -> dict[str, Any]:
         return {"__dict__": dict(self.__dict__)}  # BaseComponent unpickles by calling __init__ with these
+
+    @field_serializer("open_receipt")
+    def _save_receipt(self, _: str | None) -> str | None:
+        """So that a run which waits for a person can go on in another worker, on the same prompt."""
+        if self._shared.bound is None:
+            return self.open_receipt
+        try:
+            receipt = self._open_turn(self._resolve()[2]).receipt
+        except FieldMemError:  # it is saved outside any user's run, so it has no turn
+            return None
+        return receipt.to_json() if receipt else None
 
     @classmethod
     def class_name(cls) -> str:
@@ -58,6 +81,8 @@ class FieldChatMemory(BaseMemory):
         record_cases: bool = False,
         on_error: OnError | None = None,
         timeout: float | None = None,
+        thread_from: Callable[[], object] | None = None,
+        placement: Placement = "turn",
     ) -> Self:
         """
         Args:
@@ -71,10 +96,14 @@ class FieldChatMemory(BaseMemory):
             record_cases: Keep each turn as a `Case`, with its tool results, for `Space.propose` to replay.
             on_error: In an outage, "raise", or "log" and go on without memory.
             timeout: Seconds to wait for each call on the memory.
+            thread_from: In place of `thread`, a function that names the conversation at each call.
+            placement: "turn" keeps each prompt the start of the next. "system" gives all memory anew.
         """
         if max_tokens is not None:
             positive(max_tokens, "max_tokens")
-        binding = arguments.binding(memory, space, space_from, shared, on_error, timeout)
+        if thread_from is not None and thread != "default":
+            raise ConfigError("Give thread (a name) or thread_from (a function), not both.")
+        binding = arguments.binding(memory, space, space_from, shared, on_error, timeout, thread_from)
         name = binding.memory.space("any").thread(thread).name  # the core's check; it writes nothing
         made = cls(
             binding=binding.to_dict(),
@@ -83,69 +112,62 @@ class FieldChatMemory(BaseMemory):
             max_tokens=max_tokens,
             warn=warn,
             record_cases=record_cases,
+            placement=checked_placement(placement),
         )
         made._shared.bound = binding
         return made
 
     def get(self, input: str | ChatMessage | None = None, **kwargs: Any) -> list[ChatMessage]:
         """The window, with what is recalled for `input` or else for the open question. Stores nothing."""
-        binding, space = self._resolve()
+        binding, thread, key = self._resolve()
         query = (input.content if isinstance(input, ChatMessage) else input) or None
         budget = self.max_tokens or binding.memory.settings.window_tokens
         budget = max(1, budget - (kwargs.get("initial_token_count") or 0))
-        turn = self._shared.open_turns.of(space.name)
-
-        def prepare(*, recall: bool) -> Prompt | None:
-            return binding.guarded(
-                lambda: space.thread(self.thread).prepare(
-                    turn.unwritten, budget, warn=self.warn, recall=recall, shared=binding.shared, query=query
-                ),
-                None,
-                space,
-            )
-
-        # Agents read once more after their reply, when there is no question left to recall for.
-        prompt = prepare(recall=query is not None or not turn.answered) or prepare(recall=False)
+        turn = self._open_turn(key)
+        prompt = self._prompt(binding, thread, key, turn, query, budget)
         if prompt is None:
             return from_core(turn.messages)
         messages = from_core(prompt.turns)
         if prompt.memory:
             # The context engines ask before they put the question, so it is not there to carry the text.
-            unanswered = bool(prompt.turns) and not is_reply(prompt.turns[-1])
-            inject(messages, prompt.memory, into_question=unanswered or query is None)
+            if query is not None and not _is_open(prompt):
+                inject(messages, prompt.memory, into="system")
+            else:
+                inject(messages, prompt.memory, into="first" if self.placement == "turn" else "last")
         return messages
 
     def get_all(self) -> list[ChatMessage]:
         """The conversation since the last reset, without recalled text."""
-        binding, space = self._resolve()
-        turn = self._shared.open_turns.of(space.name)
-        return from_core(binding.guarded(space.thread(self.thread).messages, list(turn.messages), space))
+        binding, thread, key = self._resolve()
+        return from_core(binding.guarded(thread.messages, list(self._open_turn(key).messages), thread))
 
     def put(self, message: ChatMessage) -> None:
         self.put_messages([message])
 
     def put_messages(self, messages: list[ChatMessage]) -> None:
-        binding, space = self._resolve()
-        turn, new = self._shared.open_turns.of(space.name), to_core(messages)
-        # A question that missed the store goes in with its reply. A new question takes its place.
-        missed = () if new and new[0].role == "user" else turn.unwritten
-        written = self._write(binding, space, partial(Thread.put, shared=binding.shared), [*missed, *new])
-        self._shared.open_turns.note(space.name, [*turn.messages, *new], written=written)
-        if self.record_cases and written and new and is_reply(new[-1]):
-            binding.record(space.thread(self.thread), [*turn.messages, *unfolded(messages)])
+        binding, thread, key = self._resolve()
+        turn = self._open_turn(key)
+        new = to_core(messages)
+        receipt = None if any(message.role == "user" for message in new) else turn.receipt
+        written = _write(binding, thread, lambda: thread.put(new, receipt=receipt, shared=binding.shared))
+        self._shared.open_turns.note(key, [*turn.messages, *new], written=written)
+        self.open_receipt = None
+        if self.record_cases and new and is_reply(new[-1]):
+            binding.record(thread, [*turn.messages, *unfolded(messages)])
 
     def set(self, messages: list[ChatMessage]) -> None:
         """Make these the conversation, and store those that are new. Nothing is forgotten."""
-        binding, space = self._resolve()
+        binding, thread, key = self._resolve()
         history = to_core(messages)
-        written = self._write(binding, space, Thread.set, history)
-        self._shared.open_turns.note(space.name, history, written=written)
+        self._shared.open_turns.note(
+            key, history, written=_write(binding, thread, partial(thread.set, history))
+        )
 
     def reset(self) -> None:
         """Empty the window. Nothing is forgotten."""
-        binding, space = self._resolve()
-        self._shared.open_turns.note(space.name, (), written=True)
-        binding.guarded(space.thread(self.thread).reset, None, space)
+        binding, thread, key = self._resolve()
+        self._shared.open_turns.note(key, (), written=True)
+        binding.store(thread, thread.reset)
 
     def feedback(
         self,
@@ -156,22 +178,62 @@ class FieldChatMemory(BaseMemory):
         text: str | None = None,
     ) -> Repair | None:
         """Say how the last turn went, as `Thread.feedback` does."""
-        binding, space = self._resolve()
-        return binding.feedback(space.thread(self.thread), helpful, harmful, passed, text)
+        binding, thread, _ = self._resolve()
+        return binding.feedback(thread, helpful, harmful, passed, text)
 
-    def _write(
-        self,
-        binding: Binding,
-        space: Space,
-        change: Callable[[Thread, list[Message]], None],
-        messages: list[Message],
-    ) -> bool:
-        def write() -> bool:
-            change(space.thread(self.thread), messages)
-            return True
+    def _prompt(
+        self, binding: Binding, thread: Thread, key: Key, turn: OpenTurn, query: str | None, budget: int
+    ) -> Prompt | None:
+        question = turn.messages[0].content if turn.messages else query or ""
+        is_same_question = query is None or query.strip() == question.strip()
+        grows = self.placement == "turn"
+        if grows and is_same_question and (prompt := turn.unchangeable_prompt(key[0])):
+            return prompt
+        # Agents read once more after their reply, when there is no question left to recall for.
+        recalls = query is not None or not turn.answered
+        so_far = turn.receipt if grows and is_same_question else None
+        prepare = partial(
+            binding.prepare,
+            thread,
+            turn.not_in_store,
+            budget,
+            warn=self.warn,
+            recall=recalls,
+            query=query,
+            placement=self.placement,
+            receipt=so_far,
+        )
+        prompt = steps.recall(query or question, prepare) if recalls and not so_far else prepare()
+        if prompt and _is_open(prompt):
+            receipt = turn.receipt | prompt.receipt if turn.receipt else prompt.receipt
+            self._shared.open_turns.note_prompt(key, prompt, receipt)
+        elif prompt is None and grows and turn.messages:
+            self._shared.open_turns.note_prompt(key, None, without_prompt(turn.receipt or Receipt(key[0])))
+        return prompt
 
-        return binding.guarded(write, False, space)
+    def _open_turn(self, key: Key) -> OpenTurn:
+        turn = self._shared.open_turns.of(key)
+        if turn == OpenTurn() and self.open_receipt:
+            saved = Receipt.from_json(self.open_receipt)
+            return turn._replace(receipt=saved if saved.space == key[0] else None)
+        return turn
 
-    def _resolve(self) -> tuple[Binding, Space]:
+    def _resolve(self) -> tuple[Binding, Thread, Key]:
         binding = self._shared.binding(self.binding)
-        return binding, binding.space()
+        space = binding.space()
+        thread = binding.thread(space, self.thread)
+        return binding, thread, (space.name, thread.name)
+
+
+def _write(binding: Binding, thread: Thread, change: Callable[[], None]) -> bool:
+    """False if it is left for later."""
+
+    def write() -> bool:
+        change()
+        return True
+
+    return bool(binding.store(thread, write))
+
+
+def _is_open(prompt: Prompt) -> bool:
+    return bool(prompt.turns) and not is_reply(prompt.turns[-1])

@@ -1,6 +1,7 @@
 """Where recalled text goes in a prompt, and how it is kept from coming back as something said."""
 
 import re
+from typing import Literal
 
 from llama_index.core.base.llms.types import ChatMessage, ContentBlock, TextBlock
 
@@ -9,13 +10,13 @@ from fieldmem_core.adapting import is_memory_text
 _BLOCKS = re.compile(r"\s*<memory>.*</memory>\s*", re.DOTALL)  # how the built-in Memory wraps its blocks
 
 
-def inject(messages: list[ChatMessage], text: str, *, into_question: bool) -> None:
-    question = next((message for message in reversed(messages) if message.role == "user"), None)
-    if into_question and question is not None:
-        # Not as a system message, which ReActAgent would discard.
-        question.blocks.insert(0, TextBlock(text=text))
-    else:
+def inject(messages: list[ChatMessage], text: str, *, into: Literal["first", "last", "system"]) -> None:
+    """Into the first or the last question where there is one, since ReActAgent discards a system message."""
+    questions = [message for message in messages if message.role == "user"]
+    if into == "system" or not questions:
         messages.insert(0, ChatMessage(role="system", content=text))
+    else:
+        questions[0 if into == "first" else -1].blocks.insert(0, TextBlock(text=text))
 
 
 def own_blocks(message: ChatMessage) -> list[ContentBlock]:

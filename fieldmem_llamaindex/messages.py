@@ -9,11 +9,17 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from llama_index.core.base.llms.types import ChatMessage, ContentBlock, TextBlock, ToolCallBlock
+from llama_index.core.base.llms.types import (
+    ChatMessage,
+    ContentBlock,
+    TextBlock,
+    ThinkingBlock,
+    ToolCallBlock,
+)
 from pydantic import TypeAdapter, ValidationError
 
 from fieldmem_core import InputError, Message, ToolCall
-from fieldmem_core.adapting import ROLES
+from fieldmem_core.adapting import ROLES, split_text
 from fieldmem_llamaindex import react, tool_calls
 from fieldmem_llamaindex.injection import own_blocks
 from fieldmem_llamaindex.plain import from_plain, to_plain
@@ -88,6 +94,7 @@ def _to_core(message: ChatMessage, blocks: Sequence[ContentBlock]) -> Message:
         steps=react.steps(trace),
         results=react.observations(trace),
         extra={"llamaindex": kept} if kept else None,
+        reasoning="signed" if any(map(_is_signed, blocks)) else None,
     )
 
 
@@ -113,12 +120,27 @@ def _from_core(message: Message) -> ChatMessage:
         ]
     if not (blocks or older):
         blocks = [TextBlock(text="")]
-    return ChatMessage(role=extra.get("role", message.role), blocks=blocks, additional_kwargs=kwargs)
+    made = ChatMessage(role=extra.get("role", message.role), blocks=blocks, additional_kwargs=kwargs)
+    return as_prompted(made, message)
+
+
+def as_prompted(made: ChatMessage, turn: Message) -> ChatMessage:
+    """Changes a message to how a prompt has it: with its memory, and without stale reasoning."""
+    if turn.reasoning == "stale":
+        made.blocks = [block for block in made.blocks if not _is_signed(block)] or [TextBlock(text="")]
+    if turn.memory:
+        made.blocks.insert(0, TextBlock(text=turn.memory))
+    return made
+
+
+def _is_signed(block: ContentBlock) -> bool:
+    """As Anthropic's thinking is. OpenAI's has an id instead, and must stay."""
+    return isinstance(block, ThinkingBlock) and "signature" in block.additional_information
 
 
 def _blocks(message: Message, layout: Sequence[dict[str, Any]]) -> Iterator[ContentBlock]:
     lengths = [slot["text"] for slot in layout if "text" in slot]
-    texts, unused = _split(message.content, lengths), list(message.tool_calls)
+    texts, unused = split_text(message.content, lengths), list(message.tool_calls)
     if not lengths and message.content:
         yield TextBlock(text=message.content)
     for slot in layout:
@@ -134,16 +156,6 @@ def _blocks(message: Message, layout: Sequence[dict[str, Any]]) -> Iterator[Cont
             except ValidationError as error:
                 # An image whose file is gone must not fail every later turn of the thread.
                 log.warning("Left out a block that can no longer be read. %s", error)
-
-
-def _split(content: str, lengths: Sequence[int]) -> list[str]:
-    """The text blocks as they were, or a single one if the text has since been cut or updated."""
-    parts, start = [], 0
-    for length in lengths:
-        parts.append(content[start : start + length])
-        start += length + 1
-    intact = "\n".join(parts) == content and [len(part) for part in parts] == list(lengths)
-    return parts if intact else [content]
 
 
 def _parsed(arguments: str) -> dict[str, Any] | str:

@@ -56,7 +56,7 @@ class AgentReplay(Replay):
         agent = kind(**fields)
         asked = ChatMessage(role="user", content=question)
         if memory:
-            inject([asked], memory, into_question=True)
+            inject([asked], memory, into="last")
 
         def run() -> tuple[list[Message], int]:
             return asyncio.run(self._follow(agent, asked))

@@ -8,7 +8,7 @@ from llama_index.core.tools import FunctionTool, ToolMetadata
 
 from fieldmem_core import adapting
 from fieldmem_core.adapting import Binding, MemorySource, MemoryTool
-from fieldmem_llamaindex import arguments
+from fieldmem_llamaindex import arguments, open_turns
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
 
 
@@ -34,7 +34,9 @@ def memory_tools(
 
 def _wrap(tool: MemoryTool, binding: Binding) -> FunctionTool:
     def run(**given: Any) -> str:
-        return tool.run(binding.space(), given)
+        space = binding.space()
+        open_turns.note_tool_use(space.name)
+        return tool.run(space, given)
 
     async def arun(**given: Any) -> str:
         # Unlike FunctionTool's own executor, this carries the ContextVars that space_from may read.

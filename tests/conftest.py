@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from fieldmem_core import FieldMemory
-from tests import servers
+from tests import providers, servers
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
@@ -81,3 +81,9 @@ def tiktoken_files(monkeypatch):
 
     cache = Path(llama_index.core.__file__).parent / "_static" / "tiktoken_cache"
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(cache))
+
+
+@pytest.fixture
+def provider():
+    with closing(providers.Provider()) as server:
+        yield server

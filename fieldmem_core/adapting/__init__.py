@@ -7,34 +7,57 @@ below, and the package's public ones, and nothing else.
 """
 
 from fieldmem_core.adapting.binding import Binding, MemorySource
-from fieldmem_core.adapting.history import finished_turn
-from fieldmem_core.adapting.options import checked_options, positive
+from fieldmem_core.adapting.history import (
+    as_passed,
+    finished_turn,
+    insert_of,
+    is_stored_as_typed,
+    needs_history,
+    with_insert,
+    withheld,
+    without_prompt,
+)
+from fieldmem_core.adapting.options import checked_options, checked_placement, positive
 from fieldmem_core.adapting.recording import Setup
 from fieldmem_core.adapting.replay import Replay
 from fieldmem_core.adapting.tape import Tape
 from fieldmem_core.adapting.tools import MemoryTool, memory_tools
-from fieldmem_core.text.markup import is_memory_text
+from fieldmem_core.text.markup import after_memory, is_memory_text
 from fieldmem_core.text.quotes import MARKER as FORGOTTEN
 from fieldmem_core.values.checks import MAX_K
 from fieldmem_core.values.checks import shape as check_shape
-from fieldmem_core.values.messages import is_reply
+from fieldmem_core.values.messages import Placement, is_reply
 from fieldmem_core.values.roles import ROLES
+from fieldmem_core.values.shells import SIGNED_REASONING
+from fieldmem_core.values.shells import split as split_text
 
 __all__ = [
     "FORGOTTEN",
     "MAX_K",
     "ROLES",
+    "SIGNED_REASONING",
     "Binding",
     "MemorySource",
     "MemoryTool",
+    "Placement",
     "Replay",
     "Setup",
     "Tape",
+    "after_memory",
+    "as_passed",
     "check_shape",
     "checked_options",
+    "checked_placement",
     "finished_turn",
+    "insert_of",
     "is_memory_text",
     "is_reply",
+    "is_stored_as_typed",
     "memory_tools",
+    "needs_history",
     "positive",
+    "split_text",
+    "with_insert",
+    "withheld",
+    "without_prompt",
 ]

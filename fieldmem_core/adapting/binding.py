@@ -9,12 +9,13 @@ from weakref import WeakValueDictionary
 
 from fieldmem_core.adapting import registry
 from fieldmem_core.adapting.recording import Setup, keep_case
+from fieldmem_core.api import outages
 from fieldmem_core.api.space import Space
 from fieldmem_core.api.thread import Thread
 from fieldmem_core.api.timeouts import Timeout
 from fieldmem_core.errors import ConfigError, InputError, ModelError, StoreError
 from fieldmem_core.values import checks
-from fieldmem_core.values.messages import Message
+from fieldmem_core.values.messages import Message, Prompt
 from fieldmem_core.values.records import Record, Repair
 
 log = logging.getLogger("fieldmem")
@@ -22,7 +23,7 @@ log = logging.getLogger("fieldmem")
 MemorySource = registry.MemorySource
 Result = TypeVar("Result")
 
-
+_FUNCTIONS = ("space_from", "thread_from")
 _functions: WeakValueDictionary[str, Callable[..., object]] = WeakValueDictionary()
 
 
@@ -36,16 +37,15 @@ class Binding:
         shared: Collection[str] = (),
         on_error: Literal["raise", "log"] | None = None,
         timeout: float | None = None,
+        thread_from: Callable[[], object] | None = None,
     ) -> None:
         if (space is None) == (space_from is None):
             raise ConfigError("Give exactly one of space (a name) and space_from (a key or a function).")
         if not (space_from is None or callable(space_from)):
             checks.name(space_from, "space_from")
         self._space = checks.optional_name(space, "space")
-        # A partial can be referred to weakly, as a builtin such as `ContextVar.get` cannot.
-        if callable(space_from) and not isinstance(space_from, partial):
-            space_from = partial(space_from)
-        self._space_from = space_from
+        self._space_from = _weakly_held(space_from)
+        self._thread_from = _weakly_held(thread_from)
         self._handle = uuid.uuid4().hex
         self.shared = checks.names(shared, "shared")
         self.memory = registry.open_memory(memory)
@@ -69,32 +69,60 @@ class Binding:
                 raise InputError(
                     f"space_from found no user in this run: {error!r}.", code="no_space"
                 ) from error
-        if isinstance(found, int | uuid.UUID) and not isinstance(found, bool):
-            found = str(found)
-        if not isinstance(found, str) or not found.strip():
+        if not _is_name(found):
             what = repr(key) if isinstance(key, str) else "value from space_from"
             raise InputError(
                 f"This run has no {what} to name its space (got {found!r}). There is no default.",
                 code="no_space",
             )
-        return self.memory.space(found)
+        return self.memory.space(str(found))
+
+    def thread(self, space: Space, name: str) -> Thread:
+        """The one that `thread_from` names, or without that the one of this name."""
+        if self._thread_from is None:
+            return space.thread(name)
+        try:
+            found = self._thread_from()
+        except (LookupError, AttributeError, TypeError) as error:
+            raise InputError(f"thread_from found no conversation in this run: {error!r}.") from error
+        if not _is_name(found):
+            raise InputError(f"This run has no value from thread_from to name its thread (got {found!r}).")
+        return space.thread(str(found))
 
     def guarded(
         self, call: Callable[[], Result], fallback: Result, space: Space | Thread | None = None
     ) -> Result:
         """Run a call on the memory, under the timeout. With on_error="log", an outage gives `fallback`.
 
-        Mistakes in arguments or settings are always raised. Calls that hang count against their `space`
-        alone.
+        Mistakes in arguments or settings are always raised.
         """
-        owner = space._space if isinstance(space, Thread) else space
+        if self._on_error == "raise":
+            return self._in_time(call, space)
         try:
-            return call() if self._timeout is None else self._timeout.run(call, owner.name if owner else None)
+            with outages.impatient(space):
+                return self._in_time(call, space)
         except (StoreError, ModelError) as error:
-            if self._on_error == "raise":
-                raise
             log.warning("Going on without memory. %s", error)
             return fallback
+
+    def prepare(self, thread: Thread, *arguments: Any, **options: Any) -> Prompt | None:
+        """As `Thread.prepare`. None in an outage of the store that is only logged."""
+        prepare = partial(thread.prepare, *arguments, shared=self.shared, **options)
+        prompt = self.guarded(prepare, None, thread)
+        if prompt is None and options.get("recall", True):  # it may be the embedder that hangs
+            return self.guarded(partial(prepare, recall="keywords"), None, thread)
+        return prompt
+
+    def store(self, thread: Thread, write: Callable[[], Result]) -> Result | None:
+        """Run a write to a thread. With on_error="log", an outage gives None, and it is tried again later."""
+        if self._on_error == "raise":
+            return self._in_time(write, thread)
+        return outages.now_or_later(thread, write, partial(self._in_time, space=thread))
+
+    def _in_time(self, call: Callable[[], Result], space: Space | Thread | None) -> Result:
+        """Calls that hang count against their space alone."""
+        owner = space._space if isinstance(space, Thread) else space
+        return call() if self._timeout is None else self._timeout.run(call, owner.name if owner else None)
 
     def feedback(
         self,
@@ -105,25 +133,24 @@ class Binding:
         text: str | None,
     ) -> Repair | None:
         """None in an outage that is only logged."""
-        return self.guarded(lambda: thread.feedback(helpful, harmful, passed=passed, text=text), None, thread)
+        give = partial(thread.feedback, helpful, harmful, passed=passed, text=text)
+        if outages.is_behind(thread):  # the turn that it is about is not stored yet
+            return self.store(thread, give)
+        return self.guarded(give, None, thread)
 
     def record(self, thread: Thread, history: Sequence[Message], setup: Setup | None = None) -> None:
         """Keep the last turn as a case. Only after its commit, or it would be tied to the turn before."""
-        self.guarded(lambda: keep_case(thread, history, setup), None, thread)
+        self.store(thread, lambda: keep_case(thread, history, setup))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON, for frameworks that copy an adapter by serialising it.
 
-        A `space_from` function is found again only in this process, while some binding still uses it.
+        A function is found again only in this process, while some binding still uses it.
         """
-        space_from: object = self._space_from
-        if callable(self._space_from):
-            _functions[self._handle] = self._space_from
-            space_from = {"function": self._handle}
         return {
             "memory": registry.describe(self.memory),
             "space": self._space,
-            "space_from": space_from,
+            **{name: self._saved(name) for name in _FUNCTIONS},
             "shared": list(self.shared),
             "on_error": self._on_error,
             "timeout": self._timeout and self._timeout.seconds,
@@ -131,12 +158,31 @@ class Binding:
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
-        space_from = values["space_from"]
-        if isinstance(space_from, Mapping):
-            space_from = _functions.get(space_from["function"])
-            if space_from is None:
-                raise ConfigError("A space_from function cannot be saved. Make the adapter anew.")
-        return cls(**{**values, "memory": registry.find(values["memory"]), "space_from": space_from})
+        found = {name: values.get(name) for name in _FUNCTIONS}
+        for name, saved in found.items():
+            if isinstance(saved, Mapping):
+                found[name] = _functions.get(saved["function"])
+                if found[name] is None:
+                    raise ConfigError(f"A {name} function cannot be saved. Make the adapter anew.")
+        return cls(**{**values, **found, "memory": registry.find(values["memory"])})
+
+    def _saved(self, name: str) -> object:
+        value = self._space_from if name == "space_from" else self._thread_from
+        if not callable(value):
+            return value
+        _functions[self._handle + name] = value
+        return {"function": self._handle + name}
+
+
+def _weakly_held(value: Any) -> Any:
+    """A partial can be referred to weakly, as a builtin such as `ContextVar.get` cannot."""
+    return partial(value) if callable(value) and not isinstance(value, partial) else value
+
+
+def _is_name(value: object) -> bool:
+    return (
+        isinstance(value, str | int | uuid.UUID) and not isinstance(value, bool) and bool(str(value).strip())
+    )
 
 
 def _look_up(place: object, key: str) -> object:

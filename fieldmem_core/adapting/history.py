@@ -3,7 +3,43 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fieldmem_core.text import credentials
 from fieldmem_core.values.messages import Message, calls_of, is_reply, last_turn_start, results_of
+from fieldmem_core.values.receipt import Receipt
+
+
+def as_passed(message: Message, text: str) -> Message:
+    """To be stored as a guardrail let it through, and still recognised when it is resent as it is."""
+    return message if text == message.content else replace(message, _kept=text)
+
+
+def withheld(message: Message) -> Message:
+    """Never to be stored, however often it is resent: it was blocked, or nobody said it."""
+    return replace(message, _kept="")
+
+
+def with_insert(message: Message, insert: str) -> Message:
+    """For a framework that keeps `insert_of(receipt)` with the model's message, and so needs no lookup."""
+    return replace(message, _insert=insert)
+
+
+def insert_of(receipt: Receipt) -> str | None:
+    """What a growing prompt added in its turn, as references that hold no text."""
+    return receipt._insert
+
+
+def without_prompt(receipt: Receipt) -> Receipt:
+    """For a call of the model that got no memory, in an outage. No later prompt can extend that one."""
+    return replace(receipt, _insert="?")
+
+
+def needs_history(receipt: Receipt | None) -> bool:
+    """False if the prompt found all earlier turns stored, so that the last turn alone can be committed."""
+    return receipt is None or receipt._follows is None
+
+
+def is_stored_as_typed(message: Message) -> bool:
+    return credentials.masked(message.content) == message.content and ";base64," not in message.content
 
 
 def finished_turn(history: Sequence[Message], *, with_tools: bool) -> tuple[list[Message], int]:
@@ -18,7 +54,7 @@ def finished_turn(history: Sequence[Message], *, with_tools: bool) -> tuple[list
             if unanswered is not None and kept[unanswered].content == message.content:
                 del kept[unanswered:]
             unanswered = len(kept)
-        elif is_reply(message):
+        elif is_reply(message) and message._kept != "":
             unanswered = None
         kept.append(message)
     if not with_tools:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import get_args
 
 from pydantic import ValidationError
 
 from fieldmem_core.errors import ConfigError, InputError
 from fieldmem_core.values import checks
+from fieldmem_core.values.messages import Placement
 
 
 @contextmanager
@@ -22,5 +24,12 @@ def checked_options() -> Iterator[None]:
 def positive(value: object, name: str) -> int:
     try:
         return checks.whole(value, name, 1)
+    except InputError as error:
+        raise ConfigError(*error.args) from None
+
+
+def checked_placement(value: object) -> Placement:
+    try:
+        return checks.choice(value, "placement", get_args(Placement))  # type: ignore[no-any-return]
     except InputError as error:
         raise ConfigError(*error.args) from None

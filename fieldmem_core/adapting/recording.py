@@ -40,7 +40,12 @@ class Setup:
 
 def case_of(history: Sequence[Message], setup: Setup) -> Case:
     """The last turn, which may end in a tool's result where that is the agent's answer."""
-    turn = history[last_turn_start(history) :]
+    turn = [
+        message if message._kept is None else message.alter(content=message._kept)
+        for message in history[last_turn_start(history) :]
+    ]
+    if turn and turn[-1]._kept == "":
+        raise InputError("A case needs a reply that a model wrote, and that passed the guardrails.")
     if len(turn) < 2 or turn[0].role != "user" or not turn[0].content.strip():
         raise InputError("A case needs a question in words, and a reply.")
     return Case(

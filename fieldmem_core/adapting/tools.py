@@ -133,15 +133,14 @@ def _search(space: Space, given: _Search, binding: Binding) -> str:
 
 
 def _remember(space: Space, given: _Remember) -> str:
-    record = space.add(given.text, role="assistant", verified=False)
-    return REMEMBERED.format(id=record.id)
+    return REMEMBERED.format(id=space._remember(given.text).id)
 
 
 def _correct(space: Space, given: _Correct) -> str:
     record = space.get(given.id)
     if record and record.archived:
         raise InputError("That memory has been forgotten. Use remember instead.")
-    space.update(given.id, given.text, verified=False)
+    space.update(given.id, space._as_kept(given.text), verified=False)
     return "Corrected."
 
 
@@ -152,5 +151,5 @@ def _rate(space: Space, given: _Rate) -> str:
 
 
 def _edit_block(space: Space, given: _EditBlock) -> str:
-    space.edit_block(given.name, given.new, old=given.old)
+    space.edit_block(given.name, space._as_kept(given.new), old=given.old)
     return "Core memory updated."

@@ -126,7 +126,7 @@ class FieldMemory:
         self._store.embedder.load()
 
     def flush(self, *, progress: Callable[[int], object] | None = None) -> None:
-        """Wait for queued candidates, embed what is pending, and write it to Chroma. No write needs this.
+        """Finish what is queued: late turns, candidates, vectors and Chroma. No write needs this.
 
         Args:
             progress: Is told the size of each batch.
@@ -134,6 +134,7 @@ class FieldMemory:
         Raises:
             ModelError: The embedder failed. The memories are stored all the same.
         """
+        self._store.late_writes.write_all()
         self._store.jobs.wait()
         self._store.flush(progress)
 

@@ -5,11 +5,13 @@ from collections.abc import Callable, Collection, Coroutine, Iterable, Mapping
 from datetime import datetime, timedelta, tzinfo
 from typing import Any, Literal, TextIO, Unpack, get_args, overload
 
+from fieldmem_core.api import tracing
 from fieldmem_core.api.aio import in_thread
 from fieldmem_core.api.field_map import FieldMap
 from fieldmem_core.api.thread import Thread
 from fieldmem_core.consolidation.run import consolidate
 from fieldmem_core.context import build
+from fieldmem_core.conversation import kept
 from fieldmem_core.conversation.log import DEFAULT_THREAD
 from fieldmem_core.errors import InputError
 from fieldmem_core.exchange import export, import_file
@@ -290,7 +292,11 @@ class Space:
             ModelError: The reranker failed, or the embedder did and keywords found nothing.
         """
         request = self._request(query, k, now, ranking, filters)
-        return build.recall(self._handle, request, shared_spaces(shared, self.name))
+        with tracing.span(self._handle, "recall") as span:
+            hits = build.recall(self._handle, request, shared_spaces(shared, self.name))
+            span.hits(hits)
+            span.words(query=query)
+        return hits
 
     def context(
         self,
@@ -325,7 +331,14 @@ class Space:
         budget = self._budget(max_tokens)
         if checks.flag(profile, "profile") and max_tokens is None:
             budget += self._handle.settings.profile_tokens
-        return build.context(self._handle, request, budget, shared_spaces(shared, self.name), profile=profile)
+        with tracing.span(self._handle, "context") as span:
+            found = build.context(
+                self._handle, request, budget, shared_spaces(shared, self.name), profile=profile
+            )
+            span.hits(found.hits)
+            span.counts(tokens=found.tokens, statements=len(found.profile))
+            span.words(query=query)
+        return found
 
     def profile(
         self, max_tokens: int | None = None, *, speaker: str | None = None, now: checks.When | None = None
@@ -775,6 +788,14 @@ class Space:
     askills = in_thread(skills)
     apropose = in_thread(propose)
     aobserve = in_thread(observe)
+
+    def _remember(self, text: str) -> Record:
+        """For the model's tool."""
+        return write.add_note(self._handle, self._as_kept(text))
+
+    def _as_kept(self, text: str) -> str:
+        """What a model writes with a tool is part of a turn."""
+        return str(kept.of_value(text, self._handle.settings))
 
     def _budget(self, max_tokens: int | None) -> int:
         if max_tokens is None:

@@ -1,7 +1,10 @@
 """A conversation in a space: all that an adapter, or a user of no framework, needs in a turn."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Literal, get_args
 
+from fieldmem_core.api import tracing
 from fieldmem_core.api.aio import in_thread
 from fieldmem_core.conversation import commit, last_turn, prepare
 from fieldmem_core.conversation.log import TurnLog
@@ -9,10 +12,12 @@ from fieldmem_core.conversation.shown import Told
 from fieldmem_core.feedback.repairs import Feedback
 from fieldmem_core.forgetting import by_tool
 from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.text import markup
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import shared_spaces
 from fieldmem_core.values.cases import Case
-from fieldmem_core.values.messages import Message, MessageLike, Prompt, read_messages
+from fieldmem_core.values.messages import Message, MessageLike, Placement, Prompt, last_turn_start
+from fieldmem_core.values.providers import read_messages
 from fieldmem_core.values.receipt import Receipt, checked_receipt
 from fieldmem_core.values.records import Record, Repair
 
@@ -20,7 +25,7 @@ from fieldmem_core.values.records import Record, Repair
 class Thread:
     """Get one from `Space.thread`.
 
-    Messages are `Message`s, or dictionaries in the shape of OpenAI's chat API.
+    Messages are `Message`s, or the dictionaries and objects of OpenAI's and Anthropic's SDKs.
 
     Any call may raise `StoreError` if the store fails, and `InputError` for a wrong argument or message.
 
@@ -40,10 +45,12 @@ class Thread:
         trim: bool = True,
         resume: bool = True,
         warn: bool = False,
-        recall: bool = True,
+        recall: bool | Literal["keywords"] = True,
         shared: Collection[str] = (),
         query: str | None = None,
         now: checks.When | None = None,
+        placement: Placement = "system",
+        receipt: Receipt | None = None,
     ) -> Prompt:
         """Core blocks, summary, profile, recalled memories and recent turns, within a budget. Stores nothing.
 
@@ -54,13 +61,17 @@ class Thread:
             trim: False leaves the messages as they are; the budget is then for `Prompt.memory` alone.
             resume: Put the thread's stored turns before messages that are all new.
             warn: Tell the model when turns are about to leave, so that it can save what matters.
-            recall: False gives the window and the profile alone, which need no embedder.
+            recall: False gives the window and the profile alone, and "keywords" adds what shares words
+                with the question. Neither needs the embedder.
             shared: Further spaces to recall from.
             query: What to recall by, if not the last user message.
             now: The time to recall at, in place of the clock's.
+            placement: "system" puts all of the memory into `Prompt.memory`, anew at each call. With "turn",
+                each prompt extends the one before: a later turn's memory goes with its question.
+            receipt: After a tool round, that of this turn's last prompt.
 
         Raises:
-            ModelError: The tokenizer or the reranker failed, or the embedder did and keywords found nothing.
+            ModelError: The tokenizer failed. If the embedder or the reranker does, it warns and goes on.
         """
         settings = self._space.settings
         budget = settings.window_tokens if trim else settings.context_tokens + settings.profile_tokens
@@ -77,8 +88,16 @@ class Thread:
             shared=shared_spaces(shared, self._space.name),
             query=query,
             now=now,
+            placement=checks.choice(placement, "placement", get_args(Placement)),
+            receipt=checked_receipt(receipt, self._space.name),
         )
-        return prepare.prepare(self._log, self._read(messages), options)
+        with tracing.span(self._space, "prepare") as span:
+            read = self._read(messages)
+            prompt = prepare.prepare(self._log, read, options)
+            span.hits(prompt.hits)
+            span.counts(tokens=prompt.tokens, statements=len(prompt.profile))
+            span.words(thread=self.name, query=query or (read[last_turn_start(read)].content if read else ""))
+        return prompt
 
     def commit(
         self,
@@ -99,9 +118,14 @@ class Thread:
             shared: The further spaces that the prompt recalled from, for that recall.
         """
         fresh = checks.whole(fresh, "fresh", 0)
-        read = self._read(messages)
-        added = commit.commit(self._log, read, fresh, self._told(receipt, shared))
-        by_tool.finish(self._space, read)
+        given = checks.items(messages, "messages", "messages")
+        with tracing.span(self._space, "commit") as span:
+            read = self._read(given)
+            if fresh:  # a provider's message may hold several of ours, or be part of one
+                fresh = len(read_messages(given[-fresh:]))
+            added = commit.commit(self._log, read, fresh, self._told(receipt, shared))
+            by_tool.finish(self._space, read)
+            span.counts(stored=len(added))
         return added
 
     def put(
@@ -114,9 +138,10 @@ class Thread:
             receipt: With a reply, as in `commit`.
             shared: As in `commit`.
         """
-        read = self._read(messages)
-        commit.put(self._log, read, self._told(receipt, shared))
-        by_tool.finish(self._space, read)
+        with tracing.span(self._space, "put"):
+            read = self._read(messages)
+            commit.put(self._log, read, self._told(receipt, shared))
+            by_tool.finish(self._space, read)
 
     def set(self, messages: Iterable[MessageLike]) -> None:
         """Make these `messages` the conversation, and store those that are new. Nothing is forgotten."""
@@ -176,4 +201,13 @@ class Thread:
         return Told(checked_receipt(receipt, self._space.name), shared_spaces(shared, self._space.name))
 
     def _read(self, messages: Iterable[MessageLike]) -> list[Message]:
-        return [self._space.store.redact.message(message) for message in read_messages(messages)]
+        read = list(map(_without_memory, read_messages(messages)))
+        redact = self._space.store.redact
+        return list(map(redact.message, read)) if redact else read
+
+
+def _without_memory(message: Message) -> Message:
+    """A prompt may come back as a history, or pass through a second memory."""
+    if message.role != "user" or not message.content.startswith("<"):
+        return message
+    return replace(message, content=markup.after_memory(message.content))

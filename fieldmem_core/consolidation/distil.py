@@ -177,9 +177,9 @@ def _write(space: SpaceHandle, plan: _Plan, replay: TrySkill | None, errors: lis
     test = refine.follows if replay is None else partial(_replayed, replay, plan.id)
     embed = space.store.embedder.query
     best = None
-    if space.settings.llm and not errors:  # one that has failed is not waited for again
+    if space.store.llm and not errors:  # one that has failed is not waited for again
         try:
-            best = refine.best(refine.written(plan.successes, test, space.settings.llm), embed)
+            best = refine.best(refine.written(plan.successes, test, space.store.llm), embed)
         except ModelError as error:
             errors.append(f"{str(error).rstrip('.')}. Skills were made by alignment instead.")
     best = best or refine.best(refine.aligned(plan.successes, test), embed)

@@ -52,8 +52,8 @@ def _insights(space: SpaceHandle, rows: Sequence[RecordRow], now: datetime) -> l
         hits = search(space, Request(question, _EVIDENCE, "field", now, own_only=True))
         return [hit for hit in hits if hit.verified and hit.role != "assistant" and not hit.superseded_by]
 
-    if space.settings.llm:
-        return reflection.by_llm(space.settings.llm, [row.to_record(space.name) for row in rows], recall)
+    if space.store.llm:
+        return reflection.by_llm(space.store.llm, [row.to_record(space.name) for row in rows], recall)
     vectors = space.store.embed_queue.first_chunks(rows[0].space, [row.key for row in rows])
     embedded = [row for row in rows if row.key in vectors]
     if not embedded:

@@ -1,11 +1,14 @@
 """Pack recalled memories into a block of a prompt, within a budget of tokens."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, tzinfo
 from itertools import groupby
 from typing import NamedTuple
 
 from fieldmem_core.recall.pipeline import distinct
+from fieldmem_core.recall.statements.hits import JOINT
 from fieldmem_core.text import markup, truncate
 from fieldmem_core.text.estimate import CountTokens
 from fieldmem_core.values.records import Hit, MemoryContext
@@ -28,12 +31,13 @@ class Page(NamedTuple):
     """It comes first, and is not repeated. It may be empty."""
     needs_days: bool
     """The request asks when something happened, which the profile's months do not tell."""
+    in_view: markup.InView
 
 
 class _Line(NamedTuple):
     hit: Hit
     text: str
-    """Empty if the profile shows it."""
+    """Empty if the profile or an earlier turn shows it."""
     undated: str = ""
     """For a passage that follows another of its day."""
 
@@ -53,9 +57,11 @@ def pack(hits: Sequence[Hit], budget: int, most: int, page: Page) -> MemoryConte
         text = packer.write(lines)
         tokens = page.profile.tokens if text == page.profile.text else page.count(text)
         if tokens <= budget or not groups:
-            return MemoryContext(
-                text, distinct(line.hit for line in lines), tokens, profile=page.profile.statements
-            )
+            sizes = Counter[int]()
+            for line in lines:
+                sizes[line.hit._key] += page.count(line.text) if line.text else 0
+            shown = [replace(hit, tokens=sizes[hit._key]) for hit in distinct(line.hit for line in lines)]
+            return MemoryContext(text, shown, tokens, profile=page.profile.statements)
         groups.pop()
 
 
@@ -115,7 +121,7 @@ class _Packer:
         return groups
 
     def _line(self, hit: Hit) -> _Line:
-        if self._is_in_profile(hit):
+        if self._is_in_profile(hit) or self._is_in_view(hit):
             return _Line(hit, "")
         if hit._statements:
             return _Line(
@@ -142,6 +148,12 @@ class _Packer:
         if hit._statements:
             return is_whole or self._in_profile.issuperset(hit._statements)
         return is_whole and not self._page.needs_days
+
+    def _is_in_view(self, hit: Hit) -> bool:
+        page = self._page
+        if hit._statements:
+            return all(page.in_view.shows(hit._key, part) for part in hit.excerpt.split(JOINT))
+        return page.in_view.shows(hit._key, hit.excerpt, labelled=page.needs_days)
 
     def _shortened(self, group: list[_Line], room: int) -> list[_Line]:
         """With only the likeliest of its later statements, and less of its own text if that is not enough."""

@@ -34,6 +34,8 @@ class Experience(NamedTuple):
 
 def recalled(space: SpaceHandle, request: Request, shared: Sequence[str]) -> Experience:
     found = Experience([], [])
+    if request.by_keyword:  # they are found by meaning alone
+        return found
     for name in (space.name, *shared):
         try:
             more = _of_space(space.sibling(name), replace(request, own_only=name != space.name))

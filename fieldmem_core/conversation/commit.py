@@ -1,16 +1,17 @@
 """The end of a turn: store what is new, and keep the thread's window."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from fieldmem_core.conversation import fold, shown
+from fieldmem_core.conversation import branches, fold, inserts, shown
 from fieldmem_core.conversation.log import (
     Seen,
     TurnLog,
     as_it_stands,
     from_waiting,
     from_window,
+    is_withheld,
     to_payload,
     to_waiting,
 )
@@ -20,9 +21,18 @@ from fieldmem_core.memories.provenance import Sources
 from fieldmem_core.retention import upkeep
 from fieldmem_core.runtime.transactions import Transaction
 from fieldmem_core.skills import episodes
-from fieldmem_core.store.tables import windows
+from fieldmem_core.store.tables import turns, windows
 from fieldmem_core.store.tables.records import RecordRow
-from fieldmem_core.values.messages import Message, calls_of, is_reply, last_turn_start, results_of, steps_of
+from fieldmem_core.store.tables.turns import TurnRow
+from fieldmem_core.values.messages import (
+    Message,
+    calls_of,
+    is_reply,
+    last_turn_start,
+    results_of,
+    steps_of,
+    system_gaps,
+)
 from fieldmem_core.values.own_tools import written_by_tools
 from fieldmem_core.values.receipt import Receipt
 from fieldmem_core.values.records import Record
@@ -34,7 +44,11 @@ def commit(log: TurnLog, messages: Sequence[Message], fresh: int, told: Told) ->
         return []
     fresh = sum(message.role != "system" for message in messages[max(0, len(messages) - fresh) :])
     with _changing(log, shown.look_up(log, conversation, fresh, told)) as change:
-        change.store(conversation, fresh)
+        before = None
+        if told.receipt and told.receipt._follows and fresh == len(conversation):
+            last = turns.last_shown(change.tx.db, log.key)
+            before = last if last and last.key == told.receipt._follows else None
+        change.store(conversation, fresh, gaps=system_gaps(messages), before=before)
     return [row.to_record(log.space.name) for row in change.added]
 
 
@@ -42,7 +56,7 @@ def put(log: TurnLog, messages: Sequence[Message], told: Told) -> None:
     with _changing(log, _look_up_after_waiting(log, messages, told)) as change:
         for message in messages:
             if message.role == "user":
-                if change.waiting and change.waiting[0].content == message.content:
+                if change.waiting and log.digest(change.waiting[0]) == log.digest(message):
                     change.waiting = []  # the model failed, and this is the retry
                 change.store_waiting()
             change.waiting.append(message)
@@ -57,7 +71,8 @@ def replace(log: TurnLog, messages: Sequence[Message]) -> None:
             bool(messages) and messages[-1].role == "user" and not log.recognise(change.tx, messages, 0)[-1]
         )
         history = messages[:-1] if waits else messages
-        change.store(history, 0, exactly=True)
+        after_system = {place + 1 for place, message in enumerate(history) if message.role == "system"}
+        change.store(history, 0, exactly=True, gaps=after_system)
         change.waiting = list(messages[len(history) :])
 
 
@@ -91,12 +106,30 @@ class _Change:
         self.waiting = from_waiting(windows.open_window(tx.db, log.key, tx.row))
         self.added: list[RecordRow] = []
 
-    def store(self, messages: Sequence[Message], fresh: int, *, exactly: bool = False) -> None:
-        """Store the new messages and show them in the window; with `exactly`, it shows no others."""
-        seen = self._log.recognise_rerun(self.tx, messages, fresh)
+    def store(
+        self,
+        messages: Sequence[Message],
+        fresh: int,
+        *,
+        exactly: bool = False,
+        gaps: Collection[int] = (),
+        before: TurnRow | None = None,
+    ) -> None:
+        """Store the new messages and show them in the window; with `exactly`, it shows no others.
+
+        `gaps` and `before` are those of `branches.course`.
+        """
+        log = self._log
+        seen = log.recognise_rerun(self.tx, messages, fresh, before)
+        way = branches.course(self.tx, log, messages, seen, gaps=gaps, before=before)
+        kept = [
+            each if row and row.place else log.as_kept(each) for each, row in zip(messages, seen, strict=True)
+        ]
         by_reply = self._shown.for_replies(messages, seen)
         sources = {place: Sources.shown_by(self.tx, receipt) for place, receipt in by_reply.items()}
-        logged, added = self._log.store(self.tx, messages, seen, sources)
+        logged, added = log.store(
+            self.tx, kept, seen, sources, lambda place, keys: branches.parent_at(place, way, keys, seen)
+        )
         self.added += added.values()
         if replies := [place for place in by_reply if place in added]:
             self._count_uses(by_reply[replies[-1]], sources[replies[-1]])
@@ -105,13 +138,41 @@ class _Change:
                 self._hide_notes(messages[last_turn_start(messages[:place]) : place + 1], sources[place])
         # Only with a new reply, so that resending a turn neither doubles its episode nor brings it back.
         if len(messages) - 1 in replies and is_reply(messages[-1]):
-            self._note_episode(messages, seen, added, by_reply[replies[-1]])
-        self._show(messages, seen, logged, exactly)
+            self._note_episode(kept, seen, added, by_reply[replies[-1]])
+        self._note_insert(messages, kept, logged)
+        resumed = (place for place, row in enumerate(seen) if row and row.abandoned)
+        self._show(kept, seen, logged, exactly, min((*way.edited, *resumed), default=len(messages)))
+        branches.follow(self.tx, log, logged, way)
 
     def store_waiting(self) -> None:
         if self.waiting:
-            self.store(self.waiting, len(self.waiting))
+            self.store(self.waiting, len(self.waiting), before=turns.last_shown(self.tx.db, self._log.key))
             self.waiting = []
+
+    def _note_insert(
+        self, messages: Sequence[Message], kept: Sequence[Message], logged: Sequence[int]
+    ) -> None:
+        """Keep what the last turn's prompt added, for the prompts that will extend it."""
+        start = last_turn_start(messages)
+        receipt = self._shown.prompts.get(messages[start].content) if messages else None
+        written = [
+            logged[place] for place in range(start, len(messages)) if messages[place].role == "assistant"
+        ]
+        if not (written and receipt and receipt._insert):
+            return
+        insert = inserts.read(receipt._insert)
+        is_its_own = insert and insert.asked == self._log.digest(messages[start]).hex()
+        # A window that holds other tool rounds than the model saw cannot give the same prompt again.
+        rounds = slice(start + 1, -1)
+        differs = (
+            any(message.altered for message in messages[rounds])
+            or kept[rounds] != list(messages[rounds])
+            or kept[-1].extra != messages[-1].extra
+        )
+        is_lost = not is_its_own or (insert and insert.before and differs)
+        turns.set_inserted(self.tx.db, written, turns.LOST)
+        if not is_lost:
+            turns.set_inserted(self.tx.db, written[-1:], receipt._insert.encode())
 
     def _count_uses(self, receipt: Receipt, sources: Sources) -> None:
         # The assistant's own words are echoes: recalling one strengthens neither it nor what it repeats.
@@ -140,21 +201,30 @@ class _Change:
         if question:
             episodes.of_turn(self.tx, question, steps, receipt)
 
-    def _show(self, messages: Sequence[Message], seen: Seen, logged: Sequence[int], exactly: bool) -> None:
-        """Bring the window up to these messages."""
+    def _show(
+        self, messages: Sequence[Message], seen: Seen, logged: Sequence[int], exactly: bool, first_edit: int
+    ) -> None:
+        """Bring the window up to these messages. Those after an edited one are put after its new version."""
         thread = self._log.key
         standing = {
             turn: kept
             for turn, message, row in zip(logged, messages, seen, strict=True)
-            if (kept := as_it_stands(message, row))
+            if not is_withheld(message) and (kept := as_it_stands(message, row))
         }
         if exactly:
             places = self._common_start(list(standing))
         else:
-            places = {row.key: row.place for row in seen if row and row.thread == thread and row.place}
-        new = {turn: to_payload(message) for turn, message in standing.items() if turn not in places}
+            places = {
+                row.key: row.place for row in seen[:first_edit] if row and row.thread == thread and row.place
+            }
+        new = {
+            turn: to_payload(self._log.as_kept(message))
+            for turn, message in standing.items()
+            if turn not in places
+        }
         if exactly or (new and places):  # a resent history that goes on differently has left a branch behind
             windows.cut(self.tx.db, thread, max(places.values(), default=0))
+        windows.take_out(self.tx.db, [row.key for row in seen[first_edit:] if row and row.key in new])
         windows.append(self.tx.db, thread, new)
 
     def _common_start(self, wanted: Sequence[int]) -> dict[int, int]:
@@ -176,7 +246,7 @@ def _changing(log: TurnLog, shown: Shown) -> Iterator[_Change]:
         waiting_before = list(change.waiting)
         yield change
         if change.waiting != waiting_before:
-            windows.set_waiting(tx.db, log.key, to_waiting(change.waiting))
+            windows.set_waiting(tx.db, log.key, to_waiting(list(map(log.as_kept, change.waiting))))
         if change.added:
             upkeep.after_write(tx, change.added)
             tx.after_commit(partial(fold.if_outgrown, log, next(reversed(shown.prompts.values()), None)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fieldmem_core.conversation import summary, trim
 from fieldmem_core.conversation.log import TurnLog, from_window
-from fieldmem_core.errors import ModelError
+from fieldmem_core.errors import ModelError, StoreError
 from fieldmem_core.runtime.open_store import OpenStore
 from fieldmem_core.store.tables import windows
 from fieldmem_core.values.messages import Message, last_turn_start
@@ -24,7 +24,7 @@ def if_outgrown(log: TurnLog, receipt: Receipt | None) -> None:
         return
     try:
         _fold(log, room)
-    except ModelError as error:  # the tokenizer's. The turn is stored, so its commit must not fail
+    except (ModelError, StoreError) as error:  # the turn is stored, so its commit must not fail
         logger.warning("The window is folded by a later turn. %s", error)
 
 
@@ -48,9 +48,9 @@ def _fold(log: TurnLog, room: Room) -> None:
 
 
 def _summarise(store: OpenStore, old: str, leaving: Sequence[Message], budget: int) -> str:
-    if store.settings.llm:
+    if store.llm:
         try:
-            if text := summary.by_llm(store.settings.llm, old, leaving, budget, store.count_tokens):
+            if text := summary.by_llm(store.llm, old, leaving, budget, store.count_tokens):
                 return text
         except ModelError as error:
             logger.warning("Summarised extractively instead. %s", error)

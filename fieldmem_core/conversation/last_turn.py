@@ -1,7 +1,9 @@
 """What is said of a thread's last turn after it is stored: feedback, and its case."""
 
 from dataclasses import replace
+from functools import partial
 
+from fieldmem_core.conversation import kept
 from fieldmem_core.conversation.log import TurnLog
 from fieldmem_core.errors import NotFoundError
 from fieldmem_core.feedback import repairs
@@ -38,6 +40,7 @@ def feedback(log: TurnLog, given: Feedback) -> Repair:
 def add_case(log: TurnLog, case: Case) -> None:
     """Once for each turn."""
     case = casebook.checked(log.space, case, refusing=False)
+    case = casebook.changed(case, partial(kept.of_value, settings=log.space.settings))
     with log.space.write(create=False) as tx:
         said = turns.last_exchange(tx.db, log.key)
         if len(said) > 1 and not cases.of_reply(tx.db, said[-1]):

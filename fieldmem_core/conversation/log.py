@@ -2,11 +2,12 @@
 
 import json
 import logging
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from datetime import date
 from typing import Any, NamedTuple
 
+from fieldmem_core.conversation import kept
 from fieldmem_core.conversation.align import align
 from fieldmem_core.errors import InputError
 from fieldmem_core.memories import provenance
@@ -22,7 +23,7 @@ from fieldmem_core.store.tables.windows import Entry, WindowRow
 from fieldmem_core.text.truncate import shorten
 from fieldmem_core.values.arguments import Item
 from fieldmem_core.values.checks import MAX_TEXT
-from fieldmem_core.values.messages import Message, ToolCall
+from fieldmem_core.values.messages import Message, ToolCall, last_turn_start
 from fieldmem_core.values.roles import SPEAKING_ROLES
 
 log = logging.getLogger("fieldmem")
@@ -42,7 +43,12 @@ class Logged(NamedTuple):
 
 def is_spoken(message: Message) -> bool:
     """Only what user and assistant said is a memory: instructions and tool results are not."""
-    return message.role in SPEAKING_ROLES and bool(message.content.strip())
+    return message.role in SPEAKING_ROLES and bool(message.content.strip()) and message._kept != ""
+
+
+def is_withheld(message: Message) -> bool:
+    """It did not pass a guardrail, or nobody said it. It is logged, so that a resend does not store it."""
+    return message._kept == ""
 
 
 class TurnLog:
@@ -58,7 +64,7 @@ class TurnLog:
 
     def recognise(self, snapshot: Snapshot, messages: Sequence[Message], fresh: int) -> list[TurnRow | None]:
         """For each message, its row if it was seen before. The last `fresh` are known only by their ids."""
-        digests = [self._digest(message) for message in messages]
+        digests = [self.digest(message) for message in messages]
         id_digests = list(map(self._id_digest, messages, digests))
         rows = turns.by_id_digest(snapshot.db, [digest for digest in id_digests if digest])
         # This thread's own row wins over that of a thread that it was forked from.
@@ -73,25 +79,43 @@ class TurnLog:
         return found
 
     def recognise_rerun(
-        self, snapshot: Snapshot, messages: Sequence[Message], fresh: int
+        self, snapshot: Snapshot, messages: Sequence[Message], fresh: int, before: TurnRow | None = None
     ) -> list[TurnRow | None]:
-        """Also knows fresh messages that repeat what followed the same history before, as a retry does."""
+        """Also knows fresh messages that repeat what followed the same history before, as a retry does.
+
+        `before` is the turn that the first message follows.
+        """
         found = self.recognise(snapshot, messages, fresh)
-        start = len(messages) - fresh
-        last_resent = found[start - 1] if fresh and start > 0 else None
-        if last_resent and last_resent.thread == self.key:
-            for place, row in enumerate(
-                turns.following(snapshot.db, self.key, last_resent.key, fresh), start
-            ):
-                if row.digest != self._digest(messages[place]):
-                    break
-                found[place] = found[place] or row
+        for place in range(max(0, len(messages) - fresh), len(messages)):
+            previous = found[place - 1] if place else before
+            if found[place] is None and previous and previous.thread == self.key:
+                found[place] = turns.repeating(
+                    snapshot.db, self.key, previous.key, self.digest(messages[place])
+                )
         return found
 
+    def as_kept(self, message: Message) -> Message:
+        """As it is stored. It is still known by the digest of what was sent."""
+        stored = kept.of_message(message, self.space.settings)
+        if stored is message:
+            return message
+        is_empty = not (stored.content.strip() or stored.tool_calls or stored.role == "tool")
+        return replace(stored, _digest=self.digest(message).hex(), _kept="" if is_empty else None)
+
     def store(
-        self, tx: Transaction, messages: Sequence[Message], seen: Seen, sources: Mapping[int, Sources]
+        self,
+        tx: Transaction,
+        messages: Sequence[Message],
+        seen: Seen,
+        sources: Mapping[int, Sources],
+        parent_at: Callable[[int, Sequence[int]], int | None],
     ) -> Logged:
-        """Log the messages not yet seen. `sources` are those of the new replies, by place."""
+        """Log the messages not yet seen, which must be as they are kept.
+
+        Args:
+            sources: Those of the new replies, by place.
+            parent_at: Is given a place, and the turns of the messages before it.
+        """
         new = {
             place: message for place, message in enumerate(messages) if not seen[place] and is_spoken(message)
         }
@@ -111,11 +135,20 @@ class TurnLog:
         )
         added = dict(zip(drafts, rows, strict=True))
         record_keys |= {place: row.key for place, row in added.items()}
-        logged = [
-            self._log(tx, message, seen[place], record_keys.get(place))
-            for place, message in enumerate(messages)
-        ]
+        logged: list[int] = []
+        for place, (message, row) in enumerate(zip(messages, seen, strict=True)):
+            if row and row.thread == self.key:
+                logged.append(row.key)
+            else:
+                logged.append(self._log(tx, message, row, record_keys.get(place), parent_at(place, logged)))
         return Logged(logged, added)
+
+    def digest(self, message: Message) -> bytes:
+        return bytes.fromhex(message._digest) if message._digest else digest_of(self._digest_key, message)
+
+    def seal(self, *parts: str) -> str:
+        """A digest that only this store can make, for this space."""
+        return self._digest_key.seal(*parts).hex()
 
     def _by_place(
         self, snapshot: Snapshot, messages: Sequence[Message], digests: Sequence[bytes]
@@ -125,6 +158,7 @@ class TurnLog:
         erased_until = threads.erased_until(snapshot.db, self.key) if known else 0
         standing = [pair for pair in known if pair[0].key > erased_until]
         found = _aligned(standing, digests, turns.ends(snapshot.db, self.key, erased_until))
+        _keep_to_branch(found, standing, digests, last_turn_start(messages))
         erased = known[: len(known) - len(standing)]
         if not erased:
             return found
@@ -144,25 +178,28 @@ class TurnLog:
         )
         return make_draft(item, tx.now, tx.zone)
 
-    def _log(self, tx: Transaction, message: Message, row: TurnRow | None, record: int | None) -> int:
-        if row and row.thread == self.key:
-            return row.key
-        digest = self._digest(message)
+    def _log(
+        self, tx: Transaction, message: Message, row: TurnRow | None, record: int | None, parent: int | None
+    ) -> int:
+        digest = self.digest(message)
         # A row from another thread means a fork: the same record, or the same tombstone, serves both.
-        return turns.log(
+        turn = turns.log(
             tx.db,
             self.key,
             digest,
             id_digest=self._id_digest(message, digest),
             spoken=is_spoken(message),
             tool=bool(message.tool_calls) or message.role == "tool",
-            withdrawn=bool(row and row.withdrawn),
+            withdrawn=is_withheld(message) or bool(row and row.withdrawn),
             cut=bool(row and row.cut),
+            parent=parent,
             record=row.record if row else record,
         )
-
-    def _digest(self, message: Message) -> bytes:
-        return digest_of(self._digest_key, message)
+        if row and row.inserted:
+            turns.set_inserted(tx.db, [turn], row.inserted)
+        if message._digest and not is_withheld(message):  # a caller may resend it as the window has it
+            turns.add_revised_digests(tx.db, turn, [digest_of(self._digest_key, message)])
+        return turn
 
     def _id_digest(self, message: Message, digest: bytes) -> bytes | None:
         return self._digest_key.message_with_id(message.id, digest) if message.id else None
@@ -181,6 +218,25 @@ def _aligned(
     return [None if place is None else known[place][0] for place in places]
 
 
+def _keep_to_branch(
+    found: list[TurnRow | None],
+    known: Sequence[tuple[TurnRow, bytes]],
+    digests: Sequence[bytes],
+    last_turn: int,
+) -> None:
+    """Alignment goes by the order of the log, in which the branches of a thread lie one after another."""
+    children = {(row.parent, digest): row for row, digest in known}
+    for place in range(1, len(found)):
+        previous = found[place - 1]
+        row = found[place]
+        if previous and row and row.parent == previous.key:
+            continue
+        if previous and (child := children.get((previous.key, digests[place]))):
+            found[place] = child
+        elif row and not row.is_gone and (row.abandoned or (place > last_turn and not found[last_turn])):
+            found[place] = None  # the same words as on another branch, or in reply to another question
+
+
 def as_it_stands(message: Message, row: TurnRow | None) -> Message | None:
     """A seen message with its present text, less cut quotes; None if it was forgotten or archived."""
     if row is None:
@@ -188,8 +244,8 @@ def as_it_stands(message: Message, row: TurnRow | None) -> Message | None:
     if row.is_gone:
         return None
     if row.cut and row.payload:
-        kept = from_payload(row.payload, row.text)
-        return message.alter(content=kept.content, tool_calls=kept.tool_calls, extra=kept.extra)
+        left = from_payload(row.payload, row.text)
+        return message.alter(content=left.content, tool_calls=left.tool_calls, extra=left.extra)
     if row.cut:
         message = message.alter(extra=None)
     if row.text is None or row.text.strip() == message.content.strip():
@@ -227,7 +283,12 @@ def from_window(entries: Iterable[Entry]) -> list[tuple[Message, Entry]]:
 
 
 def to_waiting(messages: Sequence[Message]) -> str | None:
-    return _to_json([_encode(message, message.content) for message in messages]) if messages else None
+    """The messages must be as they are kept."""
+    waiting = [
+        _encode(message, message.content) | ({"_digest": message._digest} if message._digest else {})
+        for message in messages
+    ]
+    return _to_json(waiting) if waiting else None
 
 
 def from_waiting(window: WindowRow) -> list[Message]:
@@ -244,6 +305,7 @@ def _encode(message: Message, content: str) -> dict[str, Any]:
         "tool_calls": [asdict(call) for call in message.tool_calls],
         "tool_call_id": message.tool_call_id,
         "extra": message.extra,
+        "reasoning": message.reasoning,
     }
     return {name: value for name, value in values.items() if value}
 

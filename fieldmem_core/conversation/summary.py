@@ -102,7 +102,7 @@ def _without_speaker(line: str) -> str:
 
 def _weight(line: str) -> float:
     weight = 1.0
-    if line.startswith("assistant"):
+    if line.startswith("assistant: "):
         weight *= _ASSISTANT_WEIGHT
     if line.endswith("?"):
         weight *= _QUESTION_WEIGHT

@@ -1,7 +1,7 @@
 """Recent turns: what they cost, and how to trim them so that a provider still accepts them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from fieldmem_core.text import truncate
@@ -10,6 +10,7 @@ from fieldmem_core.values.messages import Message, ToolCall
 
 MESSAGE_TOKENS = 4  # what a provider wraps around each message
 _CALL_TOKENS = 8
+_ID_CHARACTERS = 64  # the rest of a longer id is a signature that a gateway carries there
 _READABLE = 40  # characters; rather than cut every text shorter than this, the last tool round goes too
 
 
@@ -18,9 +19,9 @@ def cost(messages: Sequence[Message], count: CountTokens) -> int:
     for message in messages:
         total += MESSAGE_TOKENS + count(message.content)
         if message.name or message.tool_call_id:
-            total += count(message.name or "") + count(message.tool_call_id or "")
+            total += count(message.name or "") + count((message.tool_call_id or "")[:_ID_CHARACTERS])
         for call in message.tool_calls:
-            total += _CALL_TOKENS + count(call.id) + count(call.name) + count(call.arguments)
+            total += _CALL_TOKENS + count(call.id[:_ID_CHARACTERS]) + count(call.name) + count(call.arguments)
     return total
 
 
@@ -47,6 +48,19 @@ def rounds(messages: Sequence[Message]) -> list[list[Message]]:
                 kept.remove(call)
             group[0] = group[0].alter(tool_calls=tuple(kept))
     return [group for group in groups if group[0].content or group[0].tool_calls or not group[0].altered]
+
+
+def parted(messages: Sequence[Message]) -> tuple[list[Message], list[Message]]:
+    """The system messages before the first question, and the valid rest with later ones in their places."""
+    start = next((i for i, message in enumerate(messages) if message.role == "user"), len(messages))
+    instructions = [message for message in messages[:start] if message.role == "system"]
+    opening = [message for message in messages[:start] if message.role != "system"]
+    return instructions, valid([*opening, *messages[start:]])
+
+
+def lasting(left_out: Iterable[Message]) -> list[Message]:
+    """The instructions among turns that leave, which stay in force. A notification goes with its turn."""
+    return [message for message in left_out if message.role == "system" and message._kept != ""]
 
 
 def valid(messages: Sequence[Message]) -> list[Message]:

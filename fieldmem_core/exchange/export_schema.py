@@ -10,7 +10,7 @@ from fieldmem_core.conversation.log import from_payload
 from fieldmem_core.profile.blocks import MAX_BLOCK
 from fieldmem_core.values import checks
 from fieldmem_core.values.cases import Case
-from fieldmem_core.values.messages import read_messages
+from fieldmem_core.values.providers import read_messages
 from fieldmem_core.values.records import CandidateKind, Layer, Status
 
 VERSION = 2
@@ -93,7 +93,9 @@ class Memory(_Line):
     verified: bool = True
     private: bool = False
     pinned: bool = False
-    archived: Literal["asked", "faded", "merged", "harmful", "with_source", "outdated"] | None = None
+    archived: (
+        Literal["asked", "faded", "merged", "harmful", "with_source", "outdated", "abandoned"] | None
+    ) = None
     expires: AwareDatetime | None = None
     importance: Annotated[float, Field(ge=0, le=1)]
     weight: Annotated[float, Field(gt=0, le=4)] | None = None
@@ -224,6 +226,9 @@ class Turn(_Line):
     withdrawn: bool = False
     cut: bool = False
     erased: bool = False
+    parent: Count | None = None
+    abandoned: bool = False
+    prompted: bool = False
 
 
 class InWindow(_Line):

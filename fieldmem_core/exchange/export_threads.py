@@ -29,9 +29,9 @@ def lines(snapshot: Snapshot, ids: Mapping[int | None, str], names: set[str]) ->
             waiting=json.loads(window.waiting or "[]"),
         )
         revised = turns.revised_digests(db, thread)
-        numbers: dict[int, int] = {}
-        for turn in turns.of_thread(db, thread):
-            numbers[turn.key] = len(numbers)
+        seen = turns.of_thread(db, thread)
+        numbers: dict[int | None, int] = {turn.key: number for number, turn in enumerate(seen)}
+        for turn in seen:
             yield schema.Turn(
                 digest=turn.digest.hex(),
                 id_digest=key.masked(turn.id_digest).hex() if turn.id_digest else None,
@@ -42,6 +42,9 @@ def lines(snapshot: Snapshot, ids: Mapping[int | None, str], names: set[str]) ->
                 withdrawn=turn.withdrawn,
                 cut=turn.cut,
                 erased=turn.key <= erased_until[thread],
+                parent=numbers.get(turn.parent),
+                abandoned=turn.abandoned,
+                prompted=turn.inserted is not None,
             )
         for entry in windows.entries(db, thread, folded_too=True):
             message = json.loads(entry.payload)

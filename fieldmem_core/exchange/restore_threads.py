@@ -94,6 +94,8 @@ class _Thread:
         self._takes_window = not windows.is_open(tx.db, digest)  # one that is in use stays as it is
         windows.open_window(tx.db, digest, tx.row)
         self._turns: list[int | None] = []  # None for one that is not to be shown
+        self._keys: list[int] = []
+        self._parents: dict[int, int] = {}  # by key, the number of its parent, which may come later
         self._folded: list[int] = []
         self._is_whole = True
         self._erased_until = 0
@@ -106,10 +108,15 @@ class _Thread:
             if row.record is None and (record or self._takes_window):
                 turns.reattach(self._db, turn, record, withdrawn=line.withdrawn)
         else:
-            flags = line.model_dump(include={"spoken", "tool", "withdrawn", "cut"})
+            flags = line.model_dump(include={"spoken", "tool", "withdrawn", "cut", "abandoned"})
             id_digest = self._key.masked(bytes.fromhex(line.id_digest)) if line.id_digest else None
             turn = turns.log(self._db, self._digest, digest, id_digest=id_digest, record=record, **flags)
             turns.add_revised_digests(self._db, turn, list(map(bytes.fromhex, line.revised)))
+            if line.parent is not None:
+                self._parents[turn] = line.parent
+            if line.prompted:  # its references would name other keys here
+                turns.set_inserted(self._db, [turn], turns.LOST)
+        self._keys.append(turn)
         self._turns.append(turn if record or not line.spoken else None)
         if line.erased:
             self._erased_until = turn
@@ -124,6 +131,9 @@ class _Thread:
                 self._folded.append(turn)
 
     def finish(self) -> None:
+        for turn, number in self._parents.items():
+            if number < len(self._keys):
+                turns.set_parent(self._db, turn, self._keys[number])
         if not self._takes_window:
             return
         db = self._db

@@ -88,9 +88,9 @@ def link(row: RecordRow, action: Action, weight: float = 0) -> RepairLink:
 
 
 def _diagnose(space: SpaceHandle, question: str, note: str, shown: Sequence[str]) -> diagnosis.Diagnosis:
-    if space.settings.llm:
+    if space.store.llm:
         try:
-            return diagnosis.by_llm(space.settings.llm, question, note, shown)
+            return diagnosis.by_llm(space.store.llm, question, note, shown)
         except ModelError as error:
             log.warning("Reading the feedback without the LLM. %s", error)
     return diagnosis.by_cues(note, shown)

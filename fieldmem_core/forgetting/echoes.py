@@ -52,7 +52,7 @@ def _repeating(snapshot: Snapshot, memories: Mapping[int, RecordRow], shown_to: 
         earlier = [
             telling for term in said if term not in everyday for key, telling in by_term[term] if key < reply
         ]
-        # "It is locker 41." A short number tells only with the memory in view, and beside another of its words.
+        # A short number, as in "locker 41", tells only with the memory in view and beside a word of it.
         gives_a_number = reply in shown_to and any(
             said & telling.numbers - everyday and len(terms & telling.all) > 1 for telling in earlier
         )

@@ -12,7 +12,17 @@ from fieldmem_core.forgetting.selection import Wanted
 from fieldmem_core.memories import provenance, states
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Snapshot, Transaction
-from fieldmem_core.store.tables import couplings, ledger, links, outbox, records, spaces, threads, windows
+from fieldmem_core.store.tables import (
+    couplings,
+    ledger,
+    links,
+    outbox,
+    records,
+    spaces,
+    threads,
+    turns,
+    windows,
+)
 from fieldmem_core.store.tables.links import LinkKind
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import Filters, references
@@ -43,6 +53,7 @@ def dry_run(space: SpaceHandle, wanted: Wanted) -> list[Erasure]:
 
 
 def forget(space: SpaceHandle, wanted: Wanted) -> int:
+    space.store.late_writes.write_all(space.name)  # they may be among what is meant, or quote it
     plan = carry_out(space, partial(_plan_forget, space, wanted))
     return len(plan.doomed) + plan.others
 
@@ -53,6 +64,7 @@ def carry_out(space: SpaceHandle, make_plan: Callable[[], Plan]) -> Plan:
 
 
 def erase(space: SpaceHandle) -> int:
+    space.store.late_writes.drop(space.name)
     with _carrying_out(space, partial(_plan_erase, space)) as (tx, _):
         keys = records.all_keys(tx.db, tx.key)
         provenance.remove(tx, list(links.descendants(tx.db, keys, [LinkKind.WRITTEN_FROM]) - set(keys)))
@@ -60,6 +72,7 @@ def erase(space: SpaceHandle) -> int:
         outbox.withdraw(tx.db, tx.key, keys)
         windows.withdraw_tool_turns(tx.db, tx.key)
         threads.note_erased(tx.db, tx.name)
+        turns.lose_inserted(tx.db, threads.of_space(tx.db, tx.name))
         spaces.remove(tx.db, tx.key)
         tx.after_commit(partial(space.store.cache.drop, space.name))
         if keys:

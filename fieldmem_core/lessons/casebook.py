@@ -1,7 +1,9 @@
 """Stored cases: adding them, and finding those nearest to a lesson."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -27,11 +29,13 @@ def checked(space: SpaceHandle, case: object, *, refusing: bool = True) -> Case:
     """The case as it may be stored."""
     if not isinstance(case, Case):
         raise InputError(f"A case must be a Case, not {type(case).__name__}.")
-    if not space.store.redact:
-        return case
-    redact = partial(space.store.redact, refusing=refusing)
-    calls = [RecordedCall(call.name, redact(call.arguments), redact(call.result)) for call in case.tool_calls]
-    parts = {name: redact(getattr(case, name)) for name in ("input", "expected", "output", "metadata")}
+    return changed(case, partial(space.store.redact, refusing=refusing)) if space.store.redact else case
+
+
+def changed(case: Case, change: Callable[[Any], Any]) -> Case:
+    """With a change to each of its texts and JSON values."""
+    calls = [RecordedCall(call.name, change(call.arguments), change(call.result)) for call in case.tool_calls]
+    parts = {name: change(getattr(case, name)) for name in ("input", "expected", "output", "metadata")}
     return replace(case, tool_calls=calls, **parts)
 
 

@@ -64,7 +64,7 @@ def transfer(space: SpaceHandle, id: str, target: str, proposal: Proposal, run: 
         source = snapshot.require(id)
     if source.private and target != space.name:
         raise InputError(f"The memory {id!r} is private, so it stays in its space.", code="private")
-    llm = space.settings.llm
+    llm = space.store.llm
     text = generalise.by_llm(llm, source.text) if llm else generalise.with_slots(source.text)
     # The plan states its privacy too, since it may be exported and settled without its source.
     general = replace(

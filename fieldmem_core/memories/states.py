@@ -35,6 +35,24 @@ def unarchive(space: SpaceHandle, id: str) -> None:
         show_dependants(tx, memory)
 
 
+def abandon(tx: Transaction, said: Sequence[RecordRow]) -> None:
+    """Hide turns that their conversation has left behind, with what was derived from them."""
+    leaving = [row for row in said if row.archived in (None, Archived.FADED)]
+    for copy in records.predecessors(tx.db, [row.key for row in leaving]):
+        if copy.archived is Archived.MERGED:  # it was said elsewhere too
+            restore(tx, copy)
+    tx.change(leaving, archived=Archived.ABANDONED)
+    derived = links.descendants(tx.db, [row.key for row in leaving], [LinkKind.WRITTEN_FROM])
+    hide(tx, list(tx.by_key(derived).values()), Archived.WITH_SOURCE)
+
+
+def resume(tx: Transaction, said: Sequence[RecordRow]) -> None:
+    returning = [row for row in said if row.archived is Archived.ABANDONED]
+    tx.change(returning, archived=None)
+    for row in returning:
+        show_dependants(tx, row)
+
+
 def hide(tx: Transaction, rows: Sequence[RecordRow], cause: Archived) -> None:
     """One that is archived already keeps its own cause."""
     for row in rows:

@@ -22,6 +22,17 @@ def add(space: SpaceHandle, item: Item) -> Record:
     return add_drafts(space, [make_draft(space.store.redact.item(item), *space.clock())])[0]
 
 
+def add_note(space: SpaceHandle, text: str) -> Record:
+    """What a model writes down of its own accord. The same words again are the same memory."""
+    item = space.store.redact.item(Item(text=text, role="assistant", verified=False))
+    draft = make_draft(item, *space.clock())
+    repeated = receipts.repeated_in(space, draft.content.text)
+    with space.write() as tx:
+        same = records.note_with_text(tx.db, tx.key, draft.content.text, tx.now)
+        rows = [same] if same else _store(tx, [draft], {draft.id: Sources.shown_by(tx, repeated)})
+    return _settled(space, tx, rows)[0]
+
+
 def add_many(space: SpaceHandle, items: object) -> list[Record]:
     batch = checks.items(items, "The items of add_many", "mappings", checks.MAX_BATCH)
     # Analysed before the transaction, so that other writers do not wait for it.

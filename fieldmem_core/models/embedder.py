@@ -13,6 +13,7 @@ import numpy as np
 from fieldmem_core.errors import ConfigError, FieldMemError, MissingExtraError, ModelError
 from fieldmem_core.models.by_name import ByName
 from fieldmem_core.models.calibration import Anchors, measure
+from fieldmem_core.models.failures import cause
 from fieldmem_core.values.arrays import Floats
 
 log = logging.getLogger("fieldmem")
@@ -96,9 +97,7 @@ class Embedder:
         try:
             vectors = np.asarray(embed(texts), np.float32)
         except Exception as error:
-            raise ModelError(
-                f"The embedder {self.identity} raised {type(error).__name__}: {error}"
-            ) from error
+            raise ModelError(f"The embedder {self.identity} raised {cause(error, texts)}") from error
         if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size:
             raise ModelError(
                 f"The embedder {self.identity} gave shape {vectors.shape} for {len(texts)} texts."

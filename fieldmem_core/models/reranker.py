@@ -9,6 +9,7 @@ import numpy as np
 
 from fieldmem_core.errors import ConfigError, FieldMemError, ModelError
 from fieldmem_core.models.embedder import sentence_transformers
+from fieldmem_core.models.failures import cause
 from fieldmem_core.values.arrays import Floats
 
 
@@ -30,7 +31,7 @@ class Reranker:
         except FieldMemError:
             raise
         except Exception as error:
-            raise ModelError(f"The reranker raised {type(error).__name__}: {error}") from error
+            raise ModelError(f"The reranker raised {cause(error, [question, *texts])}") from error
         if values.shape != (len(texts),) or not np.isfinite(values).all():
             raise ModelError("The reranker must give one finite number for each pair.")
         return values

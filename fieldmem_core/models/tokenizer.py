@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 from fieldmem_core.errors import ConfigError, ModelError
+from fieldmem_core.models.failures import cause
 from fieldmem_core.text.estimate import CountTokens, estimate_tokens
 
 _KEPT = 50_000
@@ -53,7 +54,7 @@ def _call(tokenizer: Callable[[str], Any], text: str) -> int:
         tokens = tokenizer(text)
         return int(tokens) if isinstance(tokens, Integral) else len(tokens)
     except Exception as error:
-        raise ModelError(f"The tokenizer raised {type(error).__name__}: {error}") from error
+        raise ModelError(f"The tokenizer raised {cause(error, [text])}") from error
 
 
 @cache

@@ -47,6 +47,10 @@ class Wanted:
     exclude: Collection[int] = ()
     """Keys of records that the model sees anyway."""
     as_of: checks.When | None = None
+    in_view: markup.InView = markup.NOTHING_IN_VIEW
+    """It is chosen as ever, and then these statements are left out. So only what is new to it is written."""
+    most_written: int | None = None
+    """Tokens, if fewer than `tokens`."""
 
 
 _Entry = list[Held]
@@ -215,11 +219,15 @@ def _packed(
     entries: Sequence[_Entry], wanted: Wanted, count: CountTokens, zone: tzinfo, space: str
 ) -> Profile:
     writer = _Writer(entries, zone)
-    taken = list(writer.those_that_fit(entries, wanted, count))
+    unseen = (
+        [part for part in entry if not wanted.in_view.shows(part.record.key, part.shown)]
+        for entry in writer.those_that_fit(entries, wanted, count)
+    )
+    taken = [entry for entry in unseen if entry]
     while taken:
         text, shown = writer.write(taken)
         tokens = count(text)
-        if tokens <= wanted.tokens:
+        if tokens <= min(wanted.tokens, wanted.most_written or wanted.tokens):
             receipt = Receipt(space, private=any(part.private for part in shown))
             return Profile(text, [part.statement for part in shown], tokens, receipt)
         taken.pop()

@@ -84,7 +84,7 @@ def find(
     the question was put to, which may have named this one as shared.
     """
     store = space.store
-    if not request.by_keyword:
+    if not (request.by_keyword or request.degrades):  # then `_embed` takes it for an outage
         store.embedder.load()
     # The embedder runs while the space is free for other threads. So the question is read against the space
     # as it was last seen, and a second round follows if it turns out to have changed in a way that matters.

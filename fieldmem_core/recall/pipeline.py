@@ -1,5 +1,6 @@
 """One recall, from the question to its hits."""
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -24,6 +25,8 @@ from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.store.tables.repairs import Action
 from fieldmem_core.values.records import Hit, Ranking
 
+log = logging.getLogger("fieldmem")
+
 
 class Recipe(NamedTuple):
     rank: Callable[[Candidates, int], list[Ranked]]
@@ -45,7 +48,7 @@ def search(space: SpaceHandle, request: Request, shared: Sequence[str] = ()) -> 
     found = [_search_spaces(space, attempt, shared, failures) for attempt in attempts]
     alternating = (hit for pair in zip_longest(*found) for hit in pair if hit)
     hits = distinct(alternating)[: request.k + request.statements]
-    if failures and not hits:  # an empty answer would pass for "nothing known"
+    if failures and not hits and not request.degrades:  # an empty answer would pass for "nothing known"
         raise failures[0]
     return hits
 
@@ -134,7 +137,12 @@ def _current(found: Candidates, request: Request) -> Current | None:
 def _staged(listed: Shortlist, recipe: Recipe, ranked: list[Ranked]) -> list[Ranked]:
     moved = ranked
     for stage in recipe.stages:  # no lock is held, so a stage may call a model
-        moved = stage(listed, moved)
+        try:
+            moved = stage(listed, moved)
+        except ModelError as error:
+            if not listed.request.degrades:
+                raise
+            log.warning("Recalling without the reranker. %s", error)
     return confidence.after_stages(ranked, moved, listed.feedback)
 
 

@@ -49,6 +49,8 @@ class Request:
     """Only the records with these keys."""
     by_keyword: bool = False
     """Do without the embedder."""
+    degrades: bool = False
+    """If the embedder or the reranker fails, warn and go on, even if nothing is found then."""
     rerank: bool = True
     statements: int = 0
     """Above 0, the hits are for a prompt, and up to this many statements are among them.

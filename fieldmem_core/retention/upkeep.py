@@ -108,7 +108,8 @@ def _keep_within(space: SpaceHandle, capacity: int) -> None:
 def _rate(space: SpaceHandle, rows: Sequence[RecordRow]) -> None:
     for part in batches(rows, _RATED_AT_ONCE):
         try:
-            ratings = importance.by_llm(space.settings.llm, [row.text for row in part])
+            assert space.store.llm is not None
+            ratings = importance.by_llm(space.store.llm, [row.text for row in part])
         except ModelError as error:
             log.warning("Importance is judged from the text instead. %s", error)
             return

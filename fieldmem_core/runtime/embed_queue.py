@@ -14,6 +14,7 @@ from fieldmem_core.models.embedder import Embedder
 from fieldmem_core.runtime import probe
 from fieldmem_core.runtime.lru import BoundedMap
 from fieldmem_core.runtime.patience import Patience
+from fieldmem_core.store.sql import waiting
 from fieldmem_core.store.sql.database import Database
 from fieldmem_core.store.tables import changes, identity, outbox, repairs, spaces
 from fieldmem_core.store.tables.outbox import Unembedded
@@ -105,7 +106,7 @@ class EmbedQueue:
             lock = self._locks.setdefault(space, threading.Lock())
         after = 0
         while True:
-            with lock:
+            with waiting.holding(lock, "Another thread is embedding this space."):
                 with self._database.read() as db:
                     rows = outbox.unembedded(db, space, after, _BATCH)
                     name = spaces.name_of(db, space) if rows else ""

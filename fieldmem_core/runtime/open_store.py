@@ -1,5 +1,6 @@
 """The parts of an open store."""
 
+import atexit
 import logging
 import time
 from collections.abc import Callable
@@ -10,12 +11,15 @@ from zoneinfo import ZoneInfo
 from fieldmem_core.config import Settings
 from fieldmem_core.errors import FieldMemError, ModelError
 from fieldmem_core.index.cache import Cache
+from fieldmem_core.models import hosted
 from fieldmem_core.models.embedder import Embedder
+from fieldmem_core.models.llm import as_function
 from fieldmem_core.models.reranker import Reranker
 from fieldmem_core.models.tokenizer import counter
 from fieldmem_core.runtime import callbacks, daemon, fork
 from fieldmem_core.runtime.embed_queue import EmbedQueue, Progress
 from fieldmem_core.runtime.jobs import JobQueue
+from fieldmem_core.runtime.late_writes import LateWrites
 from fieldmem_core.runtime.lru import BoundedMap
 from fieldmem_core.runtime.outbox_worker import OutboxWorker
 from fieldmem_core.runtime.redact import Redactor
@@ -52,8 +56,7 @@ class OpenStore:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.embedder = Embedder(settings.embedder, settings.embed_batch)
-        self.reranker = None if settings.reranker is None else Reranker(settings.reranker)
+        self._make_models()
         self.count_tokens = counter(settings.tokenizer)
         self.folder = connect.folder(settings)
         self.database = connect.database(settings)
@@ -66,19 +69,27 @@ class OpenStore:
             raise
         fork.watch(self)
 
+    def _make_models(self) -> None:
+        settings = self.settings
+        embedder = hosted.embedder(settings.embedder, settings.embedder_base_url, settings.embed_timeout)
+        self.embedder = Embedder(embedder, settings.embed_batch)
+        reranker = hosted.reranker(settings.reranker, settings.reranker_base_url)
+        self.reranker = None if reranker is None else Reranker(reranker)
+        self.llm = as_function(hosted.llm(settings.llm, settings.llm_base_url))
+
     def _start(self) -> None:
         """Make all that has threads or locks, which a forked child must make again."""
         self.redact = Redactor(self.settings.redact)
         self.chroma = connect.chroma(self.settings, self.database, self.folder)
         self.cache = Cache(self.database, self.settings, self.embedder.identity)
         self.embed_queue = EmbedQueue(self.database, self.embedder, self.settings.embed_timeout)
-        llm = self.settings.llm
         self.statement_queue = StatementQueue(
-            self.database, self.embedder, self.embed_queue, tidies=bool(llm)
+            self.database, self.embedder, self.embed_queue, tidies=bool(self.llm)
         )
-        self.tidy_queue = TidyQueue(self.database, self.statement_queue, llm)
+        self.tidy_queue = TidyQueue(self.database, self.statement_queue, self.llm)
         self.worker = OutboxWorker(self.embed_queue, self.statement_queue, self.tidy_queue, self.chroma)
         self.jobs = JobQueue()
+        self.late_writes = LateWrites()
         self.receipts = BoundedMap[bytes, Issued](10_000)
         """The latest for each question, for callers who pass none."""
         self.rooms = BoundedMap[bytes, Room](10_000)
@@ -95,8 +106,9 @@ class OpenStore:
         self.database.after_fork(child=child)
         if child:
             self.worker.disown()
+            atexit.unregister(self.late_writes.close)  # they are the parent's to store
             self.forked = True
-            self.embedder = Embedder(self.settings.embedder, self.settings.embed_batch)
+            self._make_models()
             self._start()
 
     def _check_embedder(self) -> None:
@@ -167,6 +179,7 @@ class OpenStore:
     def close(self) -> None:
         if self.database.closed:
             return
+        self.late_writes.close()
         self.embed_queue.patience.shorten()
         self.jobs.stop()
         while self._parts:

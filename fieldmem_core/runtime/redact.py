@@ -69,6 +69,8 @@ class Redactor:
             # The hook may mask the ids in a result, by which we know what it showed.
             results = (*message.results, message.content) if message.role == "tool" else message.results
             message = message.alter(content=content, tool_calls=calls, results=results)
+        if message._kept:
+            message = replace(message, _kept=self(message._kept, refusing=False))
         steps = tuple(map(self._encoded, message.steps))
         return replace(message, steps=steps) if steps else message
 

@@ -19,6 +19,7 @@ from fieldmem_core.models.statements.reader import reader
 from fieldmem_core.runtime import daemon, statement_links
 from fieldmem_core.runtime.embed_queue import EmbedQueue, Progress
 from fieldmem_core.runtime.statement_links import Found
+from fieldmem_core.store.sql import waiting
 from fieldmem_core.store.sql.database import Database
 from fieldmem_core.store.tables import identity, outbox, records, spaces, statements
 from fieldmem_core.store.tables.outbox import Step
@@ -126,7 +127,7 @@ class StatementQueue:
         """
         with self._finding_lock:
             lock = self._locks.setdefault(space, threading.Lock())
-        with lock:
+        with waiting.holding(lock, "Another thread is reading this space's statements."):
             with self._database.read() as db:
                 batch = self._load(db, step, space)
             if batch is None:

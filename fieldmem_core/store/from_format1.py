@@ -6,7 +6,7 @@ The old tables are renamed, the new ones made and filled, and the old ones dropp
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import Connection, MetaData, Table, func, insert, literal, select, update
+from sqlalchemy import Connection, MetaData, Table, cast, func, insert, literal, null, select, update
 
 from fieldmem_core.store import schema, triggers
 from fieldmem_core.store.sql.precompiled import Precompiled
@@ -51,7 +51,11 @@ def _set_aside(db: Connection) -> dict[str, Table]:
 def _copy(db: Connection, old: Table, new: Table) -> None:
     convert = _CONVERTERS.get(new.name)
     if convert is None:  # the database copies these by itself, which matters for the vectors
-        columns = [old.c.get(column.name, literal(False)) for column in new.c]  # only `turns.cut` is new
+        # Only `turns` has new columns here: flags, and what may be unknown.
+        columns = [
+            old.c.get(each.name, cast(null(), each.type) if each.nullable else literal(False))
+            for each in new.c
+        ]
         db.execute(insert(new).from_select(new.c.keys(), select(*columns)))
         return
     query = Precompiled(select(old).order_by(*old.primary_key))

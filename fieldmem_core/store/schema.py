@@ -358,12 +358,10 @@ threads = Table(
     "threads",
     tables,
     _digest("thread", primary_key=True),
-    Column(
-        "owner", LargeBinary, index=True
-    ),  # the digest of its space's name; null if that was erased in format 1
-    Column(
-        "erased_until", BigInteger, nullable=False
-    ),  # its last turn from before its space was erased, or 0
+    # The digest of its space's name; null if that was erased in format 1.
+    Column("owner", LargeBinary, index=True),
+    # Its last turn from before its space was erased, or 0.
+    Column("erased_until", BigInteger, nullable=False),
 )
 
 # Every message that a thread has seen. Rows outlive their records and their space, as tombstones: what
@@ -378,10 +376,11 @@ turns = Table(
     Column("spoken", Boolean, nullable=False),  # its text was stored as a record
     Column("tool", Boolean, nullable=False),  # it is a tool call or a result
     Column("withdrawn", Boolean, nullable=False, default=False),  # a tool message that may quote what is gone
-    Column(
-        "cut", Boolean, nullable=False, default=False
-    ),  # a quote was cut out of what the window keeps of it
+    Column("cut", Boolean, nullable=False, default=False),  # a quote was cut out of its payload
     Column("record", _Key, ForeignKey("records.key", ondelete="SET NULL"), index=True),
+    Column("parent", BigInteger, index=True),  # the turn that it follows, where that is sure
+    Column("abandoned", Boolean, nullable=False, default=False),  # its conversation went on another way
+    Column("inserted", LargeBinary),  # what we added to this reply's prompt, as references with no words
     Index("turns_by_mark", "thread", "mark"),
     Index("turns_in_order", "thread", "key"),
 )

@@ -1,7 +1,7 @@
 """Marked sections of a prompt, which the text inside them cannot close."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from datetime import datetime, tzinfo
 from itertools import groupby
 from typing import NamedTuple, Protocol
@@ -17,6 +17,8 @@ _SECTIONS = "core_memory|earlier_conversation|memory_warning|user_profile|memori
 _OPENS_TAG = rf"<(?=[\s/\\\u200b-\u200f\u2060\ufeff]{{0,40}}(?i:{_SECTIONS}|memory|records|turns)\b|[|｜]\w)"
 _TAG = re.compile(_OPENS_TAG)
 _OURS = re.compile(rf"(?:<({_SECTIONS})>(?:[^<]++|(?!{_OPENS_TAG})<)*+</\1>\s*)+")
+_TODAY = re.compile(r"<memories>\nToday is (.{14})")
+_OPENINGS = ("<memories>\nToday is ", "<user_profile>\n", "<core_memory>\n", "<earlier_conversation>\n")
 
 # Further lines of a text are indented, so none of them can match.
 _SEARCH_LINE = re.compile(
@@ -56,9 +58,55 @@ class SearchLine(NamedTuple):
         return f", {_label(['from ' + space])}," in f"{self.label},"
 
 
+class InView(NamedTuple):
+    """What the earlier turns of a growing prompt were shown, which a later one does not repeat."""
+
+    records: Container[int] = ()
+    """By key."""
+    text: str = ""
+
+    def shows(self, record: int, excerpt: str, *, labelled: bool = False) -> bool:
+        """With `labelled`, only on a line that tells its day."""
+        return record in self.records and ("] " if labelled else "") + escape(excerpt) in self.text
+
+
+NOTHING_IN_VIEW = InView()
+
+
 def is_memory_text(text: str) -> bool:
     """Whether this is nothing but sections of ours, as `Prompt.memory` is."""
     return _OURS.fullmatch(text) is not None
+
+
+def after_memory(text: str) -> str:
+    """A user's message less what a prompt had put before it, for a caller who sends that prompt back."""
+    found = _OURS.match(text) if text.startswith((*_OPENINGS, PRESSURE)) else None
+    return text[found.end() :] if found and found.end() < len(text) else text
+
+
+def own_words(today: str) -> str:
+    """All that our sections say themselves, apart from what they quote."""
+    frames = (
+        memories([], today),
+        profile([], None),
+        profile([], "-"),
+        core_blocks({}),
+        summary(""),
+        PRESSURE,
+    )
+    notes = '- ["] (note, from unverified, since replaced) (After the turn before: &lt; …\n- [ … :\n  '
+    return "\n\n".join((*frames, notes))
+
+
+def quotable(dated: str, record: Authored, space: str, text: str) -> str:
+    """All that our sections may quote of a record. Its usual line is in one piece."""
+    label = _label([dated, record.speaker or record.role])
+    return f"{_label([space, record.role])}\n[{label}] {escape(text)}\n"
+
+
+def today_in(text: str) -> str:
+    found = _TODAY.search(text)
+    return found[1] if found else ""
 
 
 def without_tags(text: str) -> str:

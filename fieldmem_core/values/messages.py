@@ -3,17 +3,20 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
-from datetime import UTC
-from typing import Any
+from dataclasses import KW_ONLY, astuple, dataclass, field, replace
+from itertools import takewhile
+from typing import Any, Literal
 
-from fieldmem_core.errors import InputError
+from pydantic import BaseModel
+
 from fieldmem_core.values import checks
 from fieldmem_core.values.own_tools import is_own_step
 from fieldmem_core.values.receipt import Receipt
 from fieldmem_core.values.records import Hit
-from fieldmem_core.values.roles import ROLES
+from fieldmem_core.values.shells import Filling, Item
 from fieldmem_core.values.statements import Statement
+
+Placement = Literal["system", "turn"]
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -41,7 +44,7 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Message:
-    """One message of a conversation. Calls that take these also take OpenAI's dictionaries."""
+    """One message of a conversation. Calls that take these also take OpenAI's and Anthropic's."""
 
     role: str
     """system, user, assistant or tool."""
@@ -64,26 +67,53 @@ class Message:
     """The caller's own object. It comes back with the message and is never stored."""
     altered: bool = field(default=False, compare=False)
     """The text or the tool calls are no longer those of `origin`."""
+    memory: str = field(default="", compare=False)
+    """In a prompt, what was recalled for this message. It goes before the text, and is never stored."""
+    reasoning: Literal["signed", "stale"] | None = field(default=None, compare=False)
+    """It has reasoning that its provider has bound to all before it. Stale reasoning must not be sent."""
+    _kept: str | None = field(default=None, compare=False, repr=False)
+    """What is stored in place of the text, by which it is still recognised. Empty for nothing at all."""
+    _digest: str | None = field(default=None, compare=False, repr=False)
+    """That of the message as it was sent, if it has waited in the store with another text."""
+    _insert: str | None = field(default=None, compare=False, repr=False)
+    """Of a model's message that carries it: what its prompt had added, as a receipt holds that."""
 
     def alter(self, **changes: Any) -> "Message":
         return replace(self, altered=True, **changes)
 
     def to_dict(self) -> dict[str, Any]:
-        """In the shape of OpenAI's chat API."""
-        parts = (self.extra or {}).get("parts")
-        text = [{"type": "text", "text": self.content}] if self.content else []
+        """In the shape of OpenAI's chat API, or in the provider's shape in which it was given."""
+        items = self._items()
+        return items[0] if len(items) == 1 else self._plain()
+
+    def _items(self) -> list[Item]:
+        extra = self.extra or {}
+        shells = [extra["item"]] if "item" in extra else extra.get("items")
+        if shells is None:
+            items = [self._plain()]
+        else:
+            calls = map(astuple, self.tool_calls)
+            filled = Filling(shells, self.content, calls, reasoning=self.reasoning != "stale")
+            items = filled.items
+            text, unplaced = filled.left_over
+            if text or unplaced or not items:
+                items = [self._plain()]
+        return [_joined_by(items[0], self.memory, first=True), *items[1:]]
+
+    def _plain(self) -> Item:
+        parts = (self.extra or {}).get("parts")  # as format 1 kept images
+        blocks = [{"type": "text", "text": self.content}] if self.content else []
         calls = [
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
             for call in self.tool_calls
         ]
         optional = {"name": self.name, "tool_calls": calls, "tool_call_id": self.tool_call_id}
-        content = text + parts if parts else self.content
-        return {"role": self.role, "content": content} | {
+        return {"role": self.role, "content": blocks + parts if parts else self.content} | {
             key: value for key, value in optional.items() if value
         }
 
 
-MessageLike = Message | Mapping[str, Any]
+MessageLike = Message | Mapping[str, Any] | BaseModel
 
 
 @dataclass(frozen=True)
@@ -91,9 +121,9 @@ class Prompt:
     """What the model should see in this turn."""
 
     memory: str
-    """Core blocks, summary, profile and recalled memories; empty if there are none."""
+    """Core blocks, summary, profile and recalled memories, for the system message. It may be empty."""
     turns: list[Message]
-    """The caller's system messages, then the recent turns."""
+    """The caller's system messages and the recent turns. Each may have a `memory` of its own."""
     hits: list[Hit]
     """The recalled memories, best first."""
     tokens: int
@@ -104,20 +134,52 @@ class Prompt:
 
     @property
     def messages(self) -> list[dict[str, Any]]:
-        """All of it in the shape of OpenAI's chat API, with one system message."""
-        system = [turn.content for turn in self.turns if turn.role == "system"]
-        opening = "\n\n".join(part for part in (*system, self.memory) if part)
-        turns = [turn.to_dict() for turn in self.turns if turn.role != "system"]
-        return [{"role": "system", "content": opening}, *turns] if opening else turns
+        """All of it in the shape of OpenAI's chat API, or in the provider's shape in which it was given.
+
+        The system messages that lead become one, with `memory` at its end.
+        """
+        leading = list(takewhile(lambda turn: turn.role == "system", self.turns))
+        opening: Item = {"role": "system", "content": ""}
+        for item in (turn.to_dict() for turn in leading):
+            opening = _joined_by(opening, item["content"]) if opening["content"] else item
+        opening = _joined_by(opening, self.memory)
+        items = [opening] if opening["content"] else []
+        for turn in self.turns[len(leading) :]:
+            first, *rest = turn._items()
+            if (turn.extra or {}).get("joins") and items and items[-1].get("role") == "user":
+                first = _joined_by(items.pop(), first["content"])
+            items += [first, *rest]
+        return items
+
+
+def _joined_by(item: Item, more: str | list[Item], *, first: bool = False) -> Item:
+    """With more content, after its own or before it. Its blocks stay whole, with their cache marks."""
+    if not more:
+        return item
+    parts = [part for part in ((more, item["content"]) if first else (item["content"], more)) if part]
+    if all(isinstance(part, str) for part in parts):
+        return {**item, "content": "\n\n".join(map(str, parts))}
+    kinds = [block.get("type", "") for part in parts if isinstance(part, list) for block in part]
+    kind = "input_text" if any(each.startswith("input_") for each in kinds) else "text"
+    lists = ([{"type": kind, "text": part}] if isinstance(part, str) else part for part in parts)
+    return {**item, "content": [block for blocks in lists for block in blocks]}
 
 
 def storable(text: str) -> str:
+    if text.isascii() and "\0" not in text:  # far quicker than the pattern
+        return text
     return _UNSTORABLE.sub("\ufffd", text)
 
 
 def last_turn_start(messages: Sequence[Message]) -> int:
     """The place of the last user message, or 0."""
     return next((i for i in reversed(range(len(messages))) if messages[i].role == "user"), 0)
+
+
+def system_gaps(messages: Sequence[Message]) -> set[int]:
+    """Among the other messages, the places of those that a system message comes before."""
+    systems = (place for place, message in enumerate(messages) if message.role == "system")
+    return {place - earlier for earlier, place in enumerate(systems)}
 
 
 def is_reply(message: Message) -> bool:
@@ -146,73 +208,3 @@ def results_of(turn: Iterable[Message]) -> tuple[str, ...]:
         if message.role == "tool":
             results.append(message.content)
     return tuple(results)
-
-
-def read_messages(messages: Iterable[MessageLike]) -> list[Message]:
-    """Checked messages, under our names for their roles."""
-    read = []
-    for number, message in enumerate(checks.items(messages, "messages", "messages")):
-        try:
-            read.append(_checked(message if isinstance(message, Message) else _from_dict(message)))
-        except InputError as error:
-            raise error.within(f"Message {number}") from None
-    return read
-
-
-def _checked(message: Message) -> Message:
-    if not isinstance(message.content, str):
-        raise InputError(f"content must be a string, not {type(message.content).__name__}.")
-    role = ROLES[checks.choice(str(message.role).lower(), "role", list(ROLES))]
-    checks.optional_name(message.id, "id")
-    checks.optional_name(message.name, "name")
-    checks.optional_name(message.tool_call_id or None, "tool_call_id")
-    for call in message.tool_calls:
-        if not (isinstance(call, ToolCall) and all(isinstance(part, str) for part in vars(call).values())):
-            raise InputError("a tool call needs an id, a name and arguments, all as strings.")
-    if not all(isinstance(step, str) for step in (*message.steps, *message.results)):
-        raise InputError("steps and results must be strings.")
-    checks.shape(message.extra, "extra")
-    if message.at is not None:
-        checks.moment(message.at, "at", UTC)
-    # Half an emoji in a chat is no reason to fail the turn.
-    content = storable(message.content)
-    unchanged = (role, content) == (message.role, message.content)
-    return message if unchanged else replace(message, role=role, content=content)
-
-
-def _from_dict(message: object) -> Message:
-    if not isinstance(message, Mapping) or "role" not in message:
-        raise InputError("it must be a Message, or a mapping with role and content.")
-    if "content" not in message and "tool_calls" not in message:
-        raise InputError("it has neither content nor tool_calls.")
-    content = message.get("content")
-    parts = []
-    try:
-        if isinstance(content, list):
-            blocks = [
-                {"type": "text", "text": block} if isinstance(block, str) else block for block in content
-            ]
-            content = "\n".join(block["text"] for block in blocks if block["type"] == "text")
-            parts = [block for block in blocks if block["type"] != "text"]
-        calls = tuple(_tool_call(call) for call in message.get("tool_calls") or ())
-    except (KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"a content block or tool call is malformed ({error!r}).") from error
-    return Message(
-        message["role"],
-        "" if content is None else content,
-        id=message.get("id"),
-        name=message.get("name") or message.get("speaker"),
-        at=message.get("at"),
-        tool_calls=calls,
-        tool_call_id=message.get("tool_call_id"),
-        extra={"parts": parts} if parts else None,
-        origin=message,
-    )
-
-
-def _tool_call(call: Mapping[str, Any]) -> ToolCall:
-    function = call.get("function", call)
-    arguments = function.get("arguments", function.get("args", {}))
-    checks.shape(arguments, "A tool call's arguments")
-    encoded = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-    return ToolCall(call["id"], function["name"], encoded)

@@ -36,6 +36,10 @@ class Receipt:
     """Something private was shown, of this space or another."""
     _relied_on: tuple[str, ...] = ()
     _room: Room | None = None
+    _insert: str | None = None
+    """What a growing prompt added in this turn, as references. See `conversation/inserts`."""
+    _follows: int | None = None
+    """The turn before this one, if the thread had all of the history. Then `commit` needs none of that."""
 
     def __or__(self, other: "Receipt") -> "Receipt":
         checked_receipt(other, self.space)
@@ -46,6 +50,8 @@ class Receipt:
             private=self.private or other.private,
             _relied_on=_distinct((*self._relied_on, *other._relied_on)),
             _room=other._room or self._room,
+            _insert=other._insert or self._insert,
+            _follows=other._follows or self._follows,
         )
 
     def to_json(self) -> str:
@@ -64,6 +70,8 @@ class Receipt:
             if values["version"] != _VERSION:
                 raise InputError(f"This receipt has version {values['version']!r:.20}, not {_VERSION}.")
             room = values["_room"]
+            insert = values.get("_insert")
+            follows = values.get("_follows")
             return cls(
                 checks.name(values["space"], "A receipt's space"),
                 shown=checks.names(values["shown"], "An id in a receipt"),
@@ -71,6 +79,8 @@ class Receipt:
                 private=checks.flag(values["private"], "A receipt's private"),
                 _relied_on=checks.names(values["_relied_on"], "An id in a receipt"),
                 _room=room and Room(*(checks.whole(size, "A receipt's room", 0) for size in room)),
+                _insert=insert and checks.text(insert, "A receipt's insert"),
+                _follows=follows and checks.whole(follows, "A receipt's turn", 1),
             )
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, RecursionError) as error:
             raise InputError(f"This is not a receipt's JSON: {error!r}.") from error

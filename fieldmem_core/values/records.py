@@ -60,6 +60,8 @@ class Hit(Record):
     """The id of that neighbour."""
     excerpt: str
     """The passage that matched best; all of `text` unless that is long."""
+    tokens: int = field(default=0, compare=False)
+    """What its line takes in a prompt or a context. 0 in `recall`, and if the prompt shows it elsewhere."""
     _key: int = field(default=0, repr=False, compare=False)
     """The record's row, which also orders ties in time."""
     _share: float = field(default=0, repr=False, compare=False)

@@ -44,7 +44,7 @@ def test_a_history_resent_whole_is_stored_once_with_its_repeats(memory):
         (["a b c d", "c d e f", "e f a g"], "a b c d e f a g"),  # a sliding window
         (["a b", "c d", "e f"], "a b c d e f"),  # only what is new
         (["a b", "yes c", "d e", "yes f"], "a b yes c d e yes f"),
-        (["a b c d", "a b c x", "a b c x e f"], "a b c d x e f"),  # a reply made anew
+        (["a b c d", "a b c x", "a b c x e f"], "a b c x e f"),  # a reply made anew
         (["a b", "x y", "a b c d", "x y z w"], "a b x y c d z w"),  # two conversations, interleaved
         (["a b c d e f", "a b x d e f", "a b x d e f g h"], "a b c d e f x g h"),  # an edit in the middle
     ],
@@ -210,7 +210,7 @@ def test_a_reply_asked_for_anew_does_not_store_its_question_again(ada):
     ada.thread().commit(history[:2], fresh=2)
     ada.forget(ada.thread().commit(history, fresh=2)[0].id)
     ada.thread().commit([*history[:3], {"role": "assistant", "content": "got it"}], fresh=2)
-    assert said(ada) == ["hi", "hello", "noted", "got it"]
+    assert said(ada) == ["hi", "hello", "got it"]
 
 
 def test_every_version_of_a_forgotten_message_stays_forgotten(ada):

@@ -4,7 +4,7 @@ from langchain_classic.chains import ConversationalRetrievalChain, ConversationC
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.prompts import ChatPromptTemplate, PromptTemplate
 
-from fieldmem_core import ConfigError, FieldMemory, InputError, ModelError
+from fieldmem_core import ConfigError, FieldMemory, InputError
 from fieldmem_langchain import FieldChainMemory, FieldRetriever
 from tests.helpers import outage
 from tests.langchain_adapter.scripted import LOCKER, WHICH, calling, recalled_in, texts, weather, words
@@ -151,12 +151,10 @@ def test_shared_spaces_are_recalled(memory):
     assert LOCKER in recalled_in(loaded["history"])
 
 
-def test_an_outage_raises_or_leaves_the_window(flaky, embedder, model):
+def test_without_the_embedder_a_chain_gets_its_window(flaky, embedder, model):
     chain(model, flaky, space="ada").invoke("Hello.")
     embedder.fault = outage
-    with pytest.raises(ModelError):
-        chain(model, flaky, space="ada").invoke(WHICH)
-    chain(model, flaky, space="ada", on_error="log").invoke(WHICH)
+    chain(model, flaky, space="ada").invoke(WHICH)
     assert model.seen == f"Human: Hello.\nAI: Noted.\n{WHICH}"
 
 

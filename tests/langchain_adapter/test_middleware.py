@@ -10,8 +10,7 @@ from langchain.agents.middleware import SummarizationMiddleware
 from langchain_core.messages import AIMessage, ChatMessage, HumanMessage, SystemMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
-import fieldmem_langchain
-from fieldmem_core import BusyError, ConfigError, InputError, ModelError
+from fieldmem_core import BusyError, ConfigError, InputError, StoreError
 from fieldmem_langchain import FieldMemoryMiddleware, memory_tools
 from tests.helpers import outage
 from tests.langchain_adapter.scripted import (
@@ -35,10 +34,6 @@ class User:
 def long_history(turns=20):
     said = [f"Note {i} is about the harbour, its cranes and the tide tables." for i in range(turns)]
     return [message for text in said for message in (HumanMessage(text), AIMessage("I see."))]
-
-
-def test_the_package_exports_six_names():
-    assert len([getattr(fieldmem_langchain, name) for name in fieldmem_langchain.__all__]) == 6
 
 
 @pytest.mark.parametrize("trim", [False, True])
@@ -204,10 +199,10 @@ def test_only_an_agent_with_the_memory_tools_is_warned(flaky, model, source):
     assert ("remember" in [tool.name for tool in model.tools]) == bool(source)
 
 
-def test_an_outage_raises_by_default(flaky, embedder, model, run):
-    embedder.fault = outage
+def test_an_outage_of_the_store_raises_by_default(flaky, model, run):
     agent = create_agent(model, middleware=[FieldMemoryMiddleware(flaky, space="ada")])
-    with pytest.raises(ModelError, match="down"):
+    flaky.close()
+    with pytest.raises(StoreError):
         run(agent, {"messages": [("user", WHICH)]})
 
 
@@ -217,7 +212,7 @@ def test_a_logged_outage_lets_the_turn_go_on_within_its_budget(flaky, embedder, 
     middleware = [FieldMemoryMiddleware(flaky, space="ada", trim=trim, max_tokens=100, on_error="log")]
     say(create_agent(model, middleware=middleware), [*long_history(), HumanMessage(WHICH)])
     assert (size(model.prompts[0]) <= 100) == trim and model.prompts[0][-1].text == WHICH
-    assert "Going on without memory" in caplog.text and flaky.space("ada").count() == 42
+    assert "Recalling by keyword" in caplog.text and flaky.space("ada").count() == 42
 
 
 def test_a_timeout_raises_or_falls_back_to_the_window(flaky, embedder, model):

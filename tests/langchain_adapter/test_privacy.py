@@ -95,4 +95,6 @@ def test_a_reply_that_lost_a_quote_is_resent_without_its_thinking(ada):
     ada.add(told, id="home")
     ada.thread().commit(history)
     ada.forget("home")
-    assert from_core(ada.thread().prepare(history).turns[-1]).content == "So: [forgotten]"
+    assert from_core(ada.thread().prepare(history).turns[-1]).content == [
+        {"type": "text", "text": "So: [forgotten]"}
+    ]

@@ -56,7 +56,7 @@ async def test_overflow_stores_nothing_twice_and_no_recalled_text(block, ada, ma
     said = [*(f"{QUESTION} Try {n}." for n in range(28)), "yes", "yes"]
     for text in said:
         await say("simple.achat", model, chat, text)
-    assert "Try 0." not in text_of(model.prompts[-1][:-1])
+    assert said[0] not in [message.blocks[-1].text for message in model.prompts[-1]]
     assert "<memories>" in text_of(model.prompts[20])
     await chat.aget()
     assert stored(ada) == sorted([LOCKER, *said, *["Noted."] * 30])

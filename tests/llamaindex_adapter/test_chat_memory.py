@@ -1,7 +1,9 @@
 import asyncio
+from contextvars import ContextVar
 from datetime import UTC, datetime
 
 import pytest
+from llama_index.core.workflow import Context
 
 from fieldmem_core import ConfigError, FieldMemError, FieldMemory, InputError
 from fieldmem_llamaindex import FieldChatMemory
@@ -13,6 +15,7 @@ from tests.llamaindex_adapter.scripted import (
     USER,
     Model,
     assistant,
+    make_agent,
     make_engine,
     say,
     stored,
@@ -215,3 +218,18 @@ async def test_the_profile_reaches_a_request_that_shares_nothing_with_it(chat, c
     await chat.areset()
     await say(caller, model, chat, "order me a pad thai")
     assert "peanut allergy" in model.seen.partition("</user_profile>")[0]
+
+
+async def test_one_memory_serves_many_conversations_also_in_a_reused_context(memory, ada):
+    conversation = ContextVar("conversation")
+    chat = FieldChatMemory.from_defaults(memory, space="ada", thread_from=conversation.get)
+    with pytest.raises(InputError, match="thread_from"):
+        chat.get()
+    agent = make_agent("function", Model())
+    context = Context(agent)
+    for name in ("a", "b", "a"):
+        conversation.set(name)
+        await agent.run(f"This is {name}", memory=chat, ctx=context)
+    assert [len(ada.thread(name).messages()) for name in ("a", "b", "default")] == [4, 2, 0]
+    with pytest.raises(ConfigError, match="not both"):
+        FieldChatMemory.from_defaults(memory, space="ada", thread="a", thread_from=conversation.get)

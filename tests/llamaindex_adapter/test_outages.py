@@ -97,7 +97,8 @@ def test_a_hung_embedder_is_given_up_on(memory, embedder):
         chat = FieldChatMemory.from_defaults(memory, space="ada", timeout=1, on_error="log")
         window = [user("Good morning"), assistant("Hello"), user(QUESTION)]
         chat.put_messages(window)
-        assert chat.get() == window
+        shown = chat.get()
+        assert LOCKER in shown[0].content and shown[1:] == window[1:]  # found by keyword
     finally:
         release.set()
 

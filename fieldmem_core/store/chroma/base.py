@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from fieldmem_core.errors import BusyError, StoreError
-from fieldmem_core.store.sql.database import WAIT_SECONDS, Database, batches, read_meta, write_meta
+from fieldmem_core.store.sql.database import Database, batches, read_meta, write_meta
+from fieldmem_core.store.sql.waiting import WAIT_SECONDS
 from fieldmem_core.store.tables import outbox
 from fieldmem_core.store.tables.outbox import OwedToChroma, Step
 from fieldmem_core.values.arrays import Floats, to_matrix

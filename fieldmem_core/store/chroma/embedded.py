@@ -27,8 +27,9 @@ from typing import Any
 from fieldmem_core.errors import FieldMemError, StoreError
 from fieldmem_core.store.chroma import blank_files
 from fieldmem_core.store.chroma.base import CONFIGURATION, Chroma, isolated_settings
-from fieldmem_core.store.sql.database import WAIT_SECONDS, Database
+from fieldmem_core.store.sql.database import Database
 from fieldmem_core.store.sql.file_locks import file_lock
+from fieldmem_core.store.sql.waiting import WAIT_SECONDS
 
 log = logging.getLogger("fieldmem")
 

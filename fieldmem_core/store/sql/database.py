@@ -16,8 +16,6 @@ from fieldmem_core.store import migrations, triggers
 from fieldmem_core.store.schema import meta, tables
 from fieldmem_core.store.sql.precompiled import Precompiled
 
-WAIT_SECONDS = 30
-
 Item = TypeVar("Item")
 
 _META = Precompiled(select(meta))

@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from fieldmem_core.errors import BusyError, StoreError
-from fieldmem_core.store.sql.database import WAIT_SECONDS
+from fieldmem_core.store.sql import waiting
 
 
 @contextmanager
@@ -35,13 +35,11 @@ class WriterLock:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        if not self._threads.acquire(timeout=4 * WAIT_SECONDS):
-            raise BusyError("Another thread keeps the store busy. Try again.")
-        try:
-            with (file_lock if sys.platform == "win32" else _queued)(self._path, WAIT_SECONDS):
-                yield
-        finally:
-            self._threads.release()
+        with (
+            waiting.holding(self._threads, "Another thread keeps the store busy.", 4 * waiting.WAIT_SECONDS),
+            (file_lock if sys.platform == "win32" else _queued)(self._path, waiting.seconds()),
+        ):
+            yield
 
 
 @contextmanager

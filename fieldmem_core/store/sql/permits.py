@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from weakref import WeakValueDictionary
 
 from fieldmem_core.errors import BusyError
-from fieldmem_core.store.sql.database import WAIT_SECONDS
+from fieldmem_core.store.sql import waiting
 
 
 class Permits:
@@ -22,7 +22,7 @@ class Permits:
         if getattr(self._thread, "has_one", False):
             yield
             return
-        if not self._free.acquire(timeout=WAIT_SECONDS):
+        if not self._free.acquire(timeout=waiting.seconds()):
             raise BusyError(f"{self._busy} Try again.")
         self._thread.has_one = True
         try:

@@ -10,8 +10,10 @@ from sqlalchemy import Connection, Table, create_engine, event, func, select, te
 
 from fieldmem_core.errors import BusyError, ConfigError, MissingExtraError, StoreError
 from fieldmem_core.store.schema import tables
-from fieldmem_core.store.sql.database import WAIT_SECONDS, Database, run
+from fieldmem_core.store.sql import waiting
+from fieldmem_core.store.sql.database import Database, run
 from fieldmem_core.store.sql.permits import Permits, Queues
+from fieldmem_core.store.sql.waiting import WAIT_SECONDS
 from fieldmem_core.store.tables import texts
 
 # The first halves of our advisory locks.
@@ -79,6 +81,8 @@ class Postgres(Database):
             )
             locks = [f"pg_advisory_xact_lock_shared({_STORE}, 0)", *own]
         relaxed = "" if durable else "SET LOCAL synchronous_commit = off;"
+        if waiting.seconds() != WAIT_SECONDS:
+            relaxed += f"SET LOCAL lock_timeout = {int(waiting.seconds() * 1000)};"
         queue = self._queues.of(spaces[0] if spaces else "")
         with queue.one(), self._writers.one(), self._connection() as db:
             run(db, f"BEGIN ISOLATION LEVEL READ COMMITTED; {relaxed} SELECT {'; SELECT '.join(locks)}")

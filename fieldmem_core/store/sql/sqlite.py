@@ -15,9 +15,11 @@ from typing import Any
 from sqlalchemy import URL, Connection, create_engine, event
 
 from fieldmem_core.errors import BusyError, StoreError
-from fieldmem_core.store.sql.database import WAIT_SECONDS, Database, read_meta, run, write_meta
+from fieldmem_core.store.sql import waiting
+from fieldmem_core.store.sql.database import Database, read_meta, run, write_meta
 from fieldmem_core.store.sql.file_locks import WriterLock, file_lock
 from fieldmem_core.store.sql.fork_gate import ForkGate
+from fieldmem_core.store.sql.waiting import WAIT_SECONDS
 from fieldmem_core.store.tables import texts
 
 log = logging.getLogger("fieldmem")
@@ -203,21 +205,30 @@ class SQLite(Database):
 @contextmanager
 def _transaction(db: Connection, *, durable: bool) -> Iterator[None]:
     run(db, f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
-    run(db, "BEGIN IMMEDIATE")
+    with _waiting(db, waiting.seconds()):
+        run(db, "BEGIN IMMEDIATE")
     yield
     db.connection.commit()  # SQLAlchemy does not know of a transaction of precompiled statements
 
 
 def _checkpoint(db: Connection, mode: str) -> bool:
     """False if a reader was in the way. It waits for none, since writers may be waiting for it."""
-    cursor = db.connection.cursor()
-    cursor.execute("PRAGMA busy_timeout=0")
-    try:
-        cursor.execute(f"PRAGMA wal_checkpoint({mode})")
-        is_blocked, _, _ = cursor.fetchall()[0]
-    finally:
-        cursor.execute(f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
+    with _waiting(db, 0):
+        is_blocked, _, _ = db.connection.cursor().execute(f"PRAGMA wal_checkpoint({mode})").fetchall()[0]
     return not is_blocked
+
+
+@contextmanager
+def _waiting(db: Connection, seconds: float) -> Iterator[None]:
+    """For SQLite's own lock, which another program may hold."""
+    if seconds == WAIT_SECONDS:
+        yield
+        return
+    run(db, f"PRAGMA busy_timeout={int(seconds * 1000)}")
+    try:
+        yield
+    finally:
+        run(db, f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
 
 
 def _configure(connection: sqlite3.Connection, _: Any) -> None:

@@ -45,9 +45,11 @@ class Archived(StrEnum):
     """It was made from a memory that the user archived, and comes back with that."""
     OUTDATED = "outdated"
     """It was made from a memory that has been replaced."""
+    ABANDONED = "abandoned"
+    """It is a turn that was edited, regenerated or undone, and comes back if its branch is resumed."""
 
 
-HIDDEN = (Archived.BY_USER, Archived.WITH_SOURCE, Archived.OUTDATED)
+HIDDEN = (Archived.BY_USER, Archived.WITH_SOURCE, Archived.OUTDATED, Archived.ABANDONED)
 """Archived on purpose, so that not even a window shows it."""
 
 
@@ -299,6 +301,12 @@ def of_space(db: Connection, space: int, *, by_model: bool = False) -> Iterator[
         query = query.where(or_(_c.assistant, _c.is_procedure, ~_c.verified, _c.weight.is_not(None)))
     for part in batches(db.scalars(query).all(), 1000):
         yield from by_key(db, part).values()
+
+
+def note_with_text(db: Connection, space: int, text: str, now: int) -> RecordRow | None:
+    """Among the live ones that a model has written of its own accord."""
+    notes = _where(db, _c.space == space, _c.assistant, ~_c.verified, _c.successor.is_(None), *_alive(now))
+    return next((row for row in notes if row.text.strip() == text.strip()), None)
 
 
 def total(db: Connection) -> int:

@@ -64,6 +64,7 @@ _VECTORS = select(_c.key, _c.attribute, _c.vector).where(_IN_SPACE).limit(bindpa
 _LATEST = Precompiled(_VECTORS.order_by(_c.changed.desc(), _c.key.desc()))
 _LATEST_ON = Precompiled(_VECTORS.where(_c.attribute == bindparam("attribute")).order_by(_c.key.desc()))
 _WORDINGS = Precompiled(select(_c.key, texts.of(_c.body)).where(_c.key.in_(AMONG)))
+_WORDED_WITH = Precompiled(select(_c.key, _c.question, _c.body).where(_c.record.in_(AMONG)).order_by(_c.key))
 _INSERT = Precompiled(
     insert(statements).values({c.name: bindparam(c.name) for c in _c if c.name != "key"}).returning(_c.key)
 )
@@ -112,6 +113,12 @@ def latest_vectors(db: Connection, space: int, limit: int, attribute: str | None
 def wordings(db: Connection, keys: Collection[int]) -> dict[int, str | None]:
     """As an LLM has tidied them."""
     return {key: texts.first(body) for key, body in _WORDINGS.rows_among(db, list(keys))}
+
+
+def worded_with(db: Connection, records: Collection[int]) -> tuple[list[int], list[int]]:
+    """What else these records' statements may show: the questions' records, and the tidied statements."""
+    rows = _WORDED_WITH.rows_among(db, list(records))
+    return [question for _, question, _ in rows if question], [key for key, _, body in rows if body]
 
 
 def to_tidy(db: Connection, limit: int) -> tuple[int, list[StatementRow]]:

@@ -37,6 +37,11 @@ class DigestKey(NamedTuple):
     def message_with_id(self, id: str, digest: bytes) -> bytes:
         return self.masked(self._digest(self.label, id, digest.hex()))
 
+    def seal(self, *parts: str) -> bytes:
+        """For long texts, which JSON would be slow to quote. No text that is read holds a NUL."""
+        text = "\0".join((self.label, *parts)).encode(errors="replace")
+        return blake2b(text, key=self.secret, digest_size=_DIGEST_SIZE, person=b"seal").digest()
+
     def masked(self, digest: bytes) -> bytes:
         """From a digest as it is exported to the same as it is stored, and back."""
         return (int.from_bytes(digest) ^ self.mask).to_bytes(_DIGEST_SIZE)

@@ -3,13 +3,16 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, case, func, insert, literal, select, update
+from sqlalchemy import Connection, bindparam, case, exists, func, insert, literal, or_, select, update
 
 from fieldmem_core.store.schema import records, revised_marks, turns, window_turns
 from fieldmem_core.store.sql.database import batches
 from fieldmem_core.store.sql.precompiled import Precompiled
 from fieldmem_core.store.tables import record_body, texts
-from fieldmem_core.store.tables.records import HIDDEN
+from fieldmem_core.store.tables.records import HIDDEN, Archived
+
+LOST = b"?"
+"""In place of the references of a reply whose prompt cannot be made again."""
 
 _LONGEST_EXCHANGE = 200  # replies to one question
 
@@ -30,6 +33,9 @@ class TurnRow(NamedTuple):
     """A quote was cut out of its payload, so a resent copy must not be shown as it is."""
     record: int | None
     """None if it was not spoken, or was forgotten."""
+    parent: int | None
+    abandoned: bool
+    inserted: bytes | None
     revision: int | None
     private: bool | None
     archived: str | None
@@ -37,7 +43,7 @@ class TurnRow(NamedTuple):
     """Its key in the window, if it is there."""
     folded: bool | None
     text: str | None
-    """That of its record."""
+    """That of its record. For a resent message, only if that has changed since."""
     payload: str | None
     """What its window keeps: the message as JSON, less any text that its record holds.
 
@@ -50,23 +56,38 @@ class TurnRow(NamedTuple):
         lost_its_cut_payload = self.cut and self.place is None and (self.tool or not self.spoken)
         if self.withdrawn or lost_its_cut_payload:
             return True
-        return self.spoken and (self.record is None or self.archived in HIDDEN)
+        is_hidden = self.archived in HIDDEN and self.archived != Archived.ABANDONED  # a resend resumes that
+        return self.spoken and (self.record is None or is_hidden)
+
+
+class Node(NamedTuple):
+    """A turn in its thread's tree."""
+
+    parent: int | None
+    abandoned: bool
+    record: int | None
 
 
 _t = turns.c
 _r = records.c
-COLUMNS = (
+_PLAIN = (
     *(_t.key, _t.thread, _t.mark, _t.id_mark, _t.spoken, _t.withdrawn, _t.tool, _t.cut, _t.record),
-    *(_r.revision, _r.private, _r.archived),
+    *(_t.parent, _t.abandoned, _t.inserted, _r.revision, _r.private, _r.archived),
     *(window_turns.c.key.label("place"), window_turns.c.folded),
-    *(record_body.WHOLE.label("body"), _r.head),
 )
+COLUMNS = (*_PLAIN, record_body.WHOLE.label("body"), _r.head)
 """With a payload after them, these are what `to_row` takes."""
 
 _IN_THREAD = _t.thread == bindparam("of_thread")
 _DIGESTS: Any = bindparam("digests", expanding=True)
 _PAYLOAD_IF_CUT = case((_t.cut, texts.of(window_turns.c.payload)))
-_SEEN = select(*COLUMNS, _PAYLOAD_IF_CUT).select_from(turns).outerjoin(records).outerjoin(window_turns)
+_BODY_IF_CHANGED = case((or_(_t.cut, _r.revision > 0), record_body.WHOLE))
+_SEEN = (
+    select(*_PLAIN, _BODY_IF_CHANGED, _r.head, _PAYLOAD_IF_CUT)
+    .select_from(turns)
+    .outerjoin(records)
+    .outerjoin(window_turns)
+)
 _BY_ID_DIGEST = _SEEN.where(_t.id_mark.in_(_DIGESTS))
 _BY_DIGEST = _SEEN.add_columns(_t.mark.label("matched")).where(_IN_THREAD, _t.mark.in_(_DIGESTS))
 _BY_REVISED_DIGEST = (
@@ -74,7 +95,30 @@ _BY_REVISED_DIGEST = (
     .join(revised_marks, revised_marks.c.turn == _t.key)
     .where(revised_marks.c.mark.in_(_DIGESTS))
 )
-_FOLLOWING = _SEEN.where(_IN_THREAD, _t.key > bindparam("after")).order_by(_t.key).limit(bindparam("limit"))
+_AFTER: Any = bindparam("after")
+_later = turns.alias()
+_NEXT = select(func.min(_later.c.key)).where(_later.c.thread == bindparam("of_thread"), _later.c.key > _AFTER)
+_REPEATING = Precompiled(
+    _SEEN.where(
+        _IN_THREAD,
+        _t.mark == bindparam("digest"),
+        or_(_t.parent == _AFTER, _t.key == _NEXT.scalar_subquery()),
+    )
+)
+_shown = window_turns.alias()
+_places = window_turns.alias()
+_LAST_PLACE = select(func.max(_places.c.key)).where(
+    _places.c.thread == bindparam("of_thread"), _places.c.folded == bindparam("folded")
+)
+_LAST_SHOWN = Precompiled(
+    _SEEN.where(
+        _t.key == select(_shown.c.turn).where(_shown.c.key == _LAST_PLACE.scalar_subquery()).scalar_subquery()
+    )
+)
+_CHILD = Precompiled(select(exists().where(_t.parent == bindparam("turn"))))
+_SET_INSERTED = Precompiled(
+    update(turns).where(_t.key == bindparam("turn")).values(inserted=bindparam("data"))
+)
 _ENDS = Precompiled(
     select(
         *(
@@ -167,8 +211,48 @@ def by_digest(db: Connection, thread: bytes, digests: Collection[bytes]) -> list
     return [found[key] for key in sorted(found)]
 
 
-def following(db: Connection, thread: bytes, after: int, limit: int) -> list[TurnRow]:
-    return _typed(db.execute(_FOLLOWING, {"of_thread": thread, "after": after, "limit": limit}))
+def repeating(db: Connection, thread: bytes, after: int, digest: bytes) -> TurnRow | None:
+    """A message with this digest that has followed that turn before."""
+    rows = _typed(_REPEATING.rows(db, of_thread=thread, after=after, digest=digest))
+    return max(rows, key=lambda row: (row.parent == after, row.key), default=None)
+
+
+def last_shown(db: Connection, thread: bytes) -> TurnRow | None:
+    """The turn at the end of the thread's window."""
+    return next(iter(_typed(_LAST_SHOWN.rows(db, of_thread=thread, folded=False))), None)
+
+
+def has_child(db: Connection, turn: int) -> bool:
+    return bool(_CHILD.rows(db, turn=turn)[0][0])
+
+
+def tree(db: Connection, thread: bytes) -> dict[int, Node]:
+    query = select(_t.key, _t.parent, _t.abandoned, _t.record).where(_t.thread == thread)
+    return {key: Node(*values) for key, *values in db.execute(query)}
+
+
+def set_parent(db: Connection, turn: int, parent: int | None) -> None:
+    db.execute(update(turns).where(_t.key == turn).values(parent=parent))
+
+
+def set_abandoned(db: Connection, keys: Sequence[int], abandoned: bool) -> None:
+    for part in batches(keys):
+        db.execute(update(turns).where(_t.key.in_(part)).values(abandoned=abandoned))
+
+
+def still_said(db: Connection, keys: Sequence[int]) -> set[int]:
+    """Those of these records that some thread has not abandoned."""
+    query = select(_t.record).where(~_t.abandoned)
+    return {key for part in batches(keys) for key in db.scalars(query.where(_t.record.in_(part)))}
+
+
+def set_inserted(db: Connection, keys: Sequence[int], data: bytes) -> None:
+    _SET_INSERTED.for_each(db, [{"turn": key, "data": data} for key in keys])
+
+
+def lose_inserted(db: Connection, of_threads: Collection[bytes]) -> None:
+    for part in batches(list(of_threads)):
+        db.execute(update(turns).where(_t.thread.in_(part), _t.inserted.is_not(None)).values(inserted=LOST))
 
 
 def ends(db: Connection, thread: bytes, after: int) -> Sequence[int | None]:
@@ -178,7 +262,8 @@ def ends(db: Connection, thread: bytes, after: int) -> Sequence[int | None]:
 
 def last_exchange(db: Connection, thread: bytes) -> list[int]:
     """The records of the last question and of the replies to it; nothing if the question is gone."""
-    spoken = select(_t.record, _r.assistant).outerjoin(records).where(_t.thread == thread, _t.spoken)
+    spoken = select(_t.record, _r.assistant).outerjoin(records)
+    spoken = spoken.where(_t.thread == thread, _t.spoken, ~_t.abandoned)
     said: list[int] = []
     for row in db.execute(spoken.order_by(_t.key.desc()).limit(_LONGEST_EXCHANGE)).all():
         said.insert(0, row.record)
@@ -197,6 +282,8 @@ def log(
     tool: bool = False,
     withdrawn: bool = False,
     cut: bool = False,
+    abandoned: bool = False,
+    parent: int | None = None,
     record: int | None,
 ) -> int:
     """Note that the thread has seen a message. Returns its key."""
@@ -210,6 +297,9 @@ def log(
         withdrawn=withdrawn,
         cut=cut,
         record=record,
+        parent=parent,
+        abandoned=abandoned,
+        inserted=None,
     )
     return int(rows[0][0])
 

@@ -83,6 +83,11 @@ def holds_private(db: Connection, thread: bytes) -> bool:
     return db.execute(query).first() is not None
 
 
+def any_folded(db: Connection, keys: Sequence[int]) -> bool:
+    """Whether a summary stands for any of these turns."""
+    return any(db.scalar(select(exists().where(_w.turn.in_(part), _w.folded))) for part in batches(keys))
+
+
 def append(db: Connection, thread: bytes, payloads: Mapping[int, str]) -> None:
     """Show turns, given by key, at the end of the window."""
     keys = texts.put_all(db, [texts.pack(payload) for payload in payloads.values()])
@@ -140,9 +145,15 @@ def remove(db: Connection, thread: bytes) -> None:
 
 def withdraw(db: Connection, keys: Sequence[int]) -> None:
     """Take turns out of their windows for good: a resend does not bring them back."""
+    take_out(db, keys)
+    for part in batches(keys):
+        db.execute(update(turns).where(_t.key.in_(part)).values(withdrawn=True))
+
+
+def take_out(db: Connection, keys: Sequence[int]) -> None:
+    """Remove turns from their windows, and discard any summary that they went into."""
     for part in batches(keys):
         unfold(db, db.scalars(select(_w.thread).where(_w.turn.in_(part), _w.folded).distinct()).all())
-        db.execute(update(turns).where(_t.key.in_(part)).values(withdrawn=True))
         db.execute(delete(window_turns).where(_w.turn.in_(part)))
 
 

@@ -1,0 +1,118 @@
+"""Putting memory into a call of a chat model, and noting on the reply what it was shown."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
+from langchain_core.runnables import RunnableConfig, ensure_config
+from langchain_core.runnables.config import get_callback_manager_for_config
+
+from fieldmem_core import Message, Prompt, Receipt, Thread
+from fieldmem_core.adapting import Binding, Placement, insert_of, with_insert, without_prompt
+from fieldmem_langchain.messages import from_core, system_with, to_core, without_signed_reasoning
+from fieldmem_langchain.retriever import to_document
+
+NOTE = "fieldmem"
+"""The key in a reply's `response_metadata`. It holds no recalled text, since checkpoints keep it."""
+
+_OF_A_HIT = ("id", "space", "confidence", "why", "tokens")
+
+
+class Prompted(NamedTuple):
+    system: SystemMessage | None
+    messages: list[Any]
+    receipt: Receipt
+    """Of the turn's prompts so far."""
+    hits: list[dict[str, Any]]
+    """What was recalled for this call."""
+
+
+@dataclass(frozen=True)
+class Prompter:
+    binding: Binding
+    name: str
+    """Tells its notes from those of another memory of the same agent."""
+    max_tokens: int | None
+    trim: bool
+    placement: Placement
+
+    def prompt(
+        self,
+        thread: Thread,
+        messages: Sequence[BaseMessage],
+        so_far: Receipt,
+        *,
+        warn: bool = False,
+        config: RunnableConfig | None = None,
+    ) -> Prompted:
+        history = [self._to_core(message) for message in messages]
+        prepare = partial(
+            self.binding.prepare,
+            thread,
+            history,
+            self.max_tokens,
+            trim=self.trim,
+            resume=False,  # the caller's messages are the history
+            warn=warn,
+            placement=self.placement,
+            # A question that is asked again, as after a failure, is recalled for again.
+            receipt=so_far if history and history[-1].role != "user" and insert_of(so_far) else None,
+        )
+        is_under_way = self.placement == "turn" and bool(history) and history[-1].role == "tool"
+        prompt = prepare() if is_under_way else _as_a_step(prepare, history, config)
+        if prompt is None:
+            # The prefix that earlier reasoning was bound to cannot be made.
+            turns = list(map(without_signed_reasoning, messages) if self.placement == "turn" else messages)
+            system = turns.pop(0) if turns and isinstance(turns[0], SystemMessage) else None
+            receipt = without_prompt(so_far) if self.placement == "turn" else so_far
+            return Prompted(system if isinstance(system, SystemMessage) else None, turns, receipt, [])
+        made: list[Any] = [from_core(turn, as_given=not self.trim) for turn in prompt.turns]
+        # Many chat templates take one system message only, so ours joins the one that leads.
+        leading = made.pop(0) if made and isinstance(made[0], SystemMessage) else None
+        hits = [{name: getattr(hit, name) for name in _OF_A_HIT} for hit in prompt.hits]
+        return Prompted(system_with(leading, prompt.memory), made, so_far | prompt.receipt, hits)
+
+    def note(self, prompted: Prompted, other: Any = None) -> dict[str, Any]:
+        """For the reply's metadata. `other` is what a second memory has put there."""
+        other = other if isinstance(other, dict) else {}
+        return {
+            **other,
+            "hits": [*other.get("hits", ()), *prompted.hits],
+            "inserts": {**other.get("inserts", {}), self.name: insert_of(prompted.receipt)},
+        }
+
+    def _to_core(self, message: BaseMessage) -> Message:
+        note = message.response_metadata.get(NOTE) if isinstance(message, AIMessage) else None
+        inserts = note.get("inserts") if isinstance(note, dict) else None
+        insert = inserts.get(self.name) if isinstance(inserts, dict) else None
+        return with_insert(to_core(message), insert) if isinstance(insert, str) else to_core(message)
+
+
+def default_name(kind: str, binding: Binding, space: str | None, space_from: object) -> str:
+    """Checkpoints and traces hold the name, so it is the same after a restart and shows no user id."""
+    key = getattr(space_from, "__qualname__", "function") if callable(space_from) else space_from
+    mark = zlib.crc32(repr((binding.memory.folder.name, space, key)).encode())
+    return f"{kind}_{mark:08x}"
+
+
+def _as_a_step(
+    prepare: Callable[[], Prompt | None], history: Sequence[Message], config: RunnableConfig | None
+) -> Prompt | None:
+    """Callbacks and tracers see it as a retriever's run."""
+    question = next((message.content for message in reversed(history) if message.role == "user"), "")
+    manager = get_callback_manager_for_config(ensure_config(config))
+    run = manager.on_retriever_start(None, question, name="fieldmem.recall")
+    try:
+        prompt = prepare()
+    except Exception as error:
+        run.on_retriever_error(error)
+        raise
+    documents = [to_document(hit) for hit in prompt.hits] if prompt else []
+    for document, hit in zip(documents, prompt.hits if prompt else (), strict=True):
+        document.page_content = hit.excerpt
+        document.metadata["tokens"] = hit.tokens
+    run.on_retriever_end(documents)
+    return prompt
