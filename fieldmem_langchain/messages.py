@@ -58,6 +58,10 @@ def is_said_by_user(message: BaseMessage) -> bool:
     return _role(message) == "user" and not message.additional_kwargs.get("lc_source")
 
 
+def is_instruction(message: BaseMessage) -> bool:
+    return _role(message) == "system" or message.additional_kwargs.get("lc_source") == "summarization"
+
+
 def without_signed_reasoning(message: BaseMessage) -> BaseMessage:
     if not _has_signed_reasoning(message):
         return message

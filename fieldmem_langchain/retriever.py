@@ -88,9 +88,9 @@ class FieldRetriever(BaseRetriever):
         hits: list[Hit] = binding.guarded(
             lambda: space.recall(query, count, shared=binding.shared, **chosen), [], space
         )
-        return [to_document(hit) for hit in hits]
+        return [_document(hit) for hit in hits]
 
 
-def to_document(hit: Hit) -> Document:
+def _document(hit: Hit) -> Document:
     ours = {name: getattr(hit, name) for name in _SHOWN} | {"at": hit.at.isoformat()}
     return Document(hit.text, id=hit.id, metadata=hit.metadata | ours)

@@ -15,8 +15,10 @@ from fieldmem_core.adapting import (
     MemorySource,
     Placement,
     checked_placement,
+    is_held,
     is_reply,
     positive,
+    recent_start,
     without_prompt,
 )
 from fieldmem_llamaindex import arguments, steps
@@ -158,10 +160,15 @@ class FieldChatMemory(BaseMemory):
     def set(self, messages: list[ChatMessage]) -> None:
         """Make these the conversation, and store those that are new. Nothing is forgotten."""
         binding, thread, key = self._resolve()
-        history = to_core(messages)
-        self._shared.open_turns.note(
-            key, history, written=_write(binding, thread, partial(thread.set, history))
+        start = recent_start(messages, lambda message: getattr(message, "role", None) == "user")
+        recent = to_core(messages[start:])
+        is_unchanged = start and binding.guarded(
+            partial(is_held, thread, recent, len(messages)), False, thread
         )
+        written = bool(is_unchanged) or _write(
+            binding, thread, partial(thread.set, to_core(messages[:start]) + recent)
+        )
+        self._shared.open_turns.note(key, recent, written=written)
 
     def reset(self) -> None:
         """Empty the window. Nothing is forgotten."""

@@ -286,3 +286,16 @@ def test_an_agent_that_waits_for_a_person_goes_on_in_another_worker(memory, ada)
     ada.add("My parrot is called Biscuit, and is green")
     assert FieldChatMemory.from_dict(json.loads(saved)).get(QUESTIONS["parrot"]) == shown
     assert "Biscuit" in shown[0].content and "Biscuit" not in saved
+
+
+@pytest.mark.parametrize(
+    ("way", "budget"), [("middleware", None), ("middleware_stateless", None), ("graph", 8000)]
+)
+def test_a_long_thread_is_looked_at_only_in_its_recent_part(provider, memory, ada, monkeypatch, way, budget):
+    monkeypatch.setattr("fieldmem_core.adapting.history._RECENT_TURNS", 3)
+    monkeypatch.setattr("fieldmem_core.conversation.log._LONG_RUN", 4)
+    say = getattr(Client(provider, budget), way)
+    for number in range(7):
+        say(memory, f"Tell me about river {number}.")
+    assert provider.rebuilds() == ([] if budget else [3, 6]) and ada.count() == 6 + 14
+    assert "river 0" in provider.seen and provider.seen.count("peanut") == 1

@@ -165,9 +165,15 @@ class TwoWorkers(RuleBasedStateMachine):
             ]
             quoter.thread(thread).commit(turn, fresh=len(turn))
             quoter.set_block("hide", f"Code: {code}")
+            self.take_a_turn_on_a_growing_prompt(teller, quoter.name, thread, "hide", searches=False)
         self.consolidate(teller, name)
         self.forget_as_announced(self.space(forgetter, name), told.id)
         assert code.lower().encode() not in stored_bytes(self.folder.name).lower()
+        for other in OTHER:
+            prompt = (
+                self.space(teller, other).thread(thread).prepare([Message("user", "ok")], placement="turn")
+            )
+            assert code not in str(prompt.messages)
 
     @precondition(lambda self: len(self.told) > 3)
     @rule(worker=WORKERS, name=SPACES)
@@ -217,12 +223,13 @@ class TwoWorkers(RuleBasedStateMachine):
 
     # Turns
 
-    def ask(self, worker, name, thread, topic, searches):
+    def ask(self, worker, name, thread, topic, searches, placement="system"):
         """The messages of a whole turn, and its receipt."""
         space = self.space(worker, name)
         turn = [Message("user", f"Where is the {topic}?" if topic not in NO_TOPIC else topic)]
-        prompt = space.thread(thread).prepare(turn, recall=not searches)
-        seen = [prompt.memory, *(message.content for message in prompt.turns)]
+        prompt = space.thread(thread).prepare(turn, recall=not searches, placement=placement)
+        seen = [prompt.memory, *(message.memory + message.content for message in prompt.turns)]
+        assert prompt.receipt.private or not SECRET.search(" ".join(seen))
         if searches:
             search = memory_tools(Binding(self.workers[worker], space=name))[0]
             call = ToolCall(f"call{next(self.serial)}", "look", f'{{"at": "{self.answer(*seen)}"}}')
@@ -244,6 +251,25 @@ class TwoWorkers(RuleBasedStateMachine):
     def start_a_turn(self, worker, name, thread, topic, searches):
         turn, receipt = self.ask(worker, name, thread, topic, searches)
         self.open_turns.append((name, thread, turn, receipt.to_json()))
+
+    @rule(worker=WORKERS, name=SPACES, thread=THREADS, topic=REQUESTS, searches=st.booleans())
+    def take_a_turn_on_a_growing_prompt(self, worker, name, thread, topic, searches):
+        turn, receipt = self.ask(worker, name, thread, topic, searches, "turn")
+        self.space(1 - worker, name).thread(thread).put(turn, receipt=receipt)
+
+    @rule(worker=WORKERS, name=SPACES, topic=TOPICS, resumes=st.booleans())
+    def edit_a_question(self, worker, name, topic, resumes):
+        serial = next(self.serial)
+        key = f"sk-{'Zq81' * 6}{serial}"
+        versions = [
+            [Message("user", f"I live by the {topic} {serial}{end}, {key}", id=f"edit{serial}")]
+            for end in "ab"
+        ]
+        for number, turn in enumerate(versions + versions[:resumes]):
+            self.space((worker + number) % 2, name).thread("edits").commit(turn)
+        live = [each.text for each in self.space(worker, name).records(None, thread="edits")]
+        assert f"I live by the {topic} {serial}{'a' if resumes else 'b'}, [credential]" in live
+        assert f"I live by the {topic} {serial}{'b' if resumes else 'a'}, [credential]" not in live
 
     @precondition(lambda self: self.open_turns)
     @rule(worker=WORKERS, which=st.sampled_from([0, -1]))

@@ -68,7 +68,7 @@ def core(space: Space, *, holds_history: bool) -> Turn:
         if not holds_history:
             history.clear()
         history.append({"role": "user", "content": question})
-        space.thread().prepare(history, trim=not holds_history)
+        space.thread().prepare(history, trim=not holds_history, placement="turn")
         history.append({"role": "assistant", "content": REPLY})
         return space.thread().commit(history, fresh=2)
 

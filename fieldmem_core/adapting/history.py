@@ -1,11 +1,44 @@
 """Reading a history that the framework keeps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
+from itertools import islice
+from typing import TypeVar
 
+from fieldmem_core.api import outages
+from fieldmem_core.api.thread import Thread
 from fieldmem_core.text import credentials
-from fieldmem_core.values.messages import Message, calls_of, is_reply, last_turn_start, results_of
+from fieldmem_core.values.messages import Message, Prompt, calls_of, is_reply, last_turn_start, results_of
 from fieldmem_core.values.receipt import Receipt
+
+_RECENT_TURNS = 150
+
+Item = TypeVar("Item")
+
+
+def recent_start(messages: Sequence[Item], is_question: Callable[[Item], bool]) -> int:
+    """Where the part of a history starts that each turn looks at. It bounds what a turn costs."""
+    questions = (place for place in reversed(range(len(messages))) if is_question(messages[place]))
+    last_two = list(islice(questions, _RECENT_TURNS - 1, _RECENT_TURNS + 1))
+    return last_two[0] if len(last_two) == 2 else 0
+
+
+def with_older_turns(thread: Thread) -> Thread:
+    """For a `prepare` that is given the recent part alone, while the model also sees the rest."""
+    marked = copy(thread)
+    marked._shows_older = True
+    return marked
+
+
+def keeps_old_reasoning(prompt: Prompt) -> bool:
+    """Whether reasoning from before the recent part may still be sent."""
+    return prompt._keeps_old_reasoning
+
+
+def is_held(thread: Thread, recent: Sequence[Message], count: int) -> bool:
+    """Whether the window has `count` messages and ends with these, so that `set` would do nothing."""
+    return not outages.is_behind(thread) and thread._ends_with(recent, count)
 
 
 def as_passed(message: Message, text: str) -> Message:

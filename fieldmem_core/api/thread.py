@@ -36,6 +36,7 @@ class Thread:
     def __init__(self, space: SpaceHandle, name: str) -> None:
         self.name = checks.name(name, "thread")
         self._space = space
+        self._shows_older = False
 
     def prepare(
         self,
@@ -88,6 +89,7 @@ class Thread:
             shared=shared_spaces(shared, self._space.name),
             query=query,
             now=now,
+            shows_older=self._shows_older,
             placement=checks.choice(placement, "placement", get_args(Placement)),
             receipt=checked_receipt(receipt, self._space.name),
         )
@@ -196,6 +198,9 @@ class Thread:
     @property
     def _log(self) -> TurnLog:
         return TurnLog(self._space, self.name)
+
+    def _ends_with(self, messages: Iterable[MessageLike], count: int) -> bool:
+        return commit.ends_with(self._log, self._read(messages), count)
 
     def _told(self, receipt: object, shared: object) -> Told:
         return Told(checked_receipt(receipt, self._space.name), shared_spaces(shared, self._space.name))

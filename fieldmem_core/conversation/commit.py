@@ -89,6 +89,16 @@ def conversation(log: TurnLog) -> list[Message]:
     return [message for message, _ in from_window(entries)] + from_waiting(window)
 
 
+def ends_with(log: TurnLog, messages: Sequence[Message], count: int) -> bool:
+    """Whether the conversation has `count` messages, of which these are the last."""
+    with log.space.read() as snapshot:
+        if windows.state(snapshot.db, log.key).waiting or windows.size(snapshot.db, log.key) != count:
+            return False
+        rows = log.recognise(snapshot, messages, 0)
+        last = turns.last_shown(snapshot.db, log.key)
+    return all(row and row.place for row in rows) and rows[-1:] == [last]
+
+
 def _look_up_after_waiting(log: TurnLog, messages: Sequence[Message], told: Told) -> Shown:
     """These messages go on from those that wait for their reply."""
     with log.space.read() as snapshot:

@@ -42,6 +42,10 @@ class Prefix(NamedTuple):
         return self.shown[-1].insert if self.shown and self.shown[-1].turns_ago == 0 else None
 
     @property
+    def is_adopted(self) -> bool:
+        return not self.shown or self.shown[0].insert.adopts
+
+    @property
     def in_view(self) -> markup.InView:
         keys = {key for each in self.shown for key in each.insert.records}
         return markup.InView(keys, "\n".join(each.text for each in self.shown))
@@ -62,7 +66,7 @@ def prefix(
     if found is None or (is_trimmed and not _is_unchanged(log, history, found)):
         return None
     if not found and history.messages[-1].role != "user":  # its turn is over, so nothing can be added to it
-        found = [(0, new_insert(log, history, is_trimmed=is_trimmed))]
+        found = [(0, new_insert(log, history, is_trimmed=is_trimmed, adopts=True))]
     turns = history.messages
     summary = ""
     if is_trimmed:
@@ -108,11 +112,12 @@ def placed(turns: Sequence[Message], shown: Sequence[Shown]) -> tuple[str, list[
     return opening, turns
 
 
-def new_insert(log: TurnLog, history: History, *, is_trimmed: bool) -> Insert:
+def new_insert(log: TurnLog, history: History, *, is_trimmed: bool, adopts: bool = False) -> Insert:
     start = last_turn_start(history.messages)
     return Insert(
         asked=log.digest(history.messages[start]).hex() if history.messages else "",
         before=_seal(log, history, start) if is_trimmed else "",
+        adopts=adopts,
     )
 
 
@@ -142,12 +147,11 @@ def _inserts(log: TurnLog, history: History, current: str | None) -> list[tuple[
         if insert is None or has_gap or not (insert.opens or messages[start].role == "user"):
             return None
         found.append((turns_ago, insert))
-        if insert.opens:
-            break
+        if insert.opens or insert.adopts:
+            return found[::-1]
     # A conversation that began without us keeps its reasoning, if all that we add comes after that.
-    if found or (any(message.reasoning for message in messages) and messages[-1].role != "tool"):
-        return found[::-1]
-    return None
+    can_adopt = any(message.reasoning for message in messages) and messages[-1].role != "tool"
+    return [] if can_adopt and not found else None
 
 
 def _saved(history: History, place: int) -> str | bytes | None:

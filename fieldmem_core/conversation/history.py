@@ -24,9 +24,11 @@ class History(NamedTuple):
     """The records that this turn takes the place of, such as the answer that it regenerates."""
     follows: int | None = None
     """The turn before the current one, if that ends the window and nothing before it is new."""
+    older: Sequence[int] = ()
+    """The records of earlier messages, which the model sees too."""
 
 
-def whole(snapshot: Snapshot, log: TurnLog, messages: Sequence[Message]) -> History:
+def whole(snapshot: Snapshot, log: TurnLog, messages: Sequence[Message], *, shows_older: bool) -> History:
     """For a caller that keeps its own history, which is shown as it is."""
     # Such a caller may commit only the words, and then no tool round is ever recognised.
     places = [place for place, each in enumerate(messages) if each.role == "user" or is_reply(each)]
@@ -38,7 +40,8 @@ def whole(snapshot: Snapshot, log: TurnLog, messages: Sequence[Message]) -> Hist
     gaps = {at for at, place in enumerate(places) if place and messages[place - 1].role == "system"}
     _, replaced = branches.about_to_leave(snapshot, log, said, seen, gaps)
     private = _is_private(snapshot, log, seen)
-    return History(list(messages), rows, "", private, replaced, _follows(snapshot, log, said, seen))
+    older = windows.unchanged_records(snapshot.db, log.key) if shows_older and any(seen) else ()
+    return History(list(messages), rows, "", private, replaced, _follows(snapshot, log, said, seen), older)
 
 
 def to_trim(snapshot: Snapshot, log: TurnLog, messages: Sequence[Message], *, resume: bool) -> History:

@@ -32,6 +32,8 @@ class Insert(BaseModel):
     """The digest of the turn's question."""
     opens: bool = False
     """The prompt was built anew here. The text leads it, and no earlier insert counts."""
+    adopts: bool = False
+    """It is the first in a conversation that began without us. It goes with its question all the same."""
     stale: NonNegativeInt = 0
     """How many messages the model had written in this turn by then."""
     before: str = ""

@@ -30,6 +30,9 @@ log = logging.getLogger("fieldmem")
 
 DEFAULT_THREAD = "default"
 
+_LONG_RUN = 40  # messages, which do not repeat by chance
+_MOST_SKIPPED = 4  # rows for each message, since a caller may leave out the tool rounds
+
 Seen = Sequence[TurnRow | None]
 """For each of a list of messages, its row if the thread has seen it before."""
 
@@ -65,12 +68,14 @@ class TurnLog:
     def recognise(self, snapshot: Snapshot, messages: Sequence[Message], fresh: int) -> list[TurnRow | None]:
         """For each message, its row if it was seen before. The last `fresh` are known only by their ids."""
         digests = [self.digest(message) for message in messages]
+        resent = digests[: max(0, len(messages) - fresh)]
+        if len(resent) >= _LONG_RUN and (latest := self._as_the_latest(snapshot, resent)):
+            return [*latest, *self.recognise(snapshot, messages[len(resent) :], fresh)]
         id_digests = list(map(self._id_digest, messages, digests))
         rows = turns.by_id_digest(snapshot.db, [digest for digest in id_digests if digest])
         # This thread's own row wins over that of a thread that it was forked from.
         by_id = {row.id_digest: row for row in sorted(rows, key=lambda row: row.thread == self.key)}
         found = [by_id.get(digest) for digest in id_digests]
-        resent = digests[: max(0, len(messages) - fresh)]
         if None in found[: len(resent)]:
             taken = {row.key for row in found if row}
             for place, row in enumerate(self._by_place(snapshot, messages, resent)):
@@ -149,6 +154,18 @@ class TurnLog:
     def seal(self, *parts: str) -> str:
         """A digest that only this store can make, for this space."""
         return self._digest_key.seal(*parts).hex()
+
+    def _as_the_latest(self, snapshot: Snapshot, digests: list[bytes]) -> list[TurnRow] | None:
+        """The usual long history is what the thread saw last. Finding that out takes no search."""
+        wanted = set(digests)
+        for limit in (len(digests), _MOST_SKIPPED * len(digests)):
+            rows = turns.latest(snapshot.db, self.key, limit)
+            given = [row for row in rows if row.digest in wanted][-len(digests) :]
+            if [row.digest for row in given] == digests:
+                return given
+            if len(rows) < limit:
+                break
+        return None
 
     def _by_place(
         self, snapshot: Snapshot, messages: Sequence[Message], digests: Sequence[bytes]

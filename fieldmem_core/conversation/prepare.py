@@ -40,6 +40,8 @@ class Options:
     now: checks.When | None
     placement: Placement
     receipt: Receipt | None
+    shows_older: bool
+    """The model also sees the turns before those that are given."""
 
 
 class _Laid(NamedTuple):
@@ -52,6 +54,7 @@ class _Laid(NamedTuple):
     room: Room
     insert: str | None = None
     private: bool = False
+    is_adopted: bool = False
 
 
 def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prompt:
@@ -61,7 +64,7 @@ def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prom
         if options.trim:
             past = history.to_trim(snapshot, log, messages, resume=options.resume)
         else:
-            past = history.whole(snapshot, log, messages)
+            past = history.whole(snapshot, log, messages, shows_older=options.shows_older)
         so_far = _receipt_so_far(log, past.messages, options)
         prefix = None
         if options.query and (not past.messages or is_reply(past.messages[-1])):
@@ -97,7 +100,15 @@ def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prom
     space.store.rooms.put(log.key, laid.room)
     for question in _open_questions(past.messages, options):
         receipts.keep(space, question, receipt, snapshot.row, log.thread)
-    return Prompt(laid.memory, laid.turns, laid.recalled.hits, laid.tokens, receipt, laid.recalled.profile)
+    return Prompt(
+        laid.memory,
+        laid.turns,
+        laid.recalled.hits,
+        laid.tokens,
+        receipt,
+        laid.recalled.profile,
+        _keeps_old_reasoning=options.placement == "system" or laid.is_adopted,
+    )
 
 
 @dataclass(frozen=True)
@@ -175,12 +186,12 @@ class _Turn:
             text = "\n\n".join(filter(None, (*fixed, recalled.text)))
             if text and count(text) > spare.left:
                 return None
-            insert = growing.new_insert(self.log, self.past, is_trimmed=options.trim)
+            insert = growing.new_insert(self.log, self.past, is_trimmed=options.trim, adopts=not shown)
             shown = [*shown, Shown(0, insert, text)]
             tokens += count(text) + trim.MESSAGE_TOKENS if text else 0
             saved = self._saved(insert, text, recalled, prefix.blocks, "")
         memory, kept = growing.placed(prefix.turns, shown)
-        return _Laid(memory, kept, recalled, tokens, spare.room, saved, prefix.private)
+        return _Laid(memory, kept, recalled, tokens, spare.room, saved, prefix.private, prefix.is_adopted)
 
     def _spare(self, prefix: Prefix) -> budget.Spare | None:
         options = self.options
@@ -253,7 +264,7 @@ class _Turn:
             checks.MAX_K,
             space.settings.ranking,
             options.now,
-            exclude=[*already_shown, *self.past.replaced],
+            exclude=[*already_shown, *self.past.older, *self.past.replaced],
             earlier=messages[: last_turn_start(messages)] if query == question else messages,
             degrades=True,
         )

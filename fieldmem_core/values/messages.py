@@ -131,6 +131,8 @@ class Prompt:
     """What this prompt shows, for `commit`."""
     profile: list[Statement] = field(default_factory=list)
     """The statements of the profile that it shows."""
+    _keeps_old_reasoning: bool = field(default=True, compare=False, repr=False)
+    """Reasoning from before the turns that it was given is still valid."""
 
     @property
     def messages(self) -> list[dict[str, Any]]:

@@ -74,6 +74,16 @@ def test_agent_turn(run, data):
         assert len(output.numbers(caller)) == 4
 
 
+def test_threads(run):
+    smaller = {"PEOPLE": ("manager",), "TURNS": 6, "LENGTHS": (4, 8), "TIMED": 1}
+    output = run("benchmarks.performance.threads", smaller=smaller)
+    for framework in ("langchain", "llamaindex"):
+        bare, rewritten, growing = (
+            output.numbers(f"{framework}, {how}")[0] for how in ("no memory", "system", "turn")
+        )
+        assert rewritten < bare - 5 < growing
+
+
 def test_large_import(tmp_path):
     """In a process of its own, which the benchmark ends abruptly."""
     command = [sys.executable, "-m", "benchmarks.performance.large_import", "0.001", tmp_path / "new"]

@@ -1,10 +1,14 @@
+import json
 import runpy
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from fastapi.testclient import TestClient
 
+from fieldmem_core import FieldMemory
 from tests.helpers import ROOT, run_python
-from tests.langchain_adapter.scripted import LOCKER, WHICH, recalled_in
+from tests.langchain_adapter.scripted import LOCKER, WHICH, recalled_in, texts
 
 pytestmark = pytest.mark.filterwarnings("ignore::langchain_core._api.LangChainDeprecationWarning")
 
@@ -44,6 +48,34 @@ def test_a_good_lesson_is_admitted_and_a_bad_one_is_not(example):
     assert example("admission") == (
         "rejected: Give a parcel's weight in pounds.\nadmitted: Give a parcel's weight in kilograms.\n"
     )
+
+
+def test_the_server_keeps_many_users_apart_through_streams_and_interrupts(tmp_path, monkeypatch):
+    def post(user, path, **body):
+        return [
+            json.loads(line) for line in client.post(path, json=body, headers={"User": user}).iter_lines()
+        ]
+
+    def visit(number):
+        user = f"user{number}"
+        post(user, "/chats/1", text="I have a severe peanut allergy." if number % 2 else "I like jazz.")
+        return post(user, "/chats/2", text="Book me a Thai restaurant.") + post(
+            user, "/chats/2/approval", approved=True
+        )
+
+    monkeypatch.chdir(tmp_path)
+    app = runpy.run_path(str(ROOT / "examples" / "langgraph_server.py"))["app"]
+    with TestClient(app) as client, ThreadPoolExecutor(6) as pool:
+        visits = list(pool.map(visit, range(6)))
+    for lines, note in zip(visits, ["none", "no peanuts"] * 3, strict=True):
+        assert lines == [{"approve": {"book": note}}, {"text": f"Booked. Note: {note}."}]
+    with FieldMemory("./memory") as memory:
+        assert texts(memory.space("user0")) == [
+            "I like jazz.",
+            "Noted.",
+            "Book me a Thai restaurant.",
+            "Booked. Note: none.",
+        ]
 
 
 @pytest.mark.slow

@@ -233,3 +233,12 @@ async def test_one_memory_serves_many_conversations_also_in_a_reused_context(mem
     assert [len(ada.thread(name).messages()) for name in ("a", "b", "default")] == [4, 2, 0]
     with pytest.raises(ConfigError, match="not both"):
         FieldChatMemory.from_defaults(memory, space="ada", thread="a", thread_from=conversation.get)
+
+
+def test_a_long_history_that_is_set_again_changes_the_window_only_if_it_differs(memory, ada):
+    chat = FieldChatMemory.from_defaults(memory, space="ada")
+    history = [message for number in range(160) for message in (user(f"Note {number}"), assistant("Noted."))]
+    for given in (history[2:], history[2:], history, history[:-2], history):
+        chat.set(given)
+        assert chat.get_all() == given
+    assert ada.count() == len(history)

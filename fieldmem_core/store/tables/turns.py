@@ -115,6 +115,9 @@ _LAST_SHOWN = Precompiled(
         _t.key == select(_shown.c.turn).where(_shown.c.key == _LAST_PLACE.scalar_subquery()).scalar_subquery()
     )
 )
+_LATEST = Precompiled(
+    _SEEN.where(_IN_THREAD, ~_t.abandoned).order_by(_t.key.desc()).limit(bindparam("limit"))
+)
 _CHILD = Precompiled(select(exists().where(_t.parent == bindparam("turn"))))
 _SET_INSERTED = Precompiled(
     update(turns).where(_t.key == bindparam("turn")).values(inserted=bindparam("data"))
@@ -220,6 +223,11 @@ def repeating(db: Connection, thread: bytes, after: int, digest: bytes) -> TurnR
 def last_shown(db: Connection, thread: bytes) -> TurnRow | None:
     """The turn at the end of the thread's window."""
     return next(iter(_typed(_LAST_SHOWN.rows(db, of_thread=thread, folded=False))), None)
+
+
+def latest(db: Connection, thread: bytes, limit: int) -> list[TurnRow]:
+    """Of those that are not abandoned, in order."""
+    return _typed(reversed(_LATEST.rows(db, of_thread=thread, limit=limit)))
 
 
 def has_child(db: Connection, turn: int) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
 from fieldmem_core.store.schema import records, turns, window_turns, windows
 from fieldmem_core.store.sql.database import batches
@@ -39,6 +39,9 @@ _ENTRIES = (
     select(*COLUMNS, texts.of(_w.payload)).select_from(_JOINED).where(_w.thread == _THREAD).order_by(_w.key)
 )
 _UNFOLDED = _ENTRIES.where(_w.folded == False)  # noqa: E712
+_UNCHANGED = Precompiled(
+    select(_t.record).select_from(_JOINED).where(_w.thread == _THREAD, records.c.revision == 0)
+)
 _SHOW = Precompiled(insert(window_turns).values({c.name: bindparam(c.name) for c in _w if c.name != "key"}))
 
 
@@ -81,6 +84,16 @@ def holds_private(db: Connection, thread: bytes) -> bool:
     """Whether any message of the conversation is private, folded or not."""
     query = select(_w.key).select_from(_JOINED).where(_w.thread == thread, records.c.private).limit(1)
     return db.execute(query).first() is not None
+
+
+def size(db: Connection, thread: bytes) -> int:
+    """How many messages the conversation has, folded or not."""
+    return db.scalar(select(func.count()).where(_w.thread == thread)) or 0
+
+
+def unchanged_records(db: Connection, thread: bytes) -> list[int]:
+    """Those of the conversation that still say what was sent."""
+    return [key for (key,) in _UNCHANGED.rows(db, of_thread=thread)]
 
 
 def any_folded(db: Connection, keys: Sequence[int]) -> bool:
