@@ -20,7 +20,7 @@ from fieldmem_core.memories.provenance import Sources
 from fieldmem_core.runtime import callbacks
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Transaction
-from fieldmem_core.skills import clusters, episodes, find, refine, task_match
+from fieldmem_core.skills import clusters, episodes, find, heading, refine, task_match, tools
 from fieldmem_core.skills.cautions import cautions
 from fieldmem_core.skills.find import SkillDetail
 from fieldmem_core.skills.procedure import Procedure
@@ -28,13 +28,13 @@ from fieldmem_core.skills.steps import ParsedEpisode
 from fieldmem_core.store.tables import records
 from fieldmem_core.store.tables.records import HIDDEN, Archived, RecordRow
 from fieldmem_core.values.arguments import Item
+from fieldmem_core.values.arrays import Floats
 from fieldmem_core.values.cases import Run
 from fieldmem_core.values.records import Episode, Skill, Verdict
 
 TrySkill = Callable[[Skill, Episode], bool | float]
 """The caller's `replay`: it tries a skill on an episode's task, and says how well that went."""
 
-_LEAST_SUCCESSES = 2  # one is only an episode
 _REPLAYS = 4  # of each version, on each fold
 _IMPORTANCE = 0.8
 
@@ -48,6 +48,8 @@ class _Plan:
     successes: list[ParsedEpisode]
     cue: task_match.Cue
     failures: list[ParsedEpisode] = field(default_factory=list)
+    declined: list[ParsedEpisode] = field(default_factory=list)
+    """Successes on like tasks that changed nothing, where this skill changes something."""
     old: RecordRow | None = None
     """The skill that they have so far."""
     id: str = field(default_factory=new_id)
@@ -55,8 +57,8 @@ class _Plan:
     @property
     def sources(self) -> Sources:
         evidence = [self.rows[each.episode.id] for each in self.successes]
-        failures = [self.rows[each.episode.id] for each in self.failures]
-        return Sources(written_from=evidence + failures, evidence=evidence)
+        warnings = [self.rows[each.episode.id] for each in self.failures + self.declined]
+        return Sources(written_from=evidence + warnings, evidence=evidence)
 
     @property
     def digest(self) -> str:
@@ -94,6 +96,8 @@ def distil(
                 verdict = _tested(space, plan, detail, run)
                 if not (verdict and verdict.status == "rejected"):
                     versions.append(_Version(plan, detail, verdict))
+            elif plan.old and plan.old.archived is None and not _was_set_aside(plan.old):
+                versions += _completed(space, plan, find.detail_of(plan.old))
     except ModelError as error:  # the embedder's
         return [], [*errors, str(error)]
     if not versions and not absorbed:
@@ -119,7 +123,7 @@ def _counts(episode: RecordRow, now: int) -> bool:
 def _plans(space: SpaceHandle, key: int, rows: Mapping[str, RecordRow]) -> list[_Plan]:
     parsed = [ParsedEpisode(episodes.to_episode(row)) for row in rows.values()]
     groups = clusters.cluster([each for each in parsed if each.episode.success])
-    groups = [group for group in groups if len(group) >= _LEAST_SUCCESSES]
+    groups = clusters.worth_a_skill(groups)
     if not groups:
         return []
     by_key = space.store.embed_queue.first_chunks(key, [row.key for row in rows.values()])
@@ -130,14 +134,29 @@ def _plans(space: SpaceHandle, key: int, rows: Mapping[str, RecordRow]) -> list[
         _Plan(rows, group, task_match.cue(group, np.array([vectors[each.episode.id] for each in group])))
         for group in groups
     ]
-    # A failure's steps may be anything, so it goes to the skill that its task would have been given.
-    chooser = task_match.Chooser([plan.cue for plan in plans], space.store.embedder.anchors().floor)
-    for each in parsed:
-        if each.episode.success is False and (
-            fitting := chooser.rank(each.episode.task, vectors[each.episode.id])
-        ):
-            plans[fitting[0]].failures.append(each)
+    _add_warnings(plans, parsed, vectors, space.store.embedder.anchors().floor)
     return plans
+
+
+def _add_warnings(
+    plans: Sequence[_Plan], runs: Sequence[ParsedEpisode], vectors: Mapping[str, Floats], unrelated: float
+) -> None:
+    """Give each failure, and each success that changed nothing, to the skill that its task would get."""
+    chooser = task_match.Chooser([plan.cue for plan in plans], unrelated)
+    # Chat messages to one agent all mean much the same, so they must also have the words of the heading.
+    phrases = [heading.of_chat(plan.successes) for plan in plans]
+    in_a_skill = {run for plan in plans for run in plan.successes}
+    for run in runs:
+        declined = run.episode.success and run not in in_a_skill and tools.changes_nothing(run.steps)
+        if not (declined or run.episode.success is False):
+            continue
+        task = run.episode.task
+        ranked = chooser.rank(task, vectors[run.episode.id])
+        plan = next((plans[n] for n in ranked if not phrases[n] or heading.is_in(phrases[n], task)), None)
+        if plan and not declined:
+            plan.failures.append(run)
+        elif plan and tools.changes(plan.successes[0].steps):
+            plan.declined.append(run)
 
 
 def _inherit(plans: Sequence[_Plan], skills: Sequence[RecordRow]) -> list[RecordRow]:
@@ -187,14 +206,16 @@ def _write(space: SpaceHandle, plan: _Plan, replay: TrySkill | None, errors: lis
         task=best.procedure.task,
         steps=list(best.procedure.steps),
         episodes=[each.episode.id for each in plan.successes],
-        cautions=cautions(best.procedure, plan.successes, plan.failures),
+        cautions=cautions(best.procedure, plan.successes, plan.failures, plan.declined),
+        declined=len(plan.declined),
         maturity=best.maturity,
         success=best.success,
         replayed=replay is not None,
         sources=plan.digest,
         wordings=plan.cue.wordings,
         values=plan.cue.values,
-        centre=find.encode_centre(plan.cue.centre),
+        centre=find.encode_vector(plan.cue.centre),
+        pattern=_pattern(space, plan, best.procedure),
         embedder=space.store.embedder.identity,
     )
     old = find.detail_of(plan.old) if plan.old else None
@@ -202,6 +223,18 @@ def _write(space: SpaceHandle, plan: _Plan, replay: TrySkill | None, errors: lis
     if replay is None and old and old["replayed"] and old["steps"] == detail["steps"]:
         detail.update({"maturity": old["maturity"], "success": old["success"], "replayed": True})
     return detail
+
+
+def _completed(space: SpaceHandle, plan: _Plan, detail: SkillDetail) -> list[_Version]:
+    """A current skill that lacks a pattern gets one. Its text stays, and so does its being verified."""
+    if "pattern" in detail:
+        return []
+    detail["pattern"] = _pattern(space, plan, Procedure(detail["task"], tuple(detail["steps"])))
+    return [_Version(plan, detail, verdict=None)]
+
+
+def _pattern(space: SpaceHandle, plan: _Plan, procedure: Procedure) -> str:
+    return find.encode_vector(task_match.pattern(plan.successes, procedure, space.store.embedder.query))
 
 
 def _replayed(

@@ -261,6 +261,7 @@ def _without_quotes(row: RecordRow, cutter: Cutter, snapshot: Snapshot) -> Conte
     # Its cue holds loose words of its episodes. The next consolidation makes a new one.
     skill["wordings"] = [steps.stems(skill["task"])]
     skill["values"] = []
+    skill.pop("pattern", None)
     skill["sources"] = ""
     return changed(text=find.text_of(skill), detail=skill)
 

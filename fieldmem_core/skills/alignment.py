@@ -13,6 +13,7 @@ from itertools import pairwise
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from fieldmem_core.skills import heading
 from fieldmem_core.skills.procedure import Procedure
 from fieldmem_core.skills.steps import LONGEST_VALUE, SLOT, ParsedEpisode, Step, bare, stems, tokens
 
@@ -278,7 +279,12 @@ def _slot_for(gap: _Gap, slots: list[_Slot]) -> _Slot:
 
 
 def _task_pattern(runs: Sequence[ParsedEpisode], slots: Sequence[_Slot]) -> str:
-    """The most typical task, with placeholders where it names what fills the slots."""
+    """The most typical task, with placeholders where it names what fills the slots.
+
+    Chat messages give only the phrase that they share.
+    """
+    if phrase := heading.of_chat(runs):
+        return phrase
     reference = runs[_most_typical([run.wording for run in runs])]
     fillings = _fillings_from_task(reference, slots)
     parts: list[str] = []

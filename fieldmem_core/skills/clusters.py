@@ -2,6 +2,8 @@
 
 An episode is described by weighted features: its actions and the words of its steps. A group's profile is
 the mean of its episodes' features, and groups are merged greedily where their profiles overlap enough.
+Episodes whose tool calls change something are described by those calls alone, and are grouped only with
+episodes that use the same tools for that.
 """
 
 from collections import Counter, defaultdict
@@ -9,7 +11,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from fieldmem_core.skills import heading, tools
 from fieldmem_core.skills.steps import ParsedEpisode, stems
+
+_MIN_RUNS = 2  # for a skill
 
 _MERGE_OVERLAP = 0.62  # at which two groups did the same
 _MERGE_OVERLAP_IF_ASKED_ALIKE = 0.3  # the same, for tasks that differ only in their values
@@ -62,12 +67,40 @@ class _Group:
 
 
 def cluster(runs: Sequence[ParsedEpisode]) -> list[list[ParsedEpisode]]:
-    """Groups of runs, each in the order given.
-
-    Runs asked for in the same words are pooled first: their mean shows the procedure without the detours.
-    """
+    """Groups of runs, each in the order given."""
     weights = _action_weights(runs)
     runs_using = _runs_using_each_term(runs)
+    by_effect = defaultdict(list)
+    for run in runs:
+        by_effect[frozenset(tools.changes(run.steps)), tools.only_hands_off(run.steps)].append(run)
+    groups = [group for alike in by_effect.values() for group in _groups(alike, weights, runs_using)]
+    position = {run: index for index, run in enumerate(runs)}
+    return [sorted(group.runs, key=lambda run: position[run]) for group in groups]
+
+
+def worth_a_skill(groups: Sequence[list[ParsedEpisode]]) -> list[list[ParsedEpisode]]:
+    """The groups whose skill would say something.
+
+    One episode is only an episode, and a hand-off is no way to solve a task. Lookups alone answer chat
+    messages only if those share a phrase, and it is not what other episodes answered with a change: there,
+    the lookups led to a refusal, whose reason no step shows.
+    """
+    groups = [each for each in groups if len(each) >= _MIN_RUNS and not tools.only_hands_off(each[0].steps)]
+    requests = [heading.of_chat(each) for each in groups if tools.changes(each[0].steps)]
+    kept = []
+    for group in groups:
+        if all(tools.is_lookup(step) for run in group for step in run.steps) and heading.are_chat(group):
+            phrase = heading.of_chat(group)
+            if not phrase or any(heading.is_in(request, phrase) for request in requests):
+                continue
+        kept.append(group)
+    return kept
+
+
+def _groups(
+    runs: Sequence[ParsedEpisode], weights: dict[str, float], runs_using: Counter[str]
+) -> list[_Group]:
+    """Runs asked for in the same words are pooled first: their mean shows the procedure without detours."""
     by_wording = defaultdict(list)
     for run in runs:
         by_wording[run.wording].append(_Group([run], _features(run, weights, runs_using)))
@@ -78,9 +111,7 @@ def cluster(runs: Sequence[ParsedEpisode]) -> list[list[ParsedEpisode]]:
     for _ in range(_MERGE_PASSES):
         groups.sort(key=lambda group: -len(group.runs))
         groups = _merge(groups, partial(_similarity, weights), _MERGE_OVERLAP)
-
-    position = {run: index for index, run in enumerate(runs)}
-    return [sorted(group.runs, key=lambda run: position[run]) for group in groups]
+    return groups
 
 
 def _action_weights(runs: Sequence[ParsedEpisode]) -> dict[str, float]:
@@ -120,10 +151,15 @@ def _features(
     """The run's actions and the words of its steps, less its task's values, each with a weight."""
     features: dict[Feature, float] = {}
     occurrences = Counter[str]()
+    changes_something = bool(tools.changes(run.steps))
+    # To cancel two orders is the same procedure as to cancel one.
+    max_occurrences = 1 if changes_something else _MAX_OCCURRENCES
     for step in run.steps:
+        if changes_something and (tools.is_lookup(step) or tools.is_hand_off(step)):
+            continue
         occurrences[step.action] += 1
         weight = action_weights[step.action]
-        if occurrences[step.action] <= _MAX_OCCURRENCES:
+        if occurrences[step.action] <= max_occurrences:
             features[step.action, occurrences[step.action]] = weight
         for term in sorted(step.terms - run.values):
             # What a tool was given once is a value; in free text it may be all that tells steps apart.

@@ -2,12 +2,15 @@
 
 import json
 from base64 import b64decode, b64encode
+from functools import partial
 from typing import TypedDict
 
 import numpy as np
 
 from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.skills import tools
 from fieldmem_core.skills.procedure import Procedure
+from fieldmem_core.skills.steps import parse
 from fieldmem_core.skills.task_match import Chooser, Cue
 from fieldmem_core.store.tables import records
 from fieldmem_core.store.tables.records import RecordRow
@@ -15,10 +18,17 @@ from fieldmem_core.values import checks
 from fieldmem_core.values.arrays import Floats
 from fieldmem_core.values.records import Skill
 
-_CENTRE = np.dtype("<f2")
+_STORED = np.dtype("<f2")
 
 
-class SkillDetail(TypedDict):
+class _OptionalDetail(TypedDict, total=False):
+    pattern: str
+    """The vector from `task_match.pattern`. Older skills lack it, as do those that a `forget` has cut."""
+    declined: int
+    """How many successes on like tasks changed nothing, where this skill does."""
+
+
+class SkillDetail(_OptionalDetail):
     """What a skill's record holds beside its text.
 
     Its cue is here too, so that finding one reads no episode.
@@ -38,9 +48,9 @@ class SkillDetail(TypedDict):
     wordings: list[list[str]]
     values: list[str]
     centre: str
-    """The mean vector of its tasks, as `encode_centre` writes it."""
+    """The mean vector of its tasks, as `encode_vector` writes it."""
     embedder: str
-    """Which made that vector."""
+    """Which made the vectors."""
 
 
 def fitting(space: SpaceHandle, task: str | None, k: int, now: checks.When | None = None) -> list[RecordRow]:
@@ -53,8 +63,11 @@ def fitting(space: SpaceHandle, task: str | None, k: int, now: checks.When | Non
         order = sorted(range(len(rows)), key=lambda n: -len(details[n]["episodes"]))
     else:
         chooser = Chooser([_cue(space, detail) for detail in details], space.store.embedder.anchors().floor)
-        order = chooser.rank(task, space.store.embed_queue.question(space.name, task))
-        order = [n for n in order if not _never_worked(details[n])]
+        embed = partial(space.store.embed_queue.question, space.name)
+        order = chooser.rank(task, embed(task), embed)
+        if order and _is_mostly_declined(details[order[0]]):
+            return []  # the next best is for another task
+        order = [n for n in order if not (_never_worked(details[n]) or _is_mostly_declined(details[n]))]
     return [rows[n] for n in order[:k]]
 
 
@@ -83,17 +96,31 @@ def text_of(detail: SkillDetail) -> str:
     return Procedure(detail["task"], tuple(detail["steps"])).text(detail["cautions"])
 
 
-def encode_centre(centre: Floats) -> str:
-    return b64encode(centre.astype(_CENTRE).tobytes()).decode()
+def encode_vector(vector: Floats) -> str:
+    return b64encode(vector.astype(_STORED).tobytes()).decode()
+
+
+def _decode_vector(encoded: str) -> Floats:
+    return np.frombuffer(b64decode(encoded), _STORED).astype(np.float32)
+
+
+def _is_mostly_declined(detail: SkillDetail) -> bool:
+    return detail.get("declined", 0) > len(detail["episodes"])
 
 
 def _never_worked(detail: SkillDetail) -> bool:
-    return detail["replayed"] and detail["success"] == 0
+    """It failed every replay; or no held-out episode followed it, and following it would change things."""
+    if detail["success"] != 0:
+        return False
+    return detail["replayed"] or bool(tools.changes(parse(step) for step in detail["steps"]))
 
 
 def _cue(space: SpaceHandle, detail: SkillDetail) -> Cue:
+    pattern = None
     if detail["embedder"] == space.store.embedder.identity:
-        centre = np.frombuffer(b64decode(detail["centre"]), _CENTRE).astype(np.float32)
+        centre = _decode_vector(detail["centre"])
+        if "pattern" in detail:
+            pattern = _decode_vector(detail["pattern"])
     else:  # until the next consolidation
         centre = space.store.embed_queue.question(space.name, detail["task"])
-    return Cue(detail["wordings"], detail["values"], centre)
+    return Cue(detail["wordings"], detail["values"], centre, pattern)

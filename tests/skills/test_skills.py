@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from fieldmem_core import FieldMemory
 from fieldmem_core.errors import InputError
-from fieldmem_core.skills import alignment, clusters, refine
+from fieldmem_core.skills import alignment, clusters, find, refine, task_match, tools
 from fieldmem_core.skills.procedure import Procedure
 from fieldmem_core.skills.steps import ParsedEpisode, parse
 from fieldmem_core.values.records import Episode
@@ -75,6 +75,105 @@ def test_tool_arguments_become_named_slots(ada):
         "find_order(order={order}, customer={customer})",
         "refund_order(id={order}, notify=true)",
     ]
+
+
+def test_a_task_in_new_words_is_matched_without_its_values(ada):
+    tools_by_verb = {"heat": "microwave", "cool": "fridge", "clean": "sink"}
+    things = {"heat": ("egg", "potato"), "cool": ("tomato", "apple"), "clean": ("plate", "mug")}
+    for verb, tool in tools_by_verb.items():
+        for thing, place in zip(things[verb], ("shelf", "table"), strict=True):
+            steps = [f"take {thing}", f"{verb} {thing} with {tool}", f"put {thing} on {place}"]
+            ada.add_episode(f"{verb} some {thing} and put it on the {place}", steps, True)
+    ada.consolidate()
+    assert "sink" in ada.skills("Rinse the potato and set it on the shelf")[0].text
+    assert "microwave" in ada.skills("Cook the apple and set it on the table")[0].text
+    assert ada.skills("Write a poem about a potato") == []
+
+
+def test_a_skill_without_a_pattern_is_found_and_then_gets_one(ada, monkeypatch):
+    text_of = find.text_of
+
+    def without_pattern(detail):
+        detail.pop("pattern", None)
+        return text_of(detail)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(find, "text_of", without_pattern)
+        [old] = kitchen(ada).consolidate().skills
+    assert ada.skills("warm up the potato please") == [old]
+    assert ada.consolidate().skills == [old]
+    assert ada.consolidate().skills == []
+
+
+def test_a_known_wording_is_not_embedded_again(ada, monkeypatch):
+    kitchen(ada).consolidate()
+    monkeypatch.setattr(task_match, "_masked", lambda *_: 1 / 0)
+    assert ada.skills("heat a potato")
+
+
+def airline(space):
+    look = 'get_booking(id="{}")'
+    cancel = 'cancel_booking(id="{}")'
+    for task, id, steps in (
+        ("Hi! I'm Mia, and I'd like to cancel my flight to Oslo. Can you help?", "A1", [look, cancel]),
+        ("Hello, I need to cancel my flight B2, please.", "B2", ["list_airports()", look, look, cancel]),
+        ("Hey there. I am ill, so please cancel my flight.", "C3", [look, 'think(of="fees")', cancel]),
+        ("Hi, I want to cancel my flight today.", "D4", [look, "transfer_to_human()"]),
+        ("Hi! Could you cancel my flight for me?", "E5", [look, "transfer_to_human()"]),
+        ("Hello! I have to cancel my flight, sadly.", "F6", [look]),
+        ("Hi, can you cancel my flight tomorrow?", "G7", [look]),
+    ):
+        space.add_episode(task, [step.format(id) for step in steps], True, id=id)
+    return space
+
+
+def test_chat_gives_one_skill_for_what_was_changed_under_the_phrase_that_is_shared(ada):
+    [skill] = airline(ada).consolidate().skills
+    assert skill.task == "Cancel my flight"
+    assert skill.steps == ["get_booking(id={id})", "cancel_booking(id={id})"]
+    assert skill.episodes == ["A1", "B2", "C3"]
+    assert skill.cautions[0].startswith("4 of 7 like tasks rightly changed nothing")
+
+
+def test_a_change_is_offered_only_while_most_like_tasks_needed_it(ada):
+    airline(ada).consolidate()
+    assert ada.skills("Hi, please cancel my flight") == []
+    ada.forget("D4")
+    assert ada.skills() == []  # it was counted in a caution
+    [skill] = ada.consolidate().skills
+    assert ada.skills("Hi, please cancel my flight") == [skill]
+
+
+def test_chat_with_no_shared_phrase_is_headed_by_its_change(ada):
+    for order, task in (("A1", "Hi, I want my money back"), ("B2", "Hello! This kettle leaks")):
+        ada.add_episode(task, [f'shop.refundOrder(id="{order}")'], True)
+    assert [skill.task for skill in ada.consolidate().skills] == ["Refund order"]
+
+
+def test_lookups_that_answer_a_request_of_their_own_are_a_skill(ada):
+    for id in ("H8", "J9"):
+        ada.add_episode(f"Hi, what is my baggage allowance on {id}?", [f'get_allowance(id="{id}")'], True)
+    assert {skill.task for skill in airline(ada).consolidate().skills} == {
+        "Cancel my flight",
+        "Baggage allowance",
+    }
+
+
+def test_changes_that_no_other_episode_followed_are_listed_but_not_offered(ada):
+    steps = ["stop_server()", "wipe_cache()"]
+    ada.add_episode("reset the server", steps, True)
+    ada.add_episode("reset the server", steps[::-1], True)
+    [skill] = ada.consolidate().skills
+    assert skill.success_rate == 0
+    assert ada.skills("reset the server") == []
+
+
+@pytest.mark.parametrize(
+    ("step", "changes"),
+    [("transfer_money(n=1)", True), ("mcp__crm__getUser()", False), ("escalate()", False), ("pay Bo", False)],
+)
+def test_a_tools_name_tells_whether_it_changes_something(step, changes):
+    assert tools.is_change(parse(step)) == changes
 
 
 def test_nested_arguments_stay_whole():
