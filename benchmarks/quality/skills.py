@@ -21,6 +21,8 @@ from fieldmem_core.skills import refine
 _LEARNED = 300
 _UNSEEN = 500
 _LARGE = 3000
+_FOLDS = 5  # of tau-bench's task ids
+_WRITES = ("book_", "cancel_", "send_", "update_")  # the airline's tools that write to its database
 _SLOT = re.compile(r"\{\w+\}")
 # Model-written, and unlike any wording in the data.
 _REWORDED = {
@@ -99,6 +101,55 @@ def control(memory: FieldMemory, learned: list[Trajectory], unseen: list[Traject
     ]
 
 
+def _writes(steps: Sequence[str]) -> set[str]:
+    return {step.partition("(")[0] for step in steps if step.startswith(_WRITES)}
+
+
+def _share(values: Sequence[bool]) -> str:
+    return percent(values) if values else ""
+
+
+def _advice_row(asked: Sequence[Trajectory], given: Sequence[Sequence[str]]) -> list[object]:
+    """Compare the writes in the steps given for each task with those of its ground truth."""
+    pairs = [(_writes(each.needed), _writes(steps)) for each, steps in zip(asked, given, strict=True)]
+    return [
+        _share([bool(steps) for steps in given]),
+        _share([needed == advised for needed, advised in pairs]),
+        _share([bool(needed & advised) for needed, advised in pairs if needed]),
+        _share([bool(advised - needed) for needed, advised in pairs]),
+    ]
+
+
+def held_out_tasks(memory: FieldMemory, episodes: Sequence[Trajectory]) -> list[list[object]]:
+    """Cross-validate on tau-bench, so that no episode of a task is learned before that task is asked."""
+    embed = CachedEmbedder()
+    asked: list[Trajectory] = []
+    skills: list[list[str]] = []
+    nearest: list[list[str]] = []
+    for fold in range(_FOLDS):
+        learned = [each for each in episodes if int(each.kind) % _FOLDS != fold]
+        unseen = [each for each in episodes if int(each.kind) % _FOLDS == fold]
+        space, _ = learn(memory, f"airline-{fold}", learned)
+        successes = [each for each in learned if each.success]
+        known = embed([each.task for each in successes])
+        for each in unseen:
+            asked.append(each)
+            skills.append([step for skill in space.skills(each.task, 1) for step in skill.steps])
+            nearest.append(successes[(known @ embed([each.task])[0]).argmax()].steps)
+
+    rows = []
+    odd = [n for n, each in enumerate(asked) if int(each.kind) % 2]  # the even ids were used for tuning
+    advice: dict[str, list[list[str]]] = {
+        "Top skill": skills,
+        "Nearest success": nearest,
+        "Nothing": [[] for _ in asked],
+    }
+    for ids, chosen in {"All": range(len(asked)), "Odd": odd}.items():
+        for name, given in advice.items():
+            rows.append([ids, name, *_advice_row([asked[n] for n in chosen], [given[n] for n in chosen])])
+    return rows
+
+
 def show(memory: FieldMemory, name: str, episodes: Sequence[Trajectory], unrelated: Sequence[str]) -> None:
     space, seconds = learn(memory, name, episodes)
     skills = space.skills()
@@ -146,7 +197,12 @@ def main() -> None:
         sets |= {"llama": llama(folder), "taubench": taubench(folder)}
         for name in arguments.show:
             questions = [q.text for history in locomo(arguments.data / "locomo") for q in history.questions]
-            show(memory, name, sets[name], questions[::3])
+            show(memory, name, sets[name], questions)
+        if "taubench" in arguments.show:
+            print_table(
+                ["Task ids", "Given", "Gets any", "Same writes", "A needed write", "A wrong write"],
+                held_out_tasks(memory, sets["taubench"]),
+            )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Public agent trajectories as episodes. The label stays in `kind`, away from the system under test."""
+"""Public agent trajectories as episodes. Labels stay in `kind` and `needed`, away from the library."""
 
 import gzip
 import json
@@ -16,6 +16,8 @@ class Trajectory(NamedTuple):
     success: bool
     kind: str
     name: str = ""
+    needed: tuple[str, ...] = ()
+    """The tools that the task's ground truth calls."""
 
 
 def _lines(path: Path) -> list[Any]:
@@ -53,5 +55,7 @@ def taubench(folder: Path) -> list[Trajectory]:
         calls = [call["function"] for message in row["traj"] for call in message.get("tool_calls") or ()]
         if steps := [ToolCall("", call["name"], call["arguments"]).as_step() for call in calls]:
             task = next(message["content"] for message in row["traj"] if message["role"] == "user")
-            found.append(Trajectory(task, steps, row["reward"] == 1, str(row["task_id"])))
+            truth = row["info"]["task"]["actions"] if "info" in row else []
+            needed = tuple(action["name"] for action in truth)
+            found.append(Trajectory(task, steps, row["reward"] == 1, str(row["task_id"]), needed=needed))
     return found
