@@ -142,6 +142,12 @@ class Settings(BaseModel):
     episodes: bool = Field(
         True, description="A turn in which tools were called is also stored as an episode."
     )
+    learn: Literal["off", "verified"] = Field(
+        "off",
+        description="With `verified`, adapters record their turns, and drafted lessons are tested "
+        "by replaying those on the agent's model. With `off`, lessons stay unverified.",
+    )
+    learn_budget: int = Field(300, ge=0, description="The most model calls a day for those replays, in all.")
     utility: bool = Field(True, description="Utility weights multiply relevance in the `field` ranking.")
     least_gain: float = Field(0.02, ge=0, description="The mean gain in reward that a lesson must exceed.")
     latency_cost: float = Field(0.01, ge=0, description="λ_L: the reward that one second of a run costs.")

@@ -102,10 +102,11 @@ class FieldChainMemory(BaseMemory):
         harmful: Iterable[Record | str] = (),
         passed: bool | None = None,
         text: str | None = None,
+        reply: Record | str | None = None,
         inputs: Mapping[str, Any] | None = None,
     ) -> Repair | None:
-        """Say how the last turn went, as `Thread.feedback` does. `inputs` says whose, as in `clear`."""
-        return self._binding.feedback(self._thread(inputs or {}), helpful, harmful, passed, text)
+        """Say how a turn went, as `Thread.feedback` does. `inputs` says whose, as in `clear`."""
+        return self._binding.feedback(self._thread(inputs or {}), helpful, harmful, passed, text, reply)
 
     def _shaped(self, memory: str, turns: list[BaseMessage]) -> str | list[BaseMessage]:
         if self.return_messages:

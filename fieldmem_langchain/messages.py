@@ -32,6 +32,7 @@ def to_core(message: BaseMessage) -> Message:
         tool_calls=_calls(message) if isinstance(message, AIMessage) else (),
         tool_call_id=message.tool_call_id if isinstance(message, ToolMessage) else None,
         origin=message,
+        failed=isinstance(message, ToolMessage) and message.status == "error",
         reasoning="signed" if is_written and _has_signed_reasoning(message) else None,
     )
     return withheld(converted) if source and source != "summarization" else converted

@@ -13,6 +13,7 @@ from langchain.agents.middleware import AgentMiddleware, AgentState, ModelReques
 from langchain.agents.middleware.types import ExtendedModelResponse, PrivateStateAttr
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import RunnableConfig
+from langchain_core.tools import BaseTool
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
@@ -29,6 +30,7 @@ from fieldmem_core.adapting import (
 from fieldmem_langchain import model_calls, run_end, said
 from fieldmem_langchain.model_calls import ModelCalls
 from fieldmem_langchain.prompting import NOTE, Prompted, Prompter, default_name
+from fieldmem_langchain.replay import replay_of
 from fieldmem_langchain.runs import SpaceFrom, is_in_a_tool, named_thread, space_of, thread_of
 from fieldmem_langchain.setups import setup_of
 from fieldmem_langchain.tools import FieldTool, tools_for
@@ -50,7 +52,7 @@ class _State(AgentState[Any]):
     fieldmem_question: NotRequired[Annotated[list[Any], PrivateStateAttr, _latest]]
     """As it was at the first call. Summarising middleware may remove it before the run ends."""
     fieldmem_run: NotRequired[Annotated[dict[str, Any], PrivateStateAttr, _latest]]
-    """The ids of this run's questions as `asked`, and the fields of `said.Run`."""
+    """The question's id as `asked`, that of the message before it as `after`, and parts of `said.Run`."""
     fieldmem_setup: NotRequired[Annotated[dict[str, Any], PrivateStateAttr, _latest]]
     fieldmem_receipts: NotRequired[Annotated[dict[str, str], PrivateStateAttr, operator.or_]]
     """By the name of the middleware, what this run's prompts have shown. It holds ids, and no text."""
@@ -99,7 +101,7 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         self._binding = Binding(
             memory, space=space, space_from=space_from, shared=shared, on_error=on_error, timeout=timeout
         )
-        self._record_cases = record_cases
+        self._record_cases = record_cases or self._binding.verifies
         self.tools = tools_for(self._binding, allow_delete=allow_delete) if tools else []
         name = name or default_name(type(self).__name__, self._binding, space, space_from)
         self._prompter = Prompter(self._binding, name, max_tokens, trim, checked_placement(placement))
@@ -116,7 +118,11 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         unanswered = [id for id in last.get("asked", ()) if id not in last.get("passed", {})]
         asked = [message.id for message in said.questions(state["messages"])]
         blocked = [id for id in (*last.get("blocked", ()), *unanswered) if id not in asked[-1:]]
-        run = {"asked": asked[-1:], "blocked": blocked[-_MOST_BLOCKED:]}
+        run = {
+            "asked": asked[-1:],
+            "after": said.before_question(state["messages"]),
+            "blocked": blocked[-_MOST_BLOCKED:],
+        }
         return {"fieldmem_question": [], "fieldmem_run": run, "fieldmem_receipts": {self.name: ""}}
 
     def wrap_model_call(
@@ -152,23 +158,35 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         harmful: Iterable[Record | str] = (),
         passed: bool | None = None,
         text: str | None = None,
+        reply: Record | str | None = None,
         config: RunnableConfig | None = None,
         context: Any = None,
     ) -> Repair | None:
-        """Say how the last run went, as `Thread.feedback` does. Pass its `config` and `context`."""
+        """Say how a turn went, as `Thread.feedback` does. Pass its `config` and `context`."""
         configurable = (config or {}).get("configurable") or {}
         space = self._binding.space(context, configurable, run=(Runtime(context=context),))
         return self._binding.feedback(
-            named_thread(space, configurable.get("thread_id")), helpful, harmful, passed, text
+            named_thread(space, configurable.get("thread_id")), helpful, harmful, passed, text, reply
         )
 
     def _prompt(self, request: ModelRequest[Any]) -> Prompted:
         space = space_of(self._binding, request.runtime)
+        thread = thread_of(space, request.runtime)
+        if self._binding.verifies and not is_in_a_tool(request.runtime):
+            tools = [
+                tool
+                for tool in request.tools
+                if isinstance(tool, BaseTool) and not isinstance(tool, FieldTool)
+            ]
+            self._binding.offer_replay(
+                thread, partial(replay_of, request.model, tools, request.system_message)
+            )
         return self._prompter.prompt(
-            thread_of(space, request.runtime),
+            thread,
             [request.system_message, *request.messages] if request.system_message else request.messages,
             self._receipt_so_far(request.state, space) or Receipt(space.name),
             warn=any(isinstance(tool, FieldTool) for tool in request.tools),
+            is_trimmed=_is_trimmed(request.state, request.messages),
         )
 
     @contextmanager
@@ -228,6 +246,7 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
             passed=ChainMap(seen.get("passed", {}), self._failed),
             answered=seen.get("answered", ()),
             blocked=seen.get("blocked", ()),
+            is_trimmed=_is_trimmed(state, messages),
             is_structured=state.get("structured_response") is not None,
             is_unfinished=self._is_unfinished,
         )
@@ -259,3 +278,8 @@ class FieldMemoryMiddleware(AgentMiddleware[_State, Any]):
         anything_private = Receipt(space.name, private=any(receipt.private for receipt in receipts.values()))
         own = receipts[self.name]
         return own | anything_private if own.space == space.name else anything_private
+
+
+def _is_trimmed(state: Mapping[str, Any], messages: Sequence[BaseMessage]) -> bool:
+    run = state.get("fieldmem_run", {})
+    return "after" in run and run["after"] != said.before_question(messages)

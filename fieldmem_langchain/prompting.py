@@ -15,6 +15,7 @@ from fieldmem_core import Hit, Message, Prompt, Receipt, Thread
 from fieldmem_core.adapting import (
     Binding,
     Placement,
+    after_gap,
     insert_of,
     keeps_old_reasoning,
     needs_history,
@@ -70,9 +71,10 @@ class Prompter:
         so_far: Receipt,
         *,
         warn: bool = False,
+        is_trimmed: bool = False,
         config: RunnableConfig | None = None,
     ) -> Prompted:
-        prepare = partial(self._prepare, thread, messages, so_far, warn)
+        prepare = partial(self._prepare, thread, messages, so_far, warn=warn, is_trimmed=is_trimmed)
         is_under_way = self.placement == "turn" and bool(messages) and messages[-1].type == "tool"
         prompt, older = prepare() if is_under_way else _as_a_step(prepare, messages, config)
         if prompt is None:
@@ -98,7 +100,13 @@ class Prompter:
         }
 
     def _prepare(
-        self, thread: Thread, messages: Sequence[BaseMessage], so_far: Receipt, warn: bool
+        self,
+        thread: Thread,
+        messages: Sequence[BaseMessage],
+        so_far: Receipt,
+        *,
+        warn: bool,
+        is_trimmed: bool,
     ) -> _Prepared:
         # A question that is asked again, as after a failure, is recalled for again.
         is_asked_anew = not messages or is_said_by_user(messages[-1])
@@ -106,9 +114,12 @@ class Prompter:
         start = recent_start(messages, is_said_by_user)
 
         def prepare(given: Sequence[BaseMessage]) -> Prompt | None:
+            history = [self._to_core(message) for message in given]
+            if is_trimmed:
+                history = [after_gap(each) if each.role == "user" else each for each in history]
             return self.binding.prepare(
                 with_older_turns(thread) if start else thread,
-                [self._to_core(message) for message in given],
+                history,
                 self.max_tokens,
                 trim=self.trim,
                 resume=False,  # the caller's messages are the history

@@ -7,8 +7,10 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolCall, ToolMessage
+from langchain_core.runnables import Runnable, RunnableBinding
 from langchain_core.tools import BaseTool, StructuredTool
 from langchain_core.tools import tool as as_tool
+from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.types import Command
 
 from fieldmem_core import Case, ConfigError, Message
@@ -62,6 +64,37 @@ class AgentReplay(Replay):
         messages = state["messages"][1:]
         usage = (m.usage_metadata for m in messages if isinstance(m, AIMessage))
         return [to_core(m) for m in messages], run.setup, sum(used["total_tokens"] for used in usage if used)
+
+
+def replay_of(
+    model: BaseChatModel,
+    tools: Sequence[BaseTool],
+    system: SystemMessage | None,
+    reward: Callable[[Case, Case], float],
+    max_steps: int,
+) -> AgentReplay:
+    """For `Binding.offer_replay`."""
+    return AgentReplay(model, tools, reward=reward, system_prompt=system, max_steps=max_steps)
+
+
+def offered_to(model: Runnable[Any, Any]) -> tuple[BaseChatModel, list[BaseTool]] | None:
+    """A chat model, and stand-ins for the tools that are bound to it. None for any other runnable."""
+    bound = model.kwargs.get("tools", ()) if isinstance(model, RunnableBinding) else ()
+    inner = model.bound if isinstance(model, RunnableBinding) else model
+    if not isinstance(inner, BaseChatModel):
+        return None
+    # A tool that the provider would run has no schema, and is left out.
+    functions = [convert_to_openai_tool(tool)["function"] for tool in bound if _is_function(tool)]
+    return inner, [
+        StructuredTool(
+            name=each["name"], description=each.get("description", ""), args_schema=each.get("parameters", {})
+        )
+        for each in functions
+    ]
+
+
+def _is_function(tool: Any) -> bool:
+    return not isinstance(tool, dict) or "function" in tool or "input_schema" in tool
 
 
 class _Run(AgentMiddleware[Any, Any]):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from fieldmem_core import Message
-from fieldmem_core.adapting import after_memory, as_passed, is_reply, withheld
+from fieldmem_core.adapting import after_gap, after_memory, as_passed, is_reply, withheld
 from fieldmem_langchain.messages import is_said_by_user, text_of, to_core
 from fieldmem_langchain.prompting import NOTE
 
@@ -24,6 +24,8 @@ class Run(NamedTuple):
     """The id of the last message of each call that it answered."""
     blocked: Collection[str]
     """The questions of earlier runs that ended before any call."""
+    is_trimmed: bool
+    """Middleware has removed what came right before the question."""
     is_structured: bool
     is_unfinished: Callable[[BaseMessage], bool]
     """Of an earlier reply: a model wrote it so in one of our runs, which stored it only if it passed."""
@@ -38,6 +40,12 @@ def questions(messages: Sequence[BaseMessage]) -> Sequence[BaseMessage]:
     while start and is_said_by_user(messages[start - 1]):
         start -= 1
     return messages[start:stop]
+
+
+def before_question(messages: Sequence[BaseMessage]) -> str | None:
+    """The id of the message before the user's last."""
+    last = next((place for place in reversed(range(len(messages))) if is_said_by_user(messages[place])), 0)
+    return messages[last - 1].id if last else None
 
 
 def passed_in(prompt: Sequence[BaseMessage], state: Mapping[str, Any]) -> dict[str, str | None]:
@@ -85,6 +93,8 @@ def history(messages: Sequence[BaseMessage], run: Run) -> list[Message]:
             said[place] = message if text is None else as_passed(message, text)
         elif message.id in asked or message.id in run.blocked:
             said[place] = withheld(message)
+    if start and run.is_trimmed:
+        said[start - 1] = after_gap(said[start - 1])
     # What came before the first call is the caller's history.
     calls = (place + 1 for place in range(max(start - 1, 0), len(said)) if said[place].id in run.answered)
     start = next(calls, start)

@@ -12,6 +12,7 @@ from langchain_core.messages import (
     AIMessageChunk,
     BaseMessage,
     HumanMessage,
+    SystemMessage,
     convert_to_messages,
     message_chunk_to_message,
 )
@@ -31,6 +32,7 @@ from fieldmem_core.adapting import (
 )
 from fieldmem_langchain.messages import is_said_by_user, to_core
 from fieldmem_langchain.prompting import NOTE, Prompted, Prompter, default_name
+from fieldmem_langchain.replay import offered_to, replay_of
 from fieldmem_langchain.runs import SpaceFrom, current_runtime, is_in_a_tool, named_thread
 
 
@@ -175,6 +177,10 @@ class _Remembering(Runnable[Any, Any]):
         binding = self._prompter.binding
         commit = partial(call.thread.commit, stored, fresh=fresh, receipt=receipt, shared=binding.shared)
         binding.store(call.thread, commit)
+        if binding.verifies and (parts := offered_to(self._model)):
+            system = next((each for each in call.given[:1] if isinstance(each, SystemMessage)), None)
+            binding.offer_replay(call.thread, partial(replay_of, *parts, system))
+            binding.record(call.thread, history)
 
 
 def _messages(input: object) -> list[BaseMessage]:

@@ -2,7 +2,8 @@
 
 `chat_memory` serves chat engines and agents, `block` the built-in `Memory`, and `retriever` query engines.
 `tools` gives a model the memory tools, and `replay` runs an agent again for admission. Each only translates
-LlamaIndex's types, in `messages`, and leaves the memory logic to `fieldmem_core`.
+LlamaIndex's types, in `messages`, and leaves the memory logic to `fieldmem_core`. `watching` reads from the
+instrumentation what an agent does not tell its memory.
 """
 
 from importlib.util import find_spec

@@ -14,7 +14,7 @@ from pydantic import PrivateAttr
 
 from fieldmem_core import Message, Receipt, Record, Repair, Thread
 from fieldmem_core.adapting import Binding, MemorySource, finished_turn, is_reply, positive, without_prompt
-from fieldmem_llamaindex import arguments, steps
+from fieldmem_llamaindex import arguments, steps, watching
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
 from fieldmem_llamaindex.injection import inject
 from fieldmem_llamaindex.messages import as_prompted, to_core, unfolded
@@ -65,6 +65,7 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
         super().__init__(name=name, priority=priority)
         self.max_tokens = max_tokens
         self.record_cases = record_cases
+        watching.start()
         self._binding = Binding(
             memory, space=space, space_from=space_from, shared=shared, on_error=on_error, timeout=timeout
         )
@@ -89,10 +90,11 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
         harmful: Iterable[Record | str] = (),
         passed: bool | None = None,
         text: str | None = None,
+        reply: Record | str | None = None,
         session_id: str,
     ) -> Repair | None:
-        """Say how a session's last turn went, as `Thread.feedback` does."""
-        return self._binding.feedback(self._thread(session_id), helpful, harmful, passed, text)
+        """Say how a turn went, as `Thread.feedback` does."""
+        return self._binding.feedback(self._thread(session_id), helpful, harmful, passed, text, reply)
 
     async def _aget(self, messages: list[ChatMessage] | None = None, **block_kwargs: Any) -> str:
         if any(block is self for block in _placing_themselves.get()):
@@ -163,7 +165,8 @@ class FieldMemoryBlock(BaseMemoryBlock[str]):
         commit = partial(thread.commit, said, fresh=fresh, receipt=receipt, shared=self._binding.shared)
         stored = self._binding.store(thread, commit) if said else None
         # Every read shows the old turns again; only one that was just stored is a new case.
-        if self.record_cases and (stored or fresh) and is_reply(said[-1]):
+        if (self.record_cases or self._binding.verifies) and (stored or fresh) and is_reply(said[-1]):
+            watching.offer_replay(self._binding, thread)
             self._binding.record(thread, _finished(unfolded(whole)))
 
     def _thread(self, session: str | None) -> Thread:

@@ -15,13 +15,14 @@ from fieldmem_core.adapting import (
     MemorySource,
     Placement,
     checked_placement,
+    is_behind,
     is_held,
     is_reply,
     positive,
     recent_start,
     without_prompt,
 )
-from fieldmem_llamaindex import arguments, steps
+from fieldmem_llamaindex import arguments, steps, watching
 from fieldmem_llamaindex.arguments import OnError, SpaceFrom
 from fieldmem_llamaindex.injection import inject
 from fieldmem_llamaindex.messages import from_core, to_core, unfolded
@@ -50,6 +51,7 @@ class FieldChatMemory(BaseMemory):
 
     def model_post_init(self, context: object, /) -> None:
         self._shared = SharedState.named(self.link)
+        watching.start()
 
     def __getstate__(self) -> dict[str, Any]:
         return {"__dict__": dict(self.__dict__)}  # BaseComponent unpickles by calling __init__ with these
@@ -128,7 +130,7 @@ class FieldChatMemory(BaseMemory):
         turn = self._open_turn(key)
         prompt = self._prompt(binding, thread, key, turn, query, budget)
         if prompt is None:
-            return from_core(turn.messages)
+            return from_core([*turn.late, *turn.messages])
         messages = from_core(prompt.turns)
         if prompt.memory:
             # The context engines ask before they put the question, so it is not there to carry the text.
@@ -152,9 +154,10 @@ class FieldChatMemory(BaseMemory):
         new = to_core(messages)
         receipt = None if any(message.role == "user" for message in new) else turn.receipt
         written = _write(binding, thread, lambda: thread.put(new, receipt=receipt, shared=binding.shared))
-        self._shared.open_turns.note(key, [*turn.messages, *new], written=written)
+        self._shared.open_turns.note(key, [*turn.messages, *new], written=written, goes_on=True)
         self.open_receipt = None
-        if self.record_cases and new and is_reply(new[-1]):
+        if (self.record_cases or binding.verifies) and new and is_reply(new[-1]):
+            watching.offer_replay(binding, thread)
             binding.record(thread, [*turn.messages, *unfolded(messages)])
 
     def set(self, messages: list[ChatMessage]) -> None:
@@ -183,10 +186,11 @@ class FieldChatMemory(BaseMemory):
         harmful: Iterable[Record | str] = (),
         passed: bool | None = None,
         text: str | None = None,
+        reply: Record | str | None = None,
     ) -> Repair | None:
-        """Say how the last turn went, as `Thread.feedback` does."""
+        """Say how a turn went, as `Thread.feedback` does."""
         binding, thread, _ = self._resolve()
-        return binding.feedback(thread, helpful, harmful, passed, text)
+        return binding.feedback(thread, helpful, harmful, passed, text, reply)
 
     def _prompt(
         self, binding: Binding, thread: Thread, key: Key, turn: OpenTurn, query: str | None, budget: int
@@ -202,7 +206,7 @@ class FieldChatMemory(BaseMemory):
         prepare = partial(
             binding.prepare,
             thread,
-            turn.not_in_store,
+            [*turn.late, *turn.messages] if turn.late and is_behind(thread) else turn.not_in_store,
             budget,
             warn=self.warn,
             recall=recalls,

@@ -20,7 +20,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from fieldmem_core import InputError, Message, ToolCall
 from fieldmem_core.adapting import ROLES, split_text
-from fieldmem_llamaindex import react, tool_calls
+from fieldmem_llamaindex import react, tool_calls, watching
 from fieldmem_llamaindex.injection import own_blocks
 from fieldmem_llamaindex.plain import from_plain, to_plain
 
@@ -91,6 +91,7 @@ def _to_core(message: ChatMessage, blocks: Sequence[ContentBlock]) -> Message:
         name=name,
         tool_calls=tuple(calls),
         tool_call_id=answered,
+        failed=role == "tool" and watching.was_raised("\n".join(texts)),
         steps=react.steps(trace),
         results=react.observations(trace),
         extra={"llamaindex": kept} if kept else None,

@@ -25,6 +25,8 @@ class OpenTurn(NamedTuple):
     """The latest."""
     prompted_at: float = 0
     receipt: Receipt | None = None
+    late: Sequence[Message] = ()
+    """The finished turns before it that wait for the store."""
 
     @property
     def not_in_store(self) -> Sequence[Message]:
@@ -51,19 +53,21 @@ class OpenTurns:
     def of(self, key: Key) -> OpenTurn:
         return self._turns.get(key, OpenTurn())
 
-    def note(self, key: Key, latest: Sequence[Message], *, written: bool) -> None:
-        """Keep the last turn of these messages, unless it has its reply."""
+    def note(self, key: Key, latest: Sequence[Message], *, written: bool, goes_on: bool = False) -> None:
+        """Keep the last turn of these messages, unless it has its reply. `goes_on` is for `put`."""
         start = next((i for i in reversed(range(len(latest))) if latest[i].role == "user"), None)
         with _lock:
             old = self._turns.pop(key, OpenTurn())
             if start is None:
                 return
+            late = old.late if goes_on and not written else ()
             if any(map(is_reply, latest[start:])):
-                _put(self._turns, key, OpenTurn(answered=True))
+                late = [*late, *latest[start:]] if goes_on and not written else ()
+                _put(self._turns, key, OpenTurn(answered=True, late=late))
             elif old.messages and old.messages[0] is latest[start]:
-                _put(self._turns, key, old._replace(messages=latest[start:], written=written))
+                _put(self._turns, key, old._replace(messages=latest[start:], written=written, late=late))
             else:
-                _put(self._turns, key, OpenTurn(latest[start:], written))
+                _put(self._turns, key, OpenTurn(latest[start:], written, late=late))
 
     def note_prompt(self, key: Key, prompt: Prompt | None, receipt: Receipt) -> None:
         with _lock:

@@ -48,7 +48,8 @@ def test_arguments_outrank_the_environment_and_that_the_file(folder, monkeypatch
         ({"timezone": "Mars/Olympus"}, "Unknown timezone"),
         ({"embedder": 3}, "embedder must be"),
         ({"tokenizer": "no-such-model"}, "no model or encoding"),
-        ({"llm": "gpt"}, "function"),
+        ({"llm": "gpt"}, "openai:NAME"),
+        ({"llm": 3}, "function"),
     ],
 )
 def test_a_bad_setting_is_named_before_anything_is_made(folder, settings, cause):

@@ -297,5 +297,5 @@ def test_a_long_thread_is_looked_at_only_in_its_recent_part(provider, memory, ad
     say = getattr(Client(provider, budget), way)
     for number in range(7):
         say(memory, f"Tell me about river {number}.")
-    assert provider.rebuilds() == ([] if budget else [3, 6]) and ada.count() == 6 + 14
+    assert provider.seen.count("Pondering.") == (6 if budget else 0) and ada.count() == 6 + 14
     assert "river 0" in provider.seen and provider.seen.count("peanut") == 1

@@ -41,6 +41,9 @@ SAYINGS = st.sampled_from(
 )
 NO_TOPIC = ("go on", "pick up from last time", "what did we talk about today?", "what do you know about me?")
 REQUESTS = TOPICS | st.sampled_from(NO_TOPIC)
+REACTIONS = st.sampled_from(
+    ["No, that's wrong, it's in Graz", "No, don't do it that way. Always ask first", "Perfect, thanks"]
+)
 SECRET = re.compile("hush|whisper")
 START = 1_800_000_000
 
@@ -298,6 +301,28 @@ class TwoWorkers(RuleBasedStateMachine):
     @rule(worker=WORKERS, name=SPACES)
     def consolidate(self, worker, name):
         assert self.space(worker, name).consolidate().errors == []
+
+    # Learning from use
+
+    @rule(worker=WORKERS, name=SPACES, thread=THREADS, topic=TOPICS, reaction=REACTIONS)
+    def mend_a_call_and_hear_the_users_reaction(self, worker, name, thread, topic, reaction):
+        asked, receipt = self.ask(worker, name, thread, topic, searches=False)
+        turn = asked[:1]
+        for place, result in ((asked[-1].content, f"Error: the {topic} is shut"), ("gate", "Done")):
+            call = ToolCall(f"call{next(self.serial)}", "visit", f'{{"by": "{place}"}}')
+            turn += [Message("assistant", tool_calls=(call,)), Message("tool", result, tool_call_id=call.id)]
+        turn.append(Message("assistant", f"The {topic} is plain. {asked[-1].content}"))
+        for offset, messages in enumerate((turn, [Message("user", reaction), Message("assistant", "I see")])):
+            learning = self.space((worker + offset) % 2, name).thread(thread)
+            learning._learns = True  # as under an adapter, but only `flush` does the work
+            learning.put(messages, receipt=None if offset else receipt)
+
+    @rule(worker=WORKERS, name=SPACES)
+    def undo_the_latest_repair(self, worker, name):
+        space = self.space(worker, name)
+        for repair in space.repairs()[:1]:
+            space.undo(repair.id)
+            assert not {each.id for each in space.records(None)} & set(repair.lessons)
 
     # The store
 

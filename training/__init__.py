@@ -3,5 +3,6 @@
 Each is run as `python -m training.NAME`, prints what it found, and stores it only with `--write`. Each builds
 on those before it: `intents` (the kind of a request), `statements` (which sentences last, and which replace
 which), `ranking`, `tasks` (the ranking for tasks and remarks), `requests` (the statements that a request
-needs) and `helping` (what is worth showing). `same_question` stands alone. The other modules serve these.
+needs) and `helping` (what is worth showing). `same_question` and `reactions` stand alone. The other
+modules serve these.
 """

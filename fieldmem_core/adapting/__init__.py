@@ -2,12 +2,13 @@
 
 `binding` ties an adapter to a memory from the `registry` and to a space, and decides what an outage does.
 `history` reads a history that the framework keeps, and `tools` defines the model's memory tools. `recording`
-makes a case of a turn, which `replay` runs again with its tool results on a `tape`. Adapters import the names
-below, and the package's public ones, and nothing else.
+makes a case of a turn, which `replay` runs again with its tool results on a `tape`, and `rewards` scores.
+Adapters import the names below, and the package's public ones, and nothing else.
 """
 
 from fieldmem_core.adapting.binding import Binding, MemorySource
 from fieldmem_core.adapting.history import (
+    after_gap,
     as_passed,
     finished_turn,
     insert_of,
@@ -26,6 +27,7 @@ from fieldmem_core.adapting.recording import Setup
 from fieldmem_core.adapting.replay import Replay
 from fieldmem_core.adapting.tape import Tape
 from fieldmem_core.adapting.tools import MemoryTool, memory_tools
+from fieldmem_core.api.outages import is_behind
 from fieldmem_core.text.markup import after_memory, is_memory_text
 from fieldmem_core.text.quotes import MARKER as FORGOTTEN
 from fieldmem_core.values.checks import MAX_K
@@ -47,6 +49,7 @@ __all__ = [
     "Replay",
     "Setup",
     "Tape",
+    "after_gap",
     "after_memory",
     "as_passed",
     "check_shape",
@@ -54,6 +57,7 @@ __all__ = [
     "checked_placement",
     "finished_turn",
     "insert_of",
+    "is_behind",
     "is_held",
     "is_memory_text",
     "is_reply",

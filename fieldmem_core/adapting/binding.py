@@ -9,6 +9,8 @@ from weakref import WeakValueDictionary
 
 from fieldmem_core.adapting import registry
 from fieldmem_core.adapting.recording import Setup, keep_case
+from fieldmem_core.adapting.replay import Replay
+from fieldmem_core.adapting.rewards import Reward, Verifying
 from fieldmem_core.api import outages
 from fieldmem_core.api.space import Space
 from fieldmem_core.api.thread import Thread
@@ -115,6 +117,7 @@ class Binding:
 
     def store(self, thread: Thread, write: Callable[[], Result]) -> Result | None:
         """Run a write to a thread. With on_error="log", an outage gives None, and it is tried again later."""
+        thread._learn_by_itself()
         if self._on_error == "raise":
             return self._in_time(write, thread)
         return outages.now_or_later(thread, write, partial(self._in_time, space=thread))
@@ -131,9 +134,11 @@ class Binding:
         harmful: Iterable[Record | str],
         passed: bool | None,
         text: str | None,
+        reply: Record | str | None = None,
     ) -> Repair | None:
         """None in an outage that is only logged."""
-        give = partial(thread.feedback, helpful, harmful, passed=passed, text=text)
+        thread._learn_by_itself()
+        give = partial(thread.feedback, helpful, harmful, passed=passed, text=text, reply=reply)
         if outages.is_behind(thread):  # the turn that it is about is not stored yet
             return self.store(thread, give)
         return self.guarded(give, None, thread)
@@ -141,6 +146,15 @@ class Binding:
     def record(self, thread: Thread, history: Sequence[Message], setup: Setup | None = None) -> None:
         """Keep the last turn as a case. Only after its commit, or it would be tied to the turn before."""
         self.store(thread, lambda: keep_case(thread, history, setup))
+
+    @property
+    def verifies(self) -> bool:
+        """Turns are to be recorded, and lessons tested on them."""
+        return self.memory.settings.learn == "verified"
+
+    def offer_replay(self, thread: Thread, make: Callable[[Reward, int], Replay]) -> None:
+        """`make` is given a reward and the most steps, and gives a replay of the thread's agent."""
+        thread._learn_by_itself(partial(Verifying, make, thread._space.store.llm))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON, for frameworks that copy an adapter by serialising it.

@@ -9,6 +9,7 @@ from typing import TypeVar
 from fieldmem_core.api import outages
 from fieldmem_core.api.thread import Thread
 from fieldmem_core.text import credentials
+from fieldmem_core.values.attempts import every_attempt
 from fieldmem_core.values.messages import Message, Prompt, calls_of, is_reply, last_turn_start, results_of
 from fieldmem_core.values.receipt import Receipt
 
@@ -49,6 +50,11 @@ def as_passed(message: Message, text: str) -> Message:
 def withheld(message: Message) -> Message:
     """Never to be stored, however often it is resent: it was blocked, or nobody said it."""
     return replace(message, _kept="")
+
+
+def after_gap(message: Message) -> Message:
+    """For a question whose last turns the framework is known to have trimmed, so that none is withdrawn."""
+    return replace(message, _after_gap=True)
 
 
 def with_insert(message: Message, insert: str) -> Message:
@@ -99,6 +105,8 @@ def _without_tools(history: list[Message]) -> list[Message]:
     """Only the words. The last reply carries what its turn's tools did and returned."""
     if history and history[-1].role == "assistant":
         turn = history[last_turn_start(history) :]
-        history = [*history[:-1], replace(history[-1], steps=calls_of(turn), results=results_of(turn))]
+        errors = tuple(attempt.error for attempt in every_attempt(turn))
+        last = replace(history[-1], steps=calls_of(turn), results=results_of(turn), _errors=errors)
+        history = [*history[:-1], last]
     spoken = (message for message in history if message.role != "tool" and message.content)
     return [message.alter(tool_calls=()) if message.tool_calls else message for message in spoken]

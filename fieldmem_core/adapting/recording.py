@@ -10,7 +10,8 @@ from typing import Any, Self
 from fieldmem_core.api.thread import Thread
 from fieldmem_core.errors import InputError
 from fieldmem_core.text.markup import is_memory_text
-from fieldmem_core.values.cases import Case, RecordedCall
+from fieldmem_core.values.attempts import error_in
+from fieldmem_core.values.cases import FAILED_CALLS, Case, RecordedCall
 from fieldmem_core.values.messages import Message, last_turn_start
 from fieldmem_core.values.own_tools import is_own_tool
 
@@ -48,10 +49,13 @@ def case_of(history: Sequence[Message], setup: Setup) -> Case:
         raise InputError("A case needs a reply that a model wrote, and that passed the guardrails.")
     if len(turn) < 2 or turn[0].role != "user" or not turn[0].content.strip():
         raise InputError("A case needs a question in words, and a reply.")
+    calls = _calls(turn)
+    failed = [place for place, (_, has_failed) in enumerate(calls) if has_failed]
     return Case(
         turn[0].content,
         output=turn[-1].content,
-        tool_calls=_calls(turn),
+        tool_calls=[call for call, _ in calls],
+        metadata={FAILED_CALLS: failed} if failed else {},
         seed=setup.seed,
         config=setup.config,
     )
@@ -72,8 +76,10 @@ def arguments_of(text: str) -> dict[str, Any]:
     return given if isinstance(given, dict) else {"invalid": text}
 
 
-def _calls(turn: Sequence[Message]) -> list[RecordedCall]:
+def _calls(turn: Sequence[Message]) -> list[tuple[RecordedCall, bool]]:
+    """Each with whether it failed."""
     calls: list[RecordedCall] = []
+    failed = set()
     waiting: dict[str | None, list[int]] = {}  # lists, since some providers give several calls one id
     for message in turn:
         for call in message.tool_calls:
@@ -82,7 +88,13 @@ def _calls(turn: Sequence[Message]) -> list[RecordedCall]:
         if message.role == "tool" and (places := waiting.get(message.tool_call_id)):
             place = places.pop(0)
             calls[place] = replace(calls[place], result=message.content)
-    return [call for call in calls if not is_own_tool(call.name, call.arguments)]
+            if error_in(message.content, failed=message.failed):
+                failed.add(place)
+    return [
+        (call, place in failed)
+        for place, call in enumerate(calls)
+        if not is_own_tool(call.name, call.arguments)
+    ]
 
 
 def _without_memory(prompt: str) -> str:

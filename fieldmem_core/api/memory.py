@@ -9,6 +9,7 @@ from typing import Any, Self
 from fieldmem_core import config
 from fieldmem_core.api.aio import in_thread
 from fieldmem_core.api.space import Space
+from fieldmem_core.consolidation import automatic
 from fieldmem_core.errors import ConfigError
 from fieldmem_core.maintenance import backup, doctor, spaces
 from fieldmem_core.memories import coupling
@@ -126,7 +127,7 @@ class FieldMemory:
         self._store.embedder.load()
 
     def flush(self, *, progress: Callable[[int], object] | None = None) -> None:
-        """Finish what is queued: late turns, candidates, vectors and Chroma. No write needs this.
+        """Finish what is queued: late turns, candidates, learning, vectors and Chroma. No write needs this.
 
         Args:
             progress: Is told the size of each batch.
@@ -136,6 +137,7 @@ class FieldMemory:
         """
         self._store.late_writes.write_all()
         self._store.jobs.wait()
+        automatic.all_that_is_due(self._store)
         self._store.flush(progress)
 
     def compact(self, *, progress: Callable[[int], object] | None = None) -> None:

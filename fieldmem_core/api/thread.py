@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from fieldmem_core.api import tracing
 from fieldmem_core.api.aio import in_thread
+from fieldmem_core.consolidation import automatic
 from fieldmem_core.conversation import commit, last_turn, prepare
 from fieldmem_core.conversation.log import TurnLog
 from fieldmem_core.conversation.shown import Told
@@ -15,7 +16,7 @@ from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.text import markup
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import shared_spaces
-from fieldmem_core.values.cases import Case
+from fieldmem_core.values.cases import Case, Replayer
 from fieldmem_core.values.messages import Message, MessageLike, Placement, Prompt, last_turn_start
 from fieldmem_core.values.providers import read_messages
 from fieldmem_core.values.receipt import Receipt, checked_receipt
@@ -37,6 +38,7 @@ class Thread:
         self.name = checks.name(name, "thread")
         self._space = space
         self._shows_older = False
+        self._learns = False
 
     def prepare(
         self,
@@ -165,15 +167,17 @@ class Thread:
         passed: bool | None = None,
         text: str | None = None,
         receipt: Receipt | None = None,
+        reply: Record | str | None = None,
     ) -> Repair:
-        """`Space.feedback` on the last turn.
+        """`Space.feedback` on a turn, by default the last.
 
         Args:
             helpful: Hits or ids to recall for its question from now on.
             harmful: Hits or ids to leave out.
             passed: Whether the reply was good. If the turn called tools, this is its episode's outcome too.
             text: What was wrong.
-            receipt: That of its prompt. By default, what the reply was linked to when it was stored.
+            receipt: That of its prompt, which names the turn and says what it was shown.
+            reply: The reply, or its id, which also names it.
 
         Raises:
             NotFoundError: The thread has no finished turn, or an id names no memory.
@@ -181,7 +185,7 @@ class Thread:
         """
         receipt = checked_receipt(receipt, self._space.name)
         given = Feedback(helpful=helpful, harmful=harmful, passed=passed, text=text, receipt=receipt)
-        return last_turn.feedback(self._log, given)
+        return last_turn.feedback(self._log, given, reply.id if isinstance(reply, Record) else reply)
 
     def add_case(self, case: Case) -> None:
         """Store the `case` of the last turn, once. It is forgotten with that turn."""
@@ -197,7 +201,14 @@ class Thread:
 
     @property
     def _log(self) -> TurnLog:
-        return TurnLog(self._space, self.name)
+        return TurnLog(self._space, self.name, learns=self._learns)
+
+    def _learn_by_itself(self, replayer: Replayer | None = None) -> None:
+        """For an adapter, before it writes."""
+        self._learns = True
+        if replayer:
+            self._space.store.replayers.put(self._space.name, replayer)
+        automatic.in_the_next_pause(self._space)
 
     def _ends_with(self, messages: Iterable[MessageLike], count: int) -> bool:
         return commit.ends_with(self._log, self._read(messages), count)

@@ -17,6 +17,7 @@ from fieldmem_core.lessons import propose
 from fieldmem_core.memories import provenance
 from fieldmem_core.memories.draft import make_draft, new_content, new_id
 from fieldmem_core.memories.provenance import Sources
+from fieldmem_core.models.llm import Llm
 from fieldmem_core.runtime import callbacks
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Transaction
@@ -75,7 +76,7 @@ class _Version(NamedTuple):
 
 
 def distil(
-    space: SpaceHandle, now: datetime, replay: TrySkill | None, run: Run | None
+    space: SpaceHandle, now: datetime, replay: TrySkill | None, run: Run | None, *, by_llm: bool = True
 ) -> tuple[list[Skill], list[str]]:
     """The skills that were made or changed, and what went wrong with a model."""
     with space.read(now) as start:
@@ -92,7 +93,7 @@ def distil(
         absorbed = _inherit(plans, skills)
         for plan in plans:
             if _is_due(space, plan, replay):
-                detail = _write(space, plan, replay, errors)
+                detail = _write(space, plan, replay, errors, space.store.llm if by_llm else None)
                 verdict = _tested(space, plan, detail, run)
                 if not (verdict and verdict.status == "rejected"):
                     versions.append(_Version(plan, detail, verdict))
@@ -192,13 +193,15 @@ def _is_due(space: SpaceHandle, plan: _Plan, replay: TrySkill | None) -> bool:
     return not is_current or (replay is not None and not old["replayed"])
 
 
-def _write(space: SpaceHandle, plan: _Plan, replay: TrySkill | None, errors: list[str]) -> SkillDetail:
+def _write(
+    space: SpaceHandle, plan: _Plan, replay: TrySkill | None, errors: list[str], llm: Llm | None
+) -> SkillDetail:
     test = refine.follows if replay is None else partial(_replayed, replay, plan.id)
     embed = space.store.embedder.query
     best = None
-    if space.store.llm and not errors:  # one that has failed is not waited for again
+    if llm and not errors:  # one that has failed is not waited for again
         try:
-            best = refine.best(refine.written(plan.successes, test, space.store.llm), embed)
+            best = refine.best(refine.written(plan.successes, test, llm), embed)
         except ModelError as error:
             errors.append(f"{str(error).rstrip('.')}. Skills were made by alignment instead.")
     best = best or refine.best(refine.aligned(plan.successes, test), embed)

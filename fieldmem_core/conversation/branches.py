@@ -69,7 +69,8 @@ def course(
     if before:
         window = from_window(windows.entries(snapshot.db, log.key, folded_too=True))
         common = [*((message, entry.turn) for message, entry in window), *common]
-    is_sure = first_new not in gaps and _is_sure_fork(snapshot, log, common, messages[first_new:])
+    has_gap = first_new in gaps or messages[first_new]._after_gap
+    is_sure = not has_gap and _is_sure_fork(snapshot, log, common, messages[first_new:])
     return Course(first_new, anchor.key if is_sure else None, edited, is_sure or bool(edited) or is_resumed)
 
 
@@ -171,17 +172,18 @@ def _is_sure_fork(
         return False
     if is_withheld(new[0]) and new[0].role == "assistant":  # what did not pass replaces nothing
         return False
-    if last.id and anchor.id_digest:
+    questions = [(message, row) for message, row in common if row and message.role == "user"]
+    if any(log.has_same_id(message, row) for message, row in questions[-1:]):
         return True
     exchanges = sum(is_reply(message) for message, row in common if row)
-    if exchanges == 0 or _has_a_twin(
-        snapshot, log, [row for message, row in common if message.role == "user"]
-    ):
+    if exchanges == 0 or _has_a_twin(snapshot, log, [row for _, row in questions]):
         return False
-    if log.thread != DEFAULT_THREAD or any(row.inserted for _, row in common if row):
+    if new[0].role == "assistant":
         return True
-    # Unrelated chats share the default thread, and may all open with the same canned words.
-    return exchanges > 1 or new[0].role == "assistant"
+    # A fixed opening, such as an example, comes before every question. We never saw its reply being given.
+    if anchor.inserted is None:
+        return False
+    return log.thread != DEFAULT_THREAD or anchor.inserted != turns.UNPROMPTED or exchanges > 1
 
 
 def _has_a_twin(snapshot: Snapshot, log: TurnLog, questions: Sequence[TurnRow | None]) -> bool:
@@ -190,6 +192,7 @@ def _has_a_twin(snapshot: Snapshot, log: TurnLog, questions: Sequence[TurnRow | 
     if not digests:
         return True
     known = [row for row, _ in turns.by_digest(snapshot.db, log.key, {digests[0], digests[-1]})]
+    known = [row for row in known if row.record or row.key in {each.key for each in questions if each}]
     openings = sum(row.digest == digests[0] and row.parent is None for row in known)
     asked = Counter(row.digest for row in known)
     return openings > 1 and asked[digests[-1]] > digests.count(digests[-1])

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from fieldmem_core.conversation import branches, fold, inserts, shown
+from fieldmem_core.conversation import branches, fold, inserts, reactions, shown
+from fieldmem_core.conversation.kept import of_value as kept_text
 from fieldmem_core.conversation.log import (
     Seen,
     TurnLog,
@@ -16,6 +17,7 @@ from fieldmem_core.conversation.log import (
     to_waiting,
 )
 from fieldmem_core.conversation.shown import Shown, Told
+from fieldmem_core.lessons import drafts
 from fieldmem_core.memories import provenance, receipts
 from fieldmem_core.memories.provenance import Sources
 from fieldmem_core.retention import upkeep
@@ -24,13 +26,13 @@ from fieldmem_core.skills import episodes
 from fieldmem_core.store.tables import turns, windows
 from fieldmem_core.store.tables.records import RecordRow
 from fieldmem_core.store.tables.turns import TurnRow
+from fieldmem_core.values.attempts import attempts_of, start_of
 from fieldmem_core.values.messages import (
     Message,
     calls_of,
     is_reply,
     last_turn_start,
     results_of,
-    steps_of,
     system_gaps,
 )
 from fieldmem_core.values.own_tools import written_by_tools
@@ -150,6 +152,10 @@ class _Change:
         if len(messages) - 1 in replies and is_reply(messages[-1]):
             self._note_episode(kept, seen, added, by_reply[replies[-1]])
         self._note_insert(messages, kept, logged)
+        if not exactly and messages and is_reply(messages[-1]) and not seen[-1]:
+            turns.note_said(self.tx.db, logged[-1])
+        if not exactly:
+            self._note_reaction(messages, logged, added)
         resumed = (place for place, row in enumerate(seen) if row and row.abandoned)
         self._show(kept, seen, logged, exactly, min((*way.edited, *resumed), default=len(messages)))
         branches.follow(self.tx, log, logged, way)
@@ -201,15 +207,33 @@ class _Change:
         self, messages: Sequence[Message], seen: Seen, added: Mapping[int, RecordRow], receipt: Receipt
     ) -> None:
         start = last_turn_start(messages)
-        steps = steps_of(messages[start:])
-        if not (steps and self.tx.store.settings.episodes and messages[start].role == "user"):
+        attempts = attempts_of(messages[start:])
+        if not (attempts and self.tx.store.settings.episodes and messages[start].role == "user"):
             return
         question = added.get(start)
         resent = seen[start]
         if resent and resent.record:
             question = self.tx.by_key([resent.record])[resent.record]
         if question:
-            episodes.of_turn(self.tx, question, steps, receipt)
+            attempts = [each._replace(error=self._kept_error(each.error)) for each in attempts]
+            episode = episodes.of_turn(self.tx, question, attempts, receipt)
+            drafts.weigh_by_calls(self.tx, list(self.tx.by_id(receipt.used).values()), attempts)
+            drafts.from_failures(self.tx, question, attempts, episode.private)
+            self._log.note_something_to_learn(self.tx)
+
+    def _kept_error(self, error: str) -> str:
+        return start_of(kept_text(self.tx.redact(error, refusing=False), self.tx.store.settings))
+
+    def _note_reaction(
+        self, messages: Sequence[Message], logged: Sequence[int], added: Mapping[int, RecordRow]
+    ) -> None:
+        """Only that of the turn that has just been taken, and not of each turn of a history."""
+        start = last_turn_start(messages)
+        if start not in added or added[start].role != "user":
+            return
+        last = None if start else turns.last_shown(self.tx.db, self._log.key)
+        if reply := logged[start - 1] if start else last and last.key:
+            self.tx.after_commit(partial(reactions.heed, self._log, reply, added[start]))
 
     def _show(
         self, messages: Sequence[Message], seen: Seen, logged: Sequence[int], exactly: bool, first_edit: int

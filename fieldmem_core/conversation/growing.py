@@ -15,6 +15,7 @@ from fieldmem_core.conversation.history import History
 from fieldmem_core.conversation.inserts import Insert
 from fieldmem_core.conversation.log import TurnLog
 from fieldmem_core.runtime.transactions import Snapshot
+from fieldmem_core.store.tables.turns import UNPROMPTED
 from fieldmem_core.text import markup
 from fieldmem_core.values.messages import Message, last_turn_start
 
@@ -156,7 +157,7 @@ def _inserts(log: TurnLog, history: History, current: str | None) -> list[tuple[
 
 def _saved(history: History, place: int) -> str | bytes | None:
     row = history.rows[place]
-    return history.messages[place]._insert or (row.inserted if row else None)
+    return history.messages[place]._insert or (row.inserted if row and row.inserted != UNPROMPTED else None)
 
 
 def _is_unchanged(log: TurnLog, history: History, found: Sequence[tuple[int, Insert]]) -> bool:

@@ -44,10 +44,14 @@ def whole(snapshot: Snapshot, log: TurnLog, messages: Sequence[Message], *, show
     return History(list(messages), rows, "", private, replaced, _follows(snapshot, log, said, seen), older)
 
 
-def to_trim(snapshot: Snapshot, log: TurnLog, messages: Sequence[Message], *, resume: bool) -> History:
+def to_trim(
+    snapshot: Snapshot, log: TurnLog, messages: Sequence[Message], *, resume: bool, query: str | None
+) -> History:
     """Less what is folded or forgotten. With `resume`, the stored turns come before all-new messages."""
     given = [message for message in messages if message.role != "system"]
-    seen = _recognised(snapshot, log, given)
+    # Turns that wait for the store are new, however much they look like the last ones that it has.
+    is_late = resume and log.space.store.late_writes.holds(log.space.name, log.thread)
+    seen = log.recognise(snapshot, given, len(given)) if is_late else _recognised(snapshot, log, given)
     private = _is_private(snapshot, log, seen)
     window = windows.state(snapshot.db, log.key)
     summary = window.summary or ""
@@ -65,6 +69,8 @@ def to_trim(snapshot: Snapshot, log: TurnLog, messages: Sequence[Message], *, re
         start = next((place for place, each in enumerate(messages) if each.role != "system"), len(messages))
         pairs[start:start] = [*stored, *((message, None) for message in waiting)]
         said = [turn for turn in pairs if turn[0].role != "system" or turn[1]]
+        if query and said and is_reply(said[-1][0]):  # some engines put the question only with its reply
+            said.append((Message("user", query), None))
         _, replaced = branches.about_to_leave(snapshot, log, [m for m, _ in said], [r for _, r in said], ())
         is_summary_true = True
     else:

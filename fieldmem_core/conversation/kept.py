@@ -16,7 +16,7 @@ _THOUGHT = r"(?:[^<]++|<(?!/?think(?:ing)?>))*+"
 _REASONING = re.compile(
     rf"(?<!`)<think(?:ing)?>{_THOUGHT}</think(?:ing)?>\s*"
     rf"|\A\s*+<think(?:ing)?>{_THOUGHT}\Z"  # the model was cut off
-    rf"|\A{_THOUGHT}(?<=\n)</think>\s*"  # the chat template opened it
+    rf"|\A{_THOUGHT}(?<![` ])</think>\s*"  # the chat template opened it
 )
 
 

@@ -15,7 +15,7 @@ from fieldmem_core.memories.draft import make_draft
 from fieldmem_core.memories.provenance import NO_SOURCES, Sources
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Snapshot, Transaction
-from fieldmem_core.store.tables import threads, turns, windows
+from fieldmem_core.store.tables import spaces, threads, turns, windows
 from fieldmem_core.store.tables.records import Draft, RecordRow
 from fieldmem_core.store.tables.threads import DigestKey
 from fieldmem_core.store.tables.turns import TurnRow
@@ -57,7 +57,9 @@ def is_withheld(message: Message) -> bool:
 class TurnLog:
     """Made anew for each call, since an import may give a space another key to its digests."""
 
-    def __init__(self, space: SpaceHandle, thread: str) -> None:
+    def __init__(self, space: SpaceHandle, thread: str, *, learns: bool = False) -> None:
+        """With `learns`, its episodes are consolidated without being asked."""
+        self._learns = learns
         self.space = space
         self.thread = thread
         database = space.store.database
@@ -74,7 +76,9 @@ class TurnLog:
         id_digests = list(map(self._id_digest, messages, digests))
         rows = turns.by_id_digest(snapshot.db, [digest for digest in id_digests if digest])
         # This thread's own row wins over that of a thread that it was forked from.
-        by_id = {row.id_digest: row for row in sorted(rows, key=lambda row: row.thread == self.key)}
+        by_id = {
+            row.id_digest: row for row in sorted(rows, key=lambda row: (row.thread == self.key, row.key))
+        }
         found = [by_id.get(digest) for digest in id_digests]
         if None in found[: len(resent)]:
             taken = {row.key for row in found if row}
@@ -97,6 +101,9 @@ class TurnLog:
                 found[place] = turns.repeating(
                     snapshot.db, self.key, previous.key, self.digest(messages[place])
                 )
+            row = found[place]
+            if row and row.withdrawn and not (row.spoken or row.tool) and is_spoken(messages[place]):
+                found[place] = None  # it was blocked then, and has passed now
         return found
 
     def as_kept(self, message: Message) -> Message:
@@ -148,8 +155,16 @@ class TurnLog:
                 logged.append(self._log(tx, message, row, record_keys.get(place), parent_at(place, logged)))
         return Logged(logged, added)
 
+    def note_something_to_learn(self, tx: Transaction) -> None:
+        if self._learns:
+            spaces.add_unlearned(tx.db, tx.key, 1)
+
     def digest(self, message: Message) -> bytes:
         return bytes.fromhex(message._digest) if message._digest else digest_of(self._digest_key, message)
+
+    def has_same_id(self, message: Message, row: TurnRow) -> bool:
+        """A framework may give a resent message a new id each time."""
+        return bool(message.id) and self._id_digest(message, self.digest(message)) == row.id_digest
 
     def seal(self, *parts: str) -> str:
         """A digest that only this store can make, for this space."""
@@ -323,6 +338,7 @@ def _encode(message: Message, content: str) -> dict[str, Any]:
         "tool_call_id": message.tool_call_id,
         "extra": message.extra,
         "reasoning": message.reasoning,
+        "failed": message.failed,
     }
     return {name: value for name, value in values.items() if value}
 

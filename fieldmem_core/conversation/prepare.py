@@ -62,10 +62,11 @@ def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prom
     with space.read(options.now) as snapshot:
         core_blocks = blocks.read(snapshot.db, snapshot.key)
         if options.trim:
-            past = history.to_trim(snapshot, log, messages, resume=options.resume)
+            past = history.to_trim(snapshot, log, messages, resume=options.resume, query=options.query)
         else:
             past = history.whole(snapshot, log, messages, shows_older=options.shows_older)
         so_far = _receipt_so_far(log, past.messages, options)
+        last_turn = past.follows or turns.ends(snapshot.db, log.key, 0)[1] or 0
         prefix = None
         if options.query and (not past.messages or is_reply(past.messages[-1])):
             options = replace(options, placement="system")  # there is no question for its memory to go with
@@ -97,6 +98,8 @@ def prepare(log: TurnLog, messages: Sequence[Message], options: Options) -> Prom
             space.name, private=saw_private, _room=laid.room, _insert=laid.insert, _follows=past.follows
         )
     )
+    if current and current[0].role == "user" and not is_reply(current[-1]):
+        receipt |= Receipt(space.name, _asked=(log.digest(current[0]).hex(), last_turn))
     space.store.rooms.put(log.key, laid.room)
     for question in _open_questions(past.messages, options):
         receipts.keep(space, question, receipt, snapshot.row, log.thread)

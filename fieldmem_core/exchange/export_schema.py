@@ -49,6 +49,7 @@ class EpisodeDetail(_Line):
     steps: Annotated[list[Text], Field(min_length=1)]
     success: bool | None
     outcome: Text | None
+    guessed: bool = False
 
 
 class SkillDetail(_Line):
@@ -63,6 +64,8 @@ class SkillDetail(_Line):
     wordings: Any
     values: Any
     centre: Base64Bytes
+    pattern: Base64Bytes = b""
+    declined: Count = 0
     embedder: str
 
 
@@ -139,7 +142,7 @@ class Block(_Line):
 class RepairLinkLine(_Line):
     memory: Name
     revision: Count
-    action: Literal["expand", "prune", "split", "join", "failed"]
+    action: Literal["expand", "prune", "split", "join", "failed", "supersede", "dismiss", "teach"]
     weight: Amount = 0
     start: Count = 0
     stop: Count = 0

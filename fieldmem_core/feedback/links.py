@@ -10,10 +10,12 @@ from fieldmem_core.errors import ModelError
 from fieldmem_core.feedback import diagnosis, excerpts, next_attempt
 from fieldmem_core.recall.pipeline import search
 from fieldmem_core.recall.request import Request
+from fieldmem_core.recall.statements.current import Current
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.store.tables.records import RecordRow
 from fieldmem_core.store.tables.repairs import Action, RepairLink
 from fieldmem_core.text.chunks import CHUNK_BYTES
+from fieldmem_core.values.statements import LINKED
 
 log = logging.getLogger("fieldmem")
 
@@ -69,7 +71,10 @@ def guess(
     shares = np.maximum([hit._share for hit in hits], _LEAST_SHARE)
     moving = set(next_attempt.next_set(shares, failed_sets, k)) ^ set(range(k))
     last_share = float(shares[k - 1])
+    changed = _in_a_change(space)
     for row in rows_of(space, [hits[place]._key for place in sorted(moving)]):
+        if row.key in changed:
+            continue
         place = place_of[row.key]
         if place >= k:
             links.append(link(row, Action.EXPAND, 2 * last_share))
@@ -85,6 +90,22 @@ def rows_of(space: SpaceHandle, keys: Sequence[int]) -> list[RecordRow]:
 
 def link(row: RecordRow, action: Action, weight: float = 0) -> RepairLink:
     return RepairLink(row.key, row.revision, action, weight)
+
+
+def _in_a_change(space: SpaceHandle) -> set[int]:
+    """The records of facts that may have been replaced, and of those that replace them.
+
+    A bare failure does not say that the old one was right after all, so it moves neither.
+    """
+    with space.view() as view:
+        index = view.index
+        current = Current(index, index.visible(view.now, deep=False))
+        edges = current.edges
+        is_change = edges.replaces >= LINKED
+        slots = current.slots[np.concatenate((edges.old[is_change], edges.new[is_change]))]
+        is_replaced = index["live"] & (index["successor"] != 0) & ~index["merged"]
+        keys = (index["key"][slots], index["key"][is_replaced], index["successor"][is_replaced])
+        return set(np.concatenate(keys).tolist())
 
 
 def _diagnose(space: SpaceHandle, question: str, note: str, shown: Sequence[str]) -> diagnosis.Diagnosis:

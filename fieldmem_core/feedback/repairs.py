@@ -1,21 +1,21 @@
 """Feedback: turn it into links from a question to memories, keep a log of them, and undo them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from fieldmem_core.errors import BusyError, InputError, ModelError, NotFoundError
-from fieldmem_core.feedback import excerpts, links
+from fieldmem_core.feedback import corrected, excerpts, links
 from fieldmem_core.feedback.links import link
 from fieldmem_core.index.repairs import QuestionKey
 from fieldmem_core.lessons import utility
-from fieldmem_core.memories import read, receipts
+from fieldmem_core.memories import read, receipts, states
 from fieldmem_core.recall import candidates
 from fieldmem_core.recall.pipeline import search
 from fieldmem_core.recall.request import Request
 from fieldmem_core.recall.stages import same_question
 from fieldmem_core.runtime.space_handle import SpaceHandle
-from fieldmem_core.runtime.transactions import Snapshot
+from fieldmem_core.runtime.transactions import Snapshot, Transaction
 from fieldmem_core.store.tables import adjustments, repairs
 from fieldmem_core.store.tables.records import RecordRow
 from fieldmem_core.store.tables.repairs import Action, RepairLink, RepairRow
@@ -105,6 +105,24 @@ def give(space: SpaceHandle, feedback: Feedback) -> Repair:
     return _store(space, feedback, asked, made, is_guess, rewards if feedback.reweigh else {})
 
 
+def of_reaction(
+    space: SpaceHandle,
+    question: RecordRow,
+    exchange: Sequence[int],
+    correction: RecordRow,
+    change: Callable[[Transaction], list[RepairLink]],
+) -> Repair:
+    """The question gets the user's correction from now on, in place of its replies.
+
+    `change` makes what else follows from it, in the same transaction, and gives the links that undo that.
+    """
+    feedback = Feedback(question=question.text, passed=False, exchange=exchange)
+    asked = _read_question(space, Request(question.text, _USUAL_K, space.settings.ranking))
+    made = [link(correction, Action.EXPAND, 1), link(correction, Action.JOIN)]
+    made += [link(row, Action.PRUNE) for row in links.rows_of(space, exchange[1:])]
+    return _store(space, feedback, asked, made, False, {}, change)
+
+
 def listing(space: SpaceHandle, limit: int | None) -> list[Repair]:
     with space.read() as snapshot:
         return _to_repairs(snapshot, repairs.latest(snapshot.db, snapshot.key, limit))
@@ -113,9 +131,15 @@ def listing(space: SpaceHandle, limit: int | None) -> list[Repair]:
 def undo(space: SpaceHandle, id: str) -> None:
     key = checks.serial(id, "repair")
     with space.write() as tx:
+        was_undone = any(row.undone for row in repairs.by_key(tx.db, [key]))
         if not repairs.undo(tx.db, tx.row, key):
             raise NotFoundError(f"There is no repair with the id {id!r} in this space.")
         utility.take_back(tx, adjustments.latest(tx.db, tx.key, repair=key))
+        if not was_undone:
+            made = [each for each, _ in repairs.links_of(tx.db, [key])[key]]
+            corrected.bring_back(tx, made)
+            for lesson in tx.by_key([each.record for each in made if each.action is Action.TEACH]).values():
+                states.archive(tx, lesson)
 
 
 def withdraw(space: SpaceHandle, made: Sequence[Repair]) -> None:
@@ -181,6 +205,7 @@ def _store(
     made: Sequence[RepairLink],
     is_guess: bool,
     rewards: dict[float, list[RecordRow]],
+    change: Callable[[Transaction], list[RepairLink]] = lambda _: [],
 ) -> Repair:
     with space.write(feedback.now) as tx:
         needed = {each.record for each in made}.union(feedback.exchange[:1])
@@ -198,7 +223,7 @@ def _store(
             horizon=repairs.newest_record(tx.db),
             vector=to_bytes(asked.vector),
         )
-        row = repairs.add(tx.db, tx.row, row, made)
+        row = repairs.add(tx.db, tx.row, row, [*made, *change(tx)])
         for reward, memories in rewards.items():
             utility.credit(tx, [memory for memory in memories if memory.weight], reward, repair=row.key)
         return _to_repairs(tx, [row])[0]
@@ -222,6 +247,8 @@ def _to_repairs(snapshot: Snapshot, rows: Sequence[RepairRow]) -> list[Repair]:
             split=ids(row, Action.SPLIT),
             joined=ids(row, Action.JOIN),
             undone=row.undone,
+            superseded=ids(row, Action.SUPERSEDE) + ids(row, Action.DISMISS),
+            lessons=ids(row, Action.TEACH),
         )
         for row in rows
     ]

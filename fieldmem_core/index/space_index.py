@@ -39,6 +39,7 @@ _COLUMNS: dict[str, type] = {
     "assistant": np.bool_,
     "reply": np.bool_,  # the assistant said it in a chat, and did not note it down with a tool
     "person": np.bool_,  # a person said it, and no model has rewritten it
+    "on_trial": np.bool_,  # it has a weight, and is not verified
     "procedure": np.bool_,  # an episode or a skill
     "at": np.int64,
     "expires": np.int64,  # or NEVER
@@ -186,6 +187,8 @@ class SpaceIndex:
         self["person"][slots] = np.logical_and([is_person[author] for author in authors], batch["verified"])
         self["reply"][slots] = np.logical_and(self["assistant"][slots], batch["verified"])
         self["weight"][slots] = [weight or 1 for weight in batch["weight"]]
+        is_weighted = [weight is not None for weight in batch["weight"]]
+        self["on_trial"][slots] = np.logical_and(is_weighted, np.logical_not(batch["verified"]))
         self["archived"][slots] = [cause is not None for cause in batch["archived"]]
         self["merged"][slots] = [cause == Archived.MERGED for cause in batch["archived"]]
         self["successor"][slots] = [key or 0 for key in batch["successor"]]

@@ -9,12 +9,13 @@ import numpy as np
 
 from fieldmem_core.errors import InputError
 from fieldmem_core.runtime.space_handle import SpaceHandle
+from fieldmem_core.runtime.transactions import Transaction
 from fieldmem_core.store.sql.database import batches
 from fieldmem_core.store.tables import cases
 from fieldmem_core.text.chunks import chunks
 from fieldmem_core.values import checks
 from fieldmem_core.values.arrays import to_bytes, to_vector
-from fieldmem_core.values.cases import Case, RecordedCall
+from fieldmem_core.values.cases import ACCEPTED, Case, RecordedCall
 
 _EMBEDDED_AT_ONCE = 256
 
@@ -37,6 +38,13 @@ def changed(case: Case, change: Callable[[Any], Any]) -> Case:
     calls = [RecordedCall(call.name, change(call.arguments), change(call.result)) for call in case.tool_calls]
     parts = {name: change(getattr(case, name)) for name in ("input", "expected", "output", "metadata")}
     return replace(case, tool_calls=calls, **parts)
+
+
+def note_verdict(tx: Transaction, reply: int, passed: bool) -> None:
+    """In the case of a turn, if it has one: whether its user accepted the reply."""
+    for row in cases.of_turns(tx.db, [reply]):
+        case = row.to_case()
+        cases.add(tx.db, tx.key, replace(case, metadata={**case.metadata, ACCEPTED: passed}))
 
 
 def listing(space: SpaceHandle, limit: int | None) -> list[Case]:

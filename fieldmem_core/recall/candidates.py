@@ -95,8 +95,9 @@ def find(
     has_to_read = False
     for is_last_round in (False, True):
         embedded_text = reading.embedded_text
-        vector = None if request.by_keyword else _embed(space, embedded_text, behind, failures, asker)
-        if has_to_read and not failures:
+        vector = None if request.by_keyword else _embed(space, embedded_text, failures, asker)
+        is_saved = vector is None or _catch_up(space, behind, failures)
+        if has_to_read and not failures and is_saved:
             read_statements(space)
         with space.view() as view:
             if _state(view.row, view.index) != reading.state:
@@ -157,22 +158,32 @@ def _state(row: SpaceRow, index: SpaceIndex) -> object:
     return index, len(index), len(index.slots), row.timezone
 
 
-def _embed(
-    space: SpaceHandle, text: str, behind: Sequence[int], failures: list[ModelError], asker: str
-) -> Floats | None:
-    """The question's vector. What is pending in the spaces that are `behind` is embedded too."""
-    vector = None
+def _embed(space: SpaceHandle, text: str, failures: list[ModelError], asker: str) -> Floats | None:
     try:
         space.store.embedder.anchors()
-        vector = space.store.embed_queue.question(asker, text)
+        return space.store.embed_queue.question(asker, text)
+    except (ModelError, StoreError) as error:
+        _warn(error, failures)
+        return None
+
+
+def _catch_up(space: SpaceHandle, behind: Sequence[int], failures: list[ModelError]) -> bool:
+    """Embed what is pending in these spaces. False if that failed."""
+    try:
         for key in behind:
             space.store.embed_queue.drain(key)
-    except ModelError as error:
+    except (ModelError, StoreError) as error:
+        _warn(error, failures)
+        return False
+    return True
+
+
+def _warn(error: ModelError | StoreError, failures: list[ModelError]) -> None:
+    if isinstance(error, ModelError):
         failures.append(error)
         log.warning("Recalling by keyword what could not be embedded. %s", error)
-    except StoreError as error:  # such as a full disk, which must not end reading too
+    else:  # such as a full disk, which must not end reading too
         log.warning("Recalling by keyword what could not be saved with its vector. %s", error)
-    return vector
 
 
 def _spaces_to_embed(space: SpaceHandle, index: SpaceIndex) -> Sequence[int]:

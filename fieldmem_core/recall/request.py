@@ -17,6 +17,7 @@ from fieldmem_core.values.messages import Message
 from fieldmem_core.values.records import Layer, Ranking
 
 _TRICKLE = 0.001  # a shadow with less trust than this has not flowed in yet
+_REFLECTION = tag_terms({"reflection": True})
 _FILTERS = tuple(Filters.__annotations__)
 
 
@@ -93,6 +94,9 @@ def filtered(index: SpaceIndex, filters: Filters, now: int, zone: tzinfo, *, own
     """The scope that a caller's filters give. This is also where they are checked."""
     checks.keys(filters, "filter", _FILTERS)
     visible = _visible(index, filters, now, zone)
+    if not (filters.get("deep") or filters.get("metadata")) and index["on_trial"].any():
+        # A reflection takes the place of its own evidence, unless a replay has shown that it helps.
+        visible[index.postings.lookup(_REFLECTION, visible & index["on_trial"]).slot] = False
     if index.sources:
         visible &= index.own if own_only else index.trust(now, slice(None)) > _TRICKLE
     allowed = visible

@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from collections.abc import Iterator
 from typing import Generic, TypeVar
 
 Key = TypeVar("Key")
@@ -13,6 +14,10 @@ class BoundedMap(Generic[Key, Value]):
         self._size = size
         self._values: OrderedDict[Key, Value] = OrderedDict()
         self._lock = threading.Lock()
+
+    def __iter__(self) -> Iterator[Key]:
+        with self._lock:
+            return iter(list(self._values))
 
     def get(self, key: Key) -> Value | None:
         return self._values.get(key)

@@ -30,7 +30,7 @@ from fieldmem_core.store.tables import changes, identity, outbox, spaces
 from fieldmem_core.store.tables.outbox import Step
 from fieldmem_core.store.tables.spaces import SpaceRow
 from fieldmem_core.values import checks
-from fieldmem_core.values.cases import Outcome, Run
+from fieldmem_core.values.cases import Outcome, Replayer, Run
 from fieldmem_core.values.receipt import Receipt, Room
 
 log = logging.getLogger("fieldmem")
@@ -96,6 +96,8 @@ class OpenStore:
         """The latest for each thread, likewise."""
         self.controls = BoundedMap[tuple[int, str], tuple[Run, Outcome]](10_000)
         """Replays without a candidate."""
+        self.replayers = BoundedMap[str, Replayer](1000)
+        """By space, its agent as it last ran here. Only with `learn="verified"`."""
         self._parts: dict[str, Closable] = {}
         self._has_written = False
 

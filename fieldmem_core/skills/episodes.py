@@ -1,9 +1,10 @@
 """Episodes: a task, its steps and its outcome."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from fieldmem_core.errors import NOTHING_ADDED, InputError
 from fieldmem_core.memories import provenance, receipts
@@ -18,6 +19,7 @@ from fieldmem_core.store.tables.records import RecordRow
 from fieldmem_core.text.truncate import shorten
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import Item, references
+from fieldmem_core.values.attempts import Attempt
 from fieldmem_core.values.receipt import Receipt
 from fieldmem_core.values.records import Episode
 
@@ -25,6 +27,9 @@ _IMPORTANCE = 0.5
 # A turn must never be refused for its size, so its episode is cut to these.
 _TURN_STEPS = 1000
 _TURN_CHARACTERS = 1000
+_TURN_ERRORS = 3
+_FAILED_STEP_CHARACTERS = 200
+_LOOKS_UP = re.compile(r"(?:^|[_.-])(?:get|find|search|list|read|look|query|fetch|check)", re.IGNORECASE)
 _ENDINGS = {True: "succeeded", False: "failed", None: "not reported"}
 
 
@@ -35,6 +40,8 @@ class EpisodeDetail(TypedDict):
     steps: list[str]
     success: bool | None
     outcome: str | None
+    guessed: NotRequired[bool]
+    """Nobody reported its outcome. It was read from its tools' errors, and from what the user said next."""
 
 
 def checked(task: object, steps: object, success: object, outcome: object) -> EpisodeDetail:
@@ -76,16 +83,37 @@ def add(
         return _with_facts(tx, stored)
 
 
-def of_turn(tx: Transaction, question: RecordRow, steps: Sequence[str], shown: Receipt) -> None:
-    """The episode of a turn. It goes when the message that set its task does."""
+def of_turn(tx: Transaction, question: RecordRow, attempts: Sequence[Attempt], shown: Receipt) -> RecordRow:
+    """The episode of a turn. It goes when the message that set its task does.
+
+    It has failed if its last call did, or the last call of a tool that changes something. A call that failed
+    on the way is no step to repeat.
+    """
+    last_calls = {each.tool: each for each in attempts}
+    # A lookup that failed may have been made good by another tool.
+    success = not any(each.error for each in last_calls.values() if not _LOOKS_UP.search(each.tool))
+    success &= not attempts[-1].error
+    errors = [each for each in attempts if each.error][-_TURN_ERRORS:]
+    told = "; ".join(f"{shorten(each.step, _FAILED_STEP_CHARACTERS)} gave: {each.error}" for each in errors)
+    steps = [each.step for each in attempts if not (success and each.error)]
     detail = EpisodeDetail(
         task=shorten(question.text, _TURN_CHARACTERS),
         steps=[shorten(step, _TURN_CHARACTERS) for step in steps[:_TURN_STEPS]],
-        success=None,
-        outcome=None,
+        success=success,
+        outcome=(f"but first {told}" if success else told) if told else None,
+        guessed=True,
     )
     sources = _grounds(tx, shown)._replace(written_from=[question])
-    _store(tx, detail, Item(at=checks.to_datetime(question.at)), sources)
+    return _store(tx, detail, Item(at=checks.to_datetime(question.at)), sources)
+
+
+def doubt(tx: Transaction, row: RecordRow) -> None:
+    """The user did not take its reply well. That outranks its tools' silence, but no report."""
+    old = detail_of(row)
+    if old.get("guessed") and old["success"]:
+        new: EpisodeDetail = {**old, "success": False, "outcome": "the user objected"}
+        tx.revise(row, new_content(row, tx.zone, text=text_of(new), detail=new))
+        provenance.drop_derived(tx, row)
 
 
 def get(space: SpaceHandle, id: str) -> Episode | None:
@@ -106,12 +134,14 @@ def report(space: SpaceHandle, id: str, success: object, outcome: object) -> Epi
 def end(tx: Transaction, row: RecordRow, success: bool, outcome: object) -> None:
     """Say how an episode ended."""
     old = detail_of(row)
-    if outcome is None and success == old["success"]:
-        return
-    new: EpisodeDetail = {**old, "success": success, "outcome": tx.redact(_checked_outcome(outcome))}
+    new: EpisodeDetail = {**old, "success": success}
+    new.pop("guessed", None)
+    if outcome is not None or success != old["success"]:
+        new["outcome"] = tx.redact(_checked_outcome(outcome))
     if new != old:
         tx.revise(row, new_content(row, tx.zone, text=text_of(new), detail=new))
-        if success != old["success"] or old["outcome"]:  # a skill's cautions may quote the outcome
+        # A skill's cautions may quote the outcome.
+        if success != old["success"] or old["outcome"] not in (None, new["outcome"]):
             provenance.drop_derived(tx, row)
 
 
@@ -131,6 +161,7 @@ def to_episode(row: RecordRow, facts: Sequence[str] = ()) -> Episode:
         outcome=detail["outcome"],
         at=checks.to_datetime(row.at),
         facts=list(facts),
+        guessed=detail.get("guessed", False),
     )
 
 

@@ -95,6 +95,7 @@ _CONVERTERS: dict[str, Callable[[Row], Row]] = {
         "name_digest": texts.digest(row["name"]),
         "body": _packed(row, "name"),
         "stated": 0,
+        "unlearned": 0,
     },
     "records": _record,
     "revisions": lambda row: {"body": _packed(row, "text", "metadata")},

@@ -91,6 +91,8 @@ spaces = Table(
     Column("stated", BigInteger, nullable=False, default=0),  # the same for its statements and their marks
     Column("usual_reward", Float, nullable=False, default=0.5),
     Column("reflected", BigInteger, nullable=False, default=0),  # the last record that a reflection looked at
+    Column("unlearned", Integer, nullable=False, default=0),  # adapters' episodes since it last learned
+    Index("spaces_to_learn", "key", **_only("unlearned > 0")),
     sqlite_autoincrement=True,
 )
 

@@ -6,8 +6,9 @@ MASK = "[credential]"
 
 _TAIL = r"[A-Za-z0-9_-]"
 _HAS_DIGIT = r"(?=[A-Za-z_+/.-]{0,80}+\d)"
+_HAS_LONG_RUN = r"(?=[\w-]{0,80}?[A-Za-z0-9]{16})"  # which words joined by hyphens lack
 _TOKENS = (
-    rf"sk-{_HAS_DIGIT}{_TAIL}{{20,}}",  # OpenAI, Anthropic, and those who copy them
+    rf"sk-{_HAS_DIGIT}{_HAS_LONG_RUN}{_TAIL}{{20,}}",  # OpenAI, Anthropic, and those who copy them
     r"sk-(?:proj-|ant-api\d\d-)?[A-Za-z]{32,}",
     r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",  # Stripe
     r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",  # AWS
@@ -27,6 +28,7 @@ _LABELS = "api[_-]?key|secret[_ -]?(?:access[_ -]?)?key|(?:access|auth|refresh)[
 _LEAD_INS = (
     rf"""(?i:(?:{_LABELS}|accountkey)\\?["']?[ ]{{0,3}}[=:][ ]{{0,3}}\\?["']?|\bbearer[ ])"""
     rf"{_HAS_DIGIT}(?=[\w+/.=-]{{20}})",
+    r"(?i:authorization: basic )(?=[\w+/]{8})",
     r"hooks\.slack\.com/services/(?=\w)",
 )
 _KEY_LINE = r"(?:\s|\\[nr])*+(?:[A-Za-z0-9+/=]{20,}+|(?:Proc-Type|DEK-Info): [\w,-]++)"
@@ -36,7 +38,7 @@ _CREDENTIAL = re.compile(
     rf"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))(?:{'|'.join(_TOKENS)})"
     rf"|-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY[A-Z ]{{0,10}}-----(?:{_KEY_LINE})++(?:{_KEY_END})?"
     rf"|(?P<lead_in>{'|'.join(_LEAD_INS)})[\w+/.=-]*[\w+/=-]"
-    r"""|(?P<user>://[^\s:/@"]{0,100}+:)[^\s/@"]{1,200}+(?=@[\w\[])""",
+    r"""|(?P<user>://[^\s:/@"]{0,100}+:)[^\s/@"?#]{1,200}+(?=@[\w\[])""",
     re.ASCII,
 )
 

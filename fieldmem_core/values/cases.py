@@ -6,12 +6,17 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from fieldmem_core.errors import InputError
 from fieldmem_core.values import checks
 
 _VERSION = 1
+
+ACCEPTED = "accepted"
+"""A key of a recorded case's metadata: how its user took the reply."""
+FAILED_CALLS = "failed_calls"
+"""Another: the places of its calls that failed."""
 
 
 @dataclass(frozen=True)
@@ -123,3 +128,18 @@ class Outcome:
 
 
 Run = Callable[[Case, list[str]], float | Outcome]
+
+
+class CountedRun(Protocol):
+    """A run whose calls of models can be budgeted."""
+
+    calls: int
+    """So far."""
+
+    def most_calls(self, case: Case) -> int: ...
+
+    def __call__(self, case: Case, memories: list[str], /) -> Outcome: ...
+
+
+Replayer = Callable[[], CountedRun]
+"""An adapter gives one for its agent."""

@@ -71,6 +71,12 @@ class Message:
     """In a prompt, what was recalled for this message. It goes before the text, and is never stored."""
     reasoning: Literal["signed", "stale"] | None = field(default=None, compare=False)
     """It has reasoning that its provider has bound to all before it. Stale reasoning must not be sent."""
+    failed: bool = field(default=False, compare=False)
+    """It is a tool's result, which the framework has marked as an error."""
+    _errors: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """For each of `steps`, its error or "". Without these, `results` are read for them."""
+    _after_gap: bool = field(default=False, compare=False, repr=False)
+    """What came right before it was trimmed away, and not undone."""
     _kept: str | None = field(default=None, compare=False, repr=False)
     """What is stored in place of the text, by which it is still recognised. Empty for nothing at all."""
     _digest: str | None = field(default=None, compare=False, repr=False)

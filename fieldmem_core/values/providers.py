@@ -148,7 +148,7 @@ def _from_item(item: Item, origin: object) -> Iterator[Message]:
     # Anthropic's user message of tool results, which may go on with words of the user.
     for place, result in enumerate(results):
         message = _message("tool", [{"role": "user", "content": [result]}], origin, joins=place > 0)
-        yield replace(message, tool_call_id=result["tool_use_id"])
+        yield replace(message, tool_call_id=result["tool_use_id"], failed=bool(result.get("is_error")))
     if rest := [block for block in blocks if block not in results]:
         yield _message("user", [{**item, "content": rest}], origin, joins=True)
 

@@ -40,6 +40,8 @@ class Receipt:
     """What a growing prompt added in this turn, as references. See `conversation/inserts`."""
     _follows: int | None = None
     """The turn before this one, if the thread had all of the history. Then `commit` needs none of that."""
+    _asked: tuple[str, int] | None = None
+    """The digest of its question, and the thread's last turn before it. Feedback finds the reply by these."""
 
     def __or__(self, other: "Receipt") -> "Receipt":
         checked_receipt(other, self.space)
@@ -52,6 +54,7 @@ class Receipt:
             _room=other._room or self._room,
             _insert=other._insert or self._insert,
             _follows=other._follows or self._follows,
+            _asked=self._asked or other._asked,
         )
 
     def to_json(self) -> str:
@@ -72,6 +75,7 @@ class Receipt:
             room = values["_room"]
             insert = values.get("_insert")
             follows = values.get("_follows")
+            asked = values.get("_asked")
             return cls(
                 checks.name(values["space"], "A receipt's space"),
                 shown=checks.names(values["shown"], "An id in a receipt"),
@@ -81,8 +85,12 @@ class Receipt:
                 _room=room and Room(*(checks.whole(size, "A receipt's room", 0) for size in room)),
                 _insert=insert and checks.text(insert, "A receipt's insert"),
                 _follows=follows and checks.whole(follows, "A receipt's turn", 1),
+                _asked=asked
+                and (bytes.fromhex(asked[0]).hex(), checks.whole(asked[1], "A receipt's turn", 0)),
             )
-        except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, RecursionError) as error:
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise InputError(f"This is not a receipt's JSON: {error!r}.") from error
 
 

@@ -10,7 +10,7 @@ from fieldmem_core.values.statements import Statement
 
 Layer = Literal["semantic", "episodic", "procedural"]
 Status = Literal["pending", "admitted", "rejected", "inconclusive"]
-CandidateKind = Literal["lesson", "transfer", "skill", "reflection"]
+CandidateKind = Literal["lesson", "transfer", "skill", "reflection", "draft"]
 Ranking = Literal["field", "hybrid", "vector", "paper"]
 
 
@@ -102,6 +102,8 @@ class Episode:
     at: datetime
     facts: list[str]
     """The ids of the memories that were recalled for it."""
+    guessed: bool = False
+    """Nobody reported `success`. It was read from the tools' errors, and from what the user said next."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,6 +139,10 @@ class Repair:
     split: list[str]
     joined: list[str]
     undone: bool
+    superseded: list[str] = field(default_factory=list)
+    """The facts that a correction in the chat has replaced."""
+    lessons: list[str] = field(default_factory=list)
+    """Those that such a correction has taught."""
 
 
 @dataclass(frozen=True)

@@ -68,13 +68,16 @@ async def test_turns_that_found_the_store_busy_are_stored_later_once_and_in_orde
     ada.add(LOCKER)
     agent = create_agent(Scripted(), middleware=[FieldMemoryMiddleware(memory, space="ada", on_error="log")])
     chat = FieldChatMemory.from_defaults(memory, space="ada", on_error="log")
+    llm = scripted.Model()
     with locked(folder):
         for text in (WHICH, "Thanks"):
             if framework == "langchain":
                 await agent.ainvoke({"messages": [("user", text)]})
             else:
-                await scripted.say("simple.achat", scripted.Model(), chat, text)
-        assert texts(ada) == [LOCKER]
+                await scripted.say("simple.achat", llm, chat, text)
+        assert texts(ada) == [LOCKER] and (
+            framework == "langchain" or llm.seen.endswith(f"{WHICH}\nNoted.\nThanks")
+        )
     for waiting in threading.enumerate():
         if waiting.name == "fieldmem-late" and memory._store.late_writes.holds("ada"):
             waiting.join(30)

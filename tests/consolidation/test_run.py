@@ -122,7 +122,11 @@ def test_reflection_waits_for_enough_importance_and_cites_its_evidence(folder):
         (reflection,) = ada.consolidate().reflections
         assert "pottery" in reflection.text and reflection.private and not reflection.verified
         assert ids(ada.sources(reflection.id)) == ["p1", "p2", "p3"]
-        assert reflection.id in ids(ada.recall("What hobby does Ada keep coming back to?", 3))
+        question = "What hobby does Ada keep coming back to?"
+        assert reflection.id not in ids(ada.recall(question, 100))
+        assert ids(ada.recall(question, metadata={"reflection": True})) == [reflection.id]
+        ada.update(reflection.id, verified=True)
+        assert reflection.id in ids(ada.recall(question, 3))
         assert ada.consolidate().reflections == []
 
 

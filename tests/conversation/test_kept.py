@@ -36,7 +36,13 @@ def test_a_credential_is_masked_and_the_words_around_it_stay(secret):
 
 @pytest.mark.parametrize(
     "text",
-    ["Authorization: Bearer {}", "AWS_SECRET_ACCESS_KEY={}", '"api_key": "{}"', "postgres://ada:{}@db/x"],
+    [
+        "Authorization: Bearer {}",
+        "Authorization: Basic {}",
+        "AWS_SECRET_ACCESS_KEY={}",
+        '"api_key": "{}"',
+        "postgres://ada:{}@db/x",
+    ],
 )
 def test_one_without_a_shape_is_known_by_what_comes_before_it(text):
     assert masked(text.format(BODY)) == text.format("[credential]")
@@ -50,6 +56,7 @@ def test_one_without_a_shape_is_known_by_what_comes_before_it(text):
         "commit 9fceb02d0ae598e95dc970b74767f19372d61af8, order 550e8400-e29b-41d4-a716-446655440000",
         "a task-specific-configuration-file-2024 for sk-learn",
         'api_key = os.environ["OPENAI_API_KEY"]',
+        "http://localhost:3000?email=ada@x.com has sk-learn-tutorial-2024-final-version",
         "see https://example.org:8443/a@b",
     ],
 )
@@ -62,6 +69,7 @@ def test_what_a_person_wants_remembered_is_no_credential(text):
     [
         ("<think>a < b</think>\n\nYes.", ["Yes."]),
         ("Let me see.\n</think>\nYes.", ["Yes."]),
+        ("Let me see.</think>Yes.", ["Yes."]),
         ("<think>I was cut off", []),
         ("Models write `<think>` and `</think>`.", ["Models write `<think>` and `</think>`."]),
         (f"Here: ![a](data:image/png;base64,{BODY}==)", ["Here: ![a]([image/png])"]),

@@ -246,3 +246,38 @@ def test_a_regenerated_answer_is_not_shown_to_its_retry_and_returns_with_its_bra
     say(agent, "Say my locker number again", first.config)
     assert "14" not in model.seen and texts(ada)[2:4] == [WHICH, "Your locker number is 13."]
     assert "Your locker number is 14." not in texts(ada)
+
+
+@pytest.mark.parametrize("config", [None, thread()])
+@pytest.mark.parametrize("opening", ["said", "an example", "a welcome"])
+def test_chats_that_open_alike_withdraw_nothing(memory, ada, model, config, opening):
+    agent = create_agent(model, middleware=[FieldMemoryMiddleware(memory, space="ada")])
+    start = (
+        [AIMessage("Welcome!", id="welcome")]
+        if opening == "a welcome"
+        else [("user", "Hi"), ("ai", "Noted.")]
+    )
+    for text in (LOCKER, "I swim.", WHICH):
+        if opening == "said":
+            say(agent, "Hi", config)
+        say(agent, [*start, ("user", text)], config)
+    assert LOCKER in model.recalled and ada.count() == ada.count(deep=True)
+
+
+def test_middleware_that_keeps_only_the_first_turn_withdraws_nothing(ada, model, agent_with):
+    class KeepsFirst(AgentMiddleware):
+        def before_model(self, state, runtime):
+            return {"messages": [RemoveMessage(each.id) for each in state["messages"][2:-1]]}
+
+    agent = agent_with(KeepsFirst())
+    for text in ("Hi", LOCKER, WHICH):
+        say(agent, text, thread())
+    assert LOCKER in model.recalled and ada.count() == 6
+
+
+def test_a_question_that_was_blocked_is_stored_once_it_passes(memory, ada, model):
+    ours = FieldMemoryMiddleware(memory, space="ada")
+    history = [("user", "Hi"), ("ai", "Hello"), ("user", f"It is {BAD}")]
+    for others in ([guard("before_model", block)], []):
+        say(create_agent(model, middleware=[ours, *others]), history)
+    assert texts(ada) == ["Hi", "Hello", f"It is {BAD}", "Noted."]

@@ -242,3 +242,13 @@ def test_a_long_history_that_is_set_again_changes_the_window_only_if_it_differs(
         chat.set(given)
         assert chat.get_all() == given
     assert ada.count() == len(history)
+
+
+@pytest.mark.parametrize("caller", ["simple.chat", "context.chat", "function.run"])
+async def test_a_regenerated_answer_is_not_shown_to_its_retry(memory, ada, caller):
+    chat = FieldChatMemory.from_defaults(memory, space="ada")
+    model = Model("Hello.", "Your bicycle is called Rusty.", "Comet.")
+    for text in ("Hi", "What is my bicycle called?"):
+        await say(caller, model, chat, text)
+    await say(caller, model, chat, "What is my bicycle called?", chat_history=chat.get_all()[:2])
+    assert "Rusty" not in model.seen and ada.count() == 4

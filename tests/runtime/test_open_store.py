@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from fieldmem_core import BusyError, ConfigError, FieldMemory, ModelError, StoreError
-from fieldmem_core.store.sql import file_locks
+from fieldmem_core.store.sql import file_locks, waiting
 from tests.helpers import FACTS, Flaky, fill, ids, outage, run_python, stored_bytes
 
 
@@ -184,9 +184,7 @@ def test_a_folder_that_cannot_be_a_store(tmp_path):
         FieldMemory(tmp_path)
 
 
-def test_a_writer_that_never_lets_go_gives_the_retryable_error(ada, folder, monkeypatch):
-    monkeypatch.setattr(file_locks, "WAIT_SECONDS", 0.1)
-    with file_locks.file_lock(folder / "write.lock", 1), pytest.raises(BusyError):
+def test_a_writer_that_never_lets_go_gives_the_retryable_error(ada, folder):
+    with file_locks.file_lock(folder / "write.lock", 1), waiting.at_most(0.1), pytest.raises(BusyError):
         ada.add("Too soon")
-    monkeypatch.undo()
     assert ada.add("Now it works") and ada.count() == 1

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from benchmarks import histories
-from fieldmem_core.models import intent
+from fieldmem_core.models import intent, reaction
 from fieldmem_core.models.statements.shipped import arrays, unpacked
-from training import frames, helping, sentences, shipped, statement_fit
+from training import frames, helping, reactions, sentences, shipped, statement_fit
 
 SHIPPED = json.loads(shipped.WEIGHTS.read_bytes())
 
@@ -103,3 +103,14 @@ def test_the_reader_and_the_judge_of_statements(run, data, tmp_path, monkeypatch
 def test_nothing_is_written_unless_asked(run, data, weights_file):
     assert printed_weights(run("training.same_question", data))
     assert json.loads(weights_file.read_bytes()) == SHIPPED
+
+
+def test_the_reactions(run, tmp_path, monkeypatch):
+    examples = reactions.written()
+    monkeypatch.setattr(reactions, "written", lambda: examples[::25])
+    monkeypatch.setattr(reactions, "WEIGHTS", tmp_path / reaction.FILE)
+    run("training.reactions", "--write")
+    with np.load(reactions.WEIGHTS) as stored:
+        model = reaction.Model(stored)
+    assert model.read("Your dentist is Dr Patel.", "Perfect, thanks!") not in reaction.CORRECTIONS
+    assert {each.kind for each in examples} == set(reaction.Reaction)

@@ -16,8 +16,10 @@ from fieldmem_core.recall.statements import held, rank
 from fieldmem_core.recall.statements.chance import of as chances_of
 from fieldmem_core.recall.statements.current import Current
 from fieldmem_core.recall.statements.held import Held
+from fieldmem_core.store.tables import links
 from fieldmem_core.values.arrays import Ints, Mask
 from fieldmem_core.values.records import Hit
+from fieldmem_core.values.statements import LASTS
 
 JOINT = " … "
 """Between the statements of one hit."""
@@ -50,7 +52,11 @@ def recall(
     brought = [position for each in (*later.values(), *later_than_message.values()) for position in each]
     brought = [position for position in brought if _may_show(candidates, current, position, pruned)]
     if brought:
-        brought = np.array(brought)[~_are_askings(candidates, current.slots[brought])].tolist()
+        found = np.array(brought)
+        says_nothing = _are_askings(candidates, current.slots[found]) | _are_errands(
+            candidates, current, found
+        )
+        brought = found[~says_nothing].tolist()
     loaded = held.load(candidates.view, current, [*chances, *brought])
     space = candidates.view.name
     followers = {
@@ -99,6 +105,7 @@ def _needed(
         return {}
     positions, shares = rank.best(matches, request.statements, ranked)
     chances = chances_of(shares) * ~_are_askings(candidates, shares.slots)
+    chances[_are_errands(candidates, current, positions)] = 0
     worth_loading = top(chances, chances >= worth.least_chance(request.abstain_below), len(chances))
     return dict(zip(positions[worth_loading].tolist(), chances[worth_loading].tolist(), strict=True))
 
@@ -128,6 +135,15 @@ def _are_askings(candidates: Candidates, slots: Ints) -> Mask:
     """A question about the user can pass for a faint statement."""
     distinct, places = np.unique(slots, return_inverse=True)
     return askings.among(candidates, distinct).askings[places]
+
+
+def _are_errands(candidates: Candidates, current: Current, positions: Ints) -> Mask:
+    """A faint statement in a request that tools have dealt with. Shown again, it would read as an order."""
+    records = current.statements["record"][positions]
+    is_faint: Mask = current.statements["lasting"][positions] < LASTS
+    if not (is_faint.any() and candidates.index["procedure"].any()):
+        return np.zeros_like(is_faint)
+    return is_faint & np.isin(records, links.with_episode(candidates.view.db, records[is_faint].tolist()))
 
 
 def _may_show(candidates: Candidates, current: Current, position: int, pruned: Collection[int]) -> bool:

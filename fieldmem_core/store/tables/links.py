@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
 
-from fieldmem_core.store.schema import links
+from fieldmem_core.store.schema import links, records
 from fieldmem_core.store.sql.database import batches
 from fieldmem_core.store.sql.precompiled import Precompiled
 
@@ -53,6 +53,13 @@ def sources(db: Connection, targets: Sequence[int], kind: LinkKind) -> list[int]
 def targets(db: Connection, keys: Sequence[int], kind: LinkKind) -> set[int]:
     query = select(_c.target).where(_c.kind == kind)
     return {key for part in batches(keys) for key in db.scalars(query.where(_c.source.in_(part)))}
+
+
+def with_episode(db: Connection, keys: Sequence[int]) -> list[int]:
+    """Those of the messages that set the task of an episode."""
+    query = select(_c.source).join(records, records.c.key == _c.target)
+    query = query.where(_c.kind == LinkKind.WRITTEN_FROM, records.c.is_procedure)
+    return [key for part in batches(keys) for key in db.scalars(query.where(_c.source.in_(part)))]
 
 
 def descendants(db: Connection, keys: Sequence[int], kinds: Sequence[LinkKind]) -> set[int]:

@@ -343,6 +343,17 @@ def procedures(db: Connection, space: int, layer: Layer, alive_at: int | None = 
     return _where(db, _c.space == space, _c.layer == layer, _c.is_procedure, *alive)
 
 
+def advice(db: Connection, space: int) -> list[RecordRow]:
+    """The lessons among the procedural memories, archived ones too."""
+    return _where(db, _c.space == space, _c.layer == "procedural", ~_c.is_procedure, _c.weight.is_not(None))
+
+
+def episode_count(db: Connection, space: int) -> int:
+    return (
+        db.scalar(select(func.count()).where(_c.space == space, _c.is_procedure, _c.layer == "episodic")) or 0
+    )
+
+
 def predecessors(db: Connection, keys: Sequence[int]) -> list[RecordRow]:
     """What these records superseded, and what was merged into them."""
     return [row for part in batches(keys) for row in _where(db, _c.successor.in_(part))]

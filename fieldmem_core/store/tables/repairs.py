@@ -28,6 +28,12 @@ class Action(StrEnum):
     """Show it with the turn before."""
     FAILED = "failed"
     """Nothing, but note that it was in a set that was not enough."""
+    SUPERSEDE = "supersede"
+    """For every question: the correction that the repair expands has replaced it."""
+    DISMISS = "dismiss"
+    """The same for the statement at `start` alone, which leaves the profile."""
+    TEACH = "teach"
+    """It is the lesson that a correction gave."""
 
 
 class RepairLink(NamedTuple):

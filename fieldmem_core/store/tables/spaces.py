@@ -3,7 +3,19 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypedDict, Unpack
 
-from sqlalchemy import Connection, LargeBinary, bindparam, delete, exists, func, insert, or_, select, update
+from sqlalchemy import (
+    Connection,
+    LargeBinary,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    literal_column,
+    or_,
+    select,
+    update,
+)
 
 from fieldmem_core.store.schema import blocks, candidates, cases, records, spaces, windows
 from fieldmem_core.store.sql.precompiled import Precompiled
@@ -80,6 +92,20 @@ def advance_key(db: Connection, key: int) -> SpaceRow:
 
 def change(db: Connection, key: int, **values: Unpack[Changes]) -> None:
     db.execute(update(spaces).where(spaces.c.key == key).values(**values))
+
+
+def add_unlearned(db: Connection, key: int, count: int) -> None:
+    db.execute(update(spaces).where(spaces.c.key == key).values(unlearned=spaces.c.unlearned + count))
+
+
+def unlearned(db: Connection, name: str | None = None) -> dict[str, int]:
+    """By name, the spaces that have episodes to learn from, with how many."""
+    query = select(texts.of(spaces.c.body), spaces.c.unlearned).where(
+        spaces.c.unlearned > literal_column("0")
+    )
+    if name is not None:
+        query = query.where(spaces.c.name_digest == texts.digest(name))
+    return {texts.unpack(body, 1)[0]: count for body, count in db.execute(query)}
 
 
 def any_exist(db: Connection) -> bool:

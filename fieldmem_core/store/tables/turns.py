@@ -13,6 +13,8 @@ from fieldmem_core.store.tables.records import HIDDEN, Archived
 
 LOST = b"?"
 """In place of the references of a reply whose prompt cannot be made again."""
+UNPROMPTED = b"."
+"""The same for a reply that was stored as its turn ended, but whose prompt did not grow."""
 
 _LONGEST_EXCHANGE = 200  # replies to one question
 
@@ -117,6 +119,10 @@ _LAST_SHOWN = Precompiled(
 )
 _LATEST = Precompiled(
     _SEEN.where(_IN_THREAD, ~_t.abandoned).order_by(_t.key.desc()).limit(bindparam("limit"))
+)
+_RECORD = Precompiled(select(_t.record).where(_t.key == bindparam("turn")))
+_NOTE_SAID = Precompiled(
+    update(turns).where(_t.key == bindparam("turn"), _t.inserted.is_(None)).values(inserted=bindparam("data"))
 )
 _CHILD = Precompiled(select(exists().where(_t.parent == bindparam("turn"))))
 _SET_INSERTED = Precompiled(
@@ -258,6 +264,10 @@ def set_inserted(db: Connection, keys: Sequence[int], data: bytes) -> None:
     _SET_INSERTED.for_each(db, [{"turn": key, "data": data} for key in keys])
 
 
+def note_said(db: Connection, reply: int) -> None:
+    _NOTE_SAID.for_each(db, [{"turn": reply, "data": UNPROMPTED}])
+
+
 def lose_inserted(db: Connection, of_threads: Collection[bytes]) -> None:
     for part in batches(list(of_threads)):
         db.execute(update(turns).where(_t.thread.in_(part), _t.inserted.is_not(None)).values(inserted=LOST))
@@ -268,16 +278,47 @@ def ends(db: Connection, thread: bytes, after: int) -> Sequence[int | None]:
     return _ENDS.rows(db, of_thread=thread, after=after)[0]
 
 
-def last_exchange(db: Connection, thread: bytes) -> list[int]:
-    """The records of the last question and of the replies to it; nothing if the question is gone."""
+def exchange(db: Connection, thread: bytes, until: int | None = None) -> list[int]:
+    """The records of a question and of the replies to it; nothing if the question is gone.
+
+    It is the last question, or the last up to the turn `until`.
+    """
     spoken = select(_t.record, _r.assistant).outerjoin(records)
-    spoken = spoken.where(_t.thread == thread, _t.spoken, ~_t.abandoned)
+    spoken = spoken.where(
+        _t.thread == thread, _t.spoken, ~_t.abandoned, *([_t.key <= until] if until else [])
+    )
     said: list[int] = []
     for row in db.execute(spoken.order_by(_t.key.desc()).limit(_LONGEST_EXCHANGE)).all():
         said.insert(0, row.record)
         if not row.assistant:  # the question, or a message that was forgotten
             return said if row.record else []
     return []
+
+
+def record_of(db: Connection, turn: int) -> int | None:
+    return next((record for (record,) in _RECORD.rows(db, turn=turn)), None)
+
+
+def of_record(db: Connection, thread: bytes, record: int) -> int | None:
+    turn: int | None = db.scalar(select(func.max(_t.key)).where(_t.thread == thread, _t.record == record))
+    return turn
+
+
+def end_of_turn(db: Connection, thread: bytes, asked: bytes, after: int) -> int | None:
+    """For `exchange`: where the replies end to the first question with this digest `after` a turn."""
+    same = select(_t.key).where(_t.thread == thread, _t.mark == asked).order_by(_t.key)
+    keys = db.scalars(same).all()
+    question = next((key for key in keys if key > after), max(keys, default=None))
+    if question is None:
+        return None
+    later = (
+        select(func.min(_t.key))
+        .select_from(turns)
+        .outerjoin(records)
+        .where(_t.thread == thread, _t.key > question)
+    )
+    following = db.scalar(later.where(_t.spoken, _r.assistant.is_not(True)))
+    return following - 1 if following else ends(db, thread, 0)[1]
 
 
 def log(
