@@ -43,6 +43,7 @@ PRUNE: the numbers of records that misled or distracted
 SPLIT: the numbers of records of which only a part was wanted
 JOIN: the numbers of records that make no sense without the turn before"""
 _REPLY_LINE = re.compile(r"^\W*(MISSING|PRUNE|SPLIT|JOIN)\W*?:(.*)", re.MULTILINE)
+_FORMS = [rest for _, rest in _REPLY_LINE.findall(_PROMPT)]
 _NOTHING_MISSING = frozenset(("none", "nothing"))  # as in "MISSING: none"
 
 
@@ -90,7 +91,13 @@ def by_llm(llm: Llm, question: str, note: str, shown: Sequence[str]) -> Diagnosi
         ModelError: The LLM failed, or did not reply in the form that it was asked for.
     """
     reply = ask(llm, _PROMPT.format(records=numbered(shown), said=numbered([question, note])))
-    lines = _REPLY_LINE.findall(reply)
+    # A small model fills the lines with the prompt's own words, or with what it was shown.
+    copied = [terms.words(text) for text in (*_FORMS, question, *shown)]
+    lines = [
+        (label, rest)
+        for label, rest in _REPLY_LINE.findall(reply)
+        if not (words := terms.words(rest)) or words not in copied
+    ]
     if not lines:
         raise ModelError("The LLM's diagnosis has none of the lines that were asked for.")
     diagnosis = Diagnosis()

@@ -21,10 +21,11 @@ Then, for each of these pairs, say whether the first no longer holds because of 
 A plan, a wish, a trip, another person or one more item of a list replaces nothing. Reply with one line each:
 3>7: YES "the words of the second that say so"
 3>7: NO"""
-_WORDING = re.compile(r"^\W*(\d{1,4}) *[:.] *(\S.*)$", re.MULTILINE)
+_WORDING = re.compile(r"^\W*(\d{1,4}) *([:.]) *(\S.*)$", re.MULTILINE)
 _VERDICT = re.compile(
     r'^\W*(\d{1,4}) *> *(\d{1,4}) *: *(?:(no)\b|yes\W*?["“](.+)["”])', re.MULTILINE | re.IGNORECASE
 )
+_COPIED_NONE = "(if nothing in it"  # from the prompt
 _NUMBER = re.compile(r"\d+")
 _LONGEST_WORDING = 300  # characters
 
@@ -48,9 +49,11 @@ def prompt(sentences: Sequence[str], wanted: Sequence[int], doubtful: Sequence[t
 def read(reply: str, sentences: Sequence[str]) -> Tidied:
     sources = {str(number): sentence for number, sentence in enumerate(sentences, 1)}
     tidied = Tidied({}, {})
-    for number, wording in _WORDING.findall(reply):
+    for number, mark, wording in _WORDING.findall(reply):
         if number in sources and wording.startswith("NONE"):
-            tidied.wordings[int(number) - 1] = None
+            # No source can check a NONE. A model that has not kept to the form gives it for anything.
+            if mark == ":" and _COPIED_NONE not in wording:
+                tidied.wordings.setdefault(int(number) - 1, None)
         elif number in sources and is_supported(wording.strip(), sources[number]):
             tidied.wordings[int(number) - 1] = wording.strip()
     for old, new, denied, quote in _VERDICT.findall(reply):
