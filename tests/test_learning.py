@@ -251,7 +251,7 @@ def test_replay_verifies_a_true_lesson_and_runs_no_tool(framework, folder):
 
 def test_replay_rejects_a_false_lesson(framework, folder, monkeypatch):
     false = drafts.Mending("book_table", 'Lesson for book_table: branch="north" worked.', "false")
-    monkeypatch.setattr(drafts, "_mendings", lambda _: [false])
+    monkeypatch.setattr(drafts, "_mendings", lambda *_: [false])
     with FieldMemory(folder, learn="verified") as memory:
         agent, ada = Agent(framework, memory), memory.space("ada")
         agent.book(*DAYS)

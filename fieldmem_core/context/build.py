@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from fieldmem_core.context import llm_filter, procedures
+from fieldmem_core.context import dismissed, llm_filter, procedures
 from fieldmem_core.context.pack import Page, pack
 from fieldmem_core.memories import receipts
 from fieldmem_core.profile import build as profiles
@@ -82,6 +82,8 @@ def context(
     found = procedures.recalled(space, request, shared)
     ordered = (*facts[:_LEADING_FACTS], *found.procedures, *found.facts, *facts[_LEADING_FACTS:])
     hits = distinct(ordered)[:most]
+    if request.filters.get("as_of") is None:
+        hits = dismissed.marked(space, hits)
     if settings.llm_verifies and space.store.llm:
         hits = llm_filter.verified(space.store.llm, request.query, hits)
     wanted = _wanted(space, request, budget, speaker, later)

@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from fieldmem_core.conversation import reactions
 from fieldmem_core.conversation.log import DEFAULT_THREAD, Seen, TurnLog, from_window, is_spoken, is_withheld
 from fieldmem_core.memories import states
 from fieldmem_core.runtime.transactions import Snapshot, Transaction
@@ -131,6 +132,8 @@ def follow(tx: Transaction, log: TurnLog, keys: Sequence[int], way: Course) -> N
     windows.take_out(tx.db, list(move.leaving))
     moved = [record for key in (*move.leaving, *move.returning, *keys) if (record := tree[key].record)]
     said = turns.still_said(tx.db, moved)  # a thread that was forked from this one shares its records
+    replied_to = {node.record: node.parent for node in tree.values() if node.record and node.parent}
+    reactions.follow(tx, log, {record: replied_to[record] for record in moved if record in replied_to}, said)
     rows = tx.by_key(set(moved)).values()
     states.abandon(tx, [row for row in rows if row.key not in said])
     states.resume(tx, [row for row in rows if row.key in said])

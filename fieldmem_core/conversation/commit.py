@@ -26,7 +26,8 @@ from fieldmem_core.skills import episodes
 from fieldmem_core.store.tables import turns, windows
 from fieldmem_core.store.tables.records import RecordRow
 from fieldmem_core.store.tables.turns import TurnRow
-from fieldmem_core.values.attempts import attempts_of, start_of
+from fieldmem_core.text import credentials
+from fieldmem_core.values.attempts import Attempt, attempts_of, start_of
 from fieldmem_core.values.messages import (
     Message,
     calls_of,
@@ -215,14 +216,18 @@ class _Change:
         if resent and resent.record:
             question = self.tx.by_key([resent.record])[resent.record]
         if question:
-            attempts = [each._replace(error=self._kept_error(each.error)) for each in attempts]
+            attempts = list(map(self._as_kept, attempts))
             episode = episodes.of_turn(self.tx, question, attempts, receipt)
             drafts.weigh_by_calls(self.tx, list(self.tx.by_id(receipt.used).values()), attempts)
             drafts.from_failures(self.tx, question, attempts, episode.private)
             self._log.note_something_to_learn(self.tx)
 
-    def _kept_error(self, error: str) -> str:
-        return start_of(kept_text(self.tx.redact(error, refusing=False), self.tx.store.settings))
+    def _as_kept(self, attempt: Attempt) -> Attempt:
+        settings = self.tx.store.settings
+        step, error = attempt.step, kept_text(self.tx.redact(attempt.error, refusing=False), settings)
+        if settings.mask_credentials:
+            step, error = credentials.without_secret_arguments(step, error)
+        return attempt._replace(step=step, error=start_of(error))
 
     def _note_reaction(
         self, messages: Sequence[Message], logged: Sequence[int], added: Mapping[int, RecordRow]

@@ -142,7 +142,7 @@ class Block(_Line):
 class RepairLinkLine(_Line):
     memory: Name
     revision: Count
-    action: Literal["expand", "prune", "split", "join", "failed", "supersede", "dismiss", "teach"]
+    action: Literal["expand", "prune", "split", "join", "failed", "reaction", "supersede", "dismiss", "teach"]
     weight: Amount = 0
     start: Count = 0
     stop: Count = 0

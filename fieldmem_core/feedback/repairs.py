@@ -118,7 +118,11 @@ def of_reaction(
     """
     feedback = Feedback(question=question.text, passed=False, exchange=exchange)
     asked = _read_question(space, Request(question.text, _USUAL_K, space.settings.ranking))
-    made = [link(correction, Action.EXPAND, 1), link(correction, Action.JOIN)]
+    made = [
+        link(correction, Action.EXPAND, 1),
+        link(correction, Action.JOIN),
+        link(correction, Action.REACTION),
+    ]
     made += [link(row, Action.PRUNE) for row in links.rows_of(space, exchange[1:])]
     return _store(space, feedback, asked, made, False, {}, change)
 
@@ -136,10 +140,15 @@ def undo(space: SpaceHandle, id: str) -> None:
             raise NotFoundError(f"There is no repair with the id {id!r} in this space.")
         utility.take_back(tx, adjustments.latest(tx.db, tx.key, repair=key))
         if not was_undone:
-            made = [each for each, _ in repairs.links_of(tx.db, [key])[key]]
-            corrected.bring_back(tx, made)
-            for lesson in tx.by_key([each.record for each in made if each.action is Action.TEACH]).values():
+            for lesson in _reverse(tx, key):
                 states.archive(tx, lesson)
+
+
+def remove(tx: Transaction, key: int) -> list[RecordRow]:
+    """What it replaced stands again, since nothing could undo that later. Gives the lessons it taught."""
+    lessons = _reverse(tx, key) if any(not row.undone for row in repairs.by_key(tx.db, [key])) else []
+    repairs.remove(tx.db, tx.row, [key])
+    return lessons
 
 
 def withdraw(space: SpaceHandle, made: Sequence[Repair]) -> None:
@@ -147,6 +156,13 @@ def withdraw(space: SpaceHandle, made: Sequence[Repair]) -> None:
     if made:
         with space.write(create=False) as tx:
             repairs.remove(tx.db, tx.row, [checks.serial(repair.id, "repair") for repair in made])
+
+
+def _reverse(tx: Transaction, key: int) -> list[RecordRow]:
+    """Bring back what a repair replaced. Gives the lessons that it taught."""
+    made = [each for each, _ in repairs.links_of(tx.db, [key])[key]]
+    corrected.bring_back(tx, made)
+    return list(tx.by_key([each.record for each in made if each.action is Action.TEACH]).values())
 
 
 def _checked(space: SpaceHandle, feedback: Feedback) -> Feedback:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fieldmem_core.consolidation import duplicates
 from fieldmem_core.conversation.log import from_payload, from_waiting
+from fieldmem_core.feedback import repairs as feedback
 from fieldmem_core.forgetting import echoes
 from fieldmem_core.forgetting.plan import Plan
 from fieldmem_core.recall.request import filtered
@@ -164,8 +165,9 @@ def _select_attached(plan: Plan, snapshot: Snapshot) -> None:
     for entry in ledger.latest(db, snapshot.key) if made else ():
         if entry.key in made:
             plan.add(Erasure("delete", "candidate", snapshot.name, entry.id, entry.text, "derived"))
+    reactions = {repair.key for repair in repairs.of_reactions(db, list(plan.doomed))}
     for repair in repairs.latest(db, snapshot.key):
-        if repair.origin in plan.doomed:
+        if repair.origin in plan.doomed or repair.key in reactions:
             erasure = Erasure(
                 "delete", "repair", snapshot.name, f"repair-{repair.key}", repair.question, "derived"
             )
@@ -203,7 +205,7 @@ def withdraw(keys: Sequence[int], tx: Transaction) -> None:
 
 
 def drop_repair(key: int, tx: Transaction) -> None:
-    repairs.remove(tx.db, tx.row, [key])
+    feedback.remove(tx, key)
 
 
 def drop_candidate(key: int, tx: Transaction) -> None:

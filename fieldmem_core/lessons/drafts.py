@@ -10,7 +10,7 @@ from fieldmem_core.memories import provenance
 from fieldmem_core.memories.draft import make_draft
 from fieldmem_core.memories.provenance import Sources
 from fieldmem_core.runtime.transactions import Transaction
-from fieldmem_core.skills import advice, steps
+from fieldmem_core.skills import advice, retries, steps
 from fieldmem_core.store.tables import records
 from fieldmem_core.store.tables.records import Archived, RecordRow
 from fieldmem_core.text.truncate import shorten
@@ -34,7 +34,7 @@ class Mending(NamedTuple):
 
 def from_failures(tx: Transaction, question: RecordRow, attempts: Sequence[Attempt], private: bool) -> None:
     """A fault that has a lesson already gets no second one."""
-    mendings = list(_mendings(attempts))[:_MOST_A_TURN]
+    mendings = list(_mendings(attempts, question.text))[:_MOST_A_TURN]
     if not mendings:
         return
     lessons = records.advice(tx.db, tx.key)
@@ -74,18 +74,17 @@ def _store(tx: Transaction, text: str, metadata: dict[str, object], sources: Sou
     return provenance.derive(tx, replace(make_draft(item, tx.now, tx.zone), weight=1.0), sources)
 
 
-def _mendings(attempts: Sequence[Attempt]) -> Iterator[Mending]:
-    """For each failed call, what was different when its tool next worked."""
+def _mendings(attempts: Sequence[Attempt], request: str) -> Iterator[Mending]:
+    """For each failed call, what was different when it worked."""
     for place, failed in enumerate(attempts):
-        later = attempts[place + 1 :]
-        working = next(
-            (n for n, each in enumerate(later) if each.tool == failed.tool and not each.error), None
-        )
-        if not failed.error or working is None:
+        working = retries.that_worked(attempts, place, request) if failed.error else None
+        if working is None:
             continue
-        before, after = (steps.parse(each.step).arguments for each in (failed, later[working]))
-        changed = [name for name in {**before, **after} if before.get(name) != after.get(name)]
-        between = [each.tool for each in later[:working] if not each.error]
+        before, after = (steps.parse(each.step).arguments for each in (failed, attempts[working]))
+        changed = retries.changed(before, after)
+        between = [
+            each.tool for each in attempts[place:working] if not each.error and each.tool != failed.tool
+        ]
         if changed:
             old, new = (_listed(arguments, changed) for arguments in (before, after))
             text = f"Lesson for {failed.tool}: {old} failed ({failed.error}); {new} worked."

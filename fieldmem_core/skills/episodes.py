@@ -13,6 +13,7 @@ from fieldmem_core.memories.provenance import Sources
 from fieldmem_core.retention import upkeep
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Snapshot, Transaction
+from fieldmem_core.skills import retries
 from fieldmem_core.store.tables import links
 from fieldmem_core.store.tables.links import LinkKind
 from fieldmem_core.store.tables.records import RecordRow
@@ -30,6 +31,7 @@ _TURN_CHARACTERS = 1000
 _TURN_ERRORS = 3
 _FAILED_STEP_CHARACTERS = 200
 _LOOKS_UP = re.compile(r"(?:^|[_.-])(?:get|find|search|list|read|look|query|fetch|check)", re.IGNORECASE)
+_OBJECTED = "the user objected"
 _ENDINGS = {True: "succeeded", False: "failed", None: "not reported"}
 
 
@@ -86,13 +88,15 @@ def add(
 def of_turn(tx: Transaction, question: RecordRow, attempts: Sequence[Attempt], shown: Receipt) -> RecordRow:
     """The episode of a turn. It goes when the message that set its task does.
 
-    It has failed if its last call did, or the last call of a tool that changes something. A call that failed
-    on the way is no step to repeat.
+    It has failed if its last call did, or one that changes something and was not made good. A call that
+    failed on the way is no step to repeat.
     """
-    last_calls = {each.tool: each for each in attempts}
     # A lookup that failed may have been made good by another tool.
-    success = not any(each.error for each in last_calls.values() if not _LOOKS_UP.search(each.tool))
-    success &= not attempts[-1].error
+    success = not attempts[-1].error and all(
+        retries.that_worked(attempts, place, question.text) is not None
+        for place, each in enumerate(attempts)
+        if each.error and not _LOOKS_UP.search(each.tool)
+    )
     errors = [each for each in attempts if each.error][-_TURN_ERRORS:]
     told = "; ".join(f"{shorten(each.step, _FAILED_STEP_CHARACTERS)} gave: {each.error}" for each in errors)
     steps = [each.step for each in attempts if not (success and each.error)]
@@ -111,9 +115,15 @@ def doubt(tx: Transaction, row: RecordRow) -> None:
     """The user did not take its reply well. That outranks its tools' silence, but no report."""
     old = detail_of(row)
     if old.get("guessed") and old["success"]:
-        new: EpisodeDetail = {**old, "success": False, "outcome": "the user objected"}
-        tx.revise(row, new_content(row, tx.zone, text=text_of(new), detail=new))
-        provenance.drop_derived(tx, row)
+        _guess_again(tx, row, False, ", ".join(filter(None, (_OBJECTED, old["outcome"]))))
+
+
+def lift_doubt(tx: Transaction, row: RecordRow) -> None:
+    """The user has taken that back."""
+    old = detail_of(row)
+    outcome = old["outcome"] or ""
+    if old.get("guessed") and outcome.startswith(_OBJECTED):
+        _guess_again(tx, row, True, outcome.removeprefix(_OBJECTED).removeprefix(", ") or None)
 
 
 def get(space: SpaceHandle, id: str) -> Episode | None:
@@ -172,6 +182,12 @@ def text_of(detail: EpisodeDetail) -> str:
         ending += f"; {detail['outcome']}"
     steps = (f"{number}. {step}" for number, step in enumerate(detail["steps"], 1))
     return "\n".join((f"Task: {detail['task']}", ending, *steps))
+
+
+def _guess_again(tx: Transaction, row: RecordRow, success: bool, outcome: str | None) -> None:
+    new: EpisodeDetail = {**detail_of(row), "success": success, "outcome": outcome}
+    tx.revise(row, new_content(row, tx.zone, text=text_of(new), detail=new))
+    provenance.drop_derived(tx, row)
 
 
 def _grounds(snapshot: Snapshot, shown: Receipt) -> Sources:

@@ -41,7 +41,21 @@ _CREDENTIAL = re.compile(
     r"""|(?P<user>://[^\s:/@"]{0,100}+:)[^\s/@"?#]{1,200}+(?=@[\w\[])""",
     re.ASCII,
 )
+_SECRET_ARGUMENT = re.compile(
+    r"(?P<name>(?:pass(?:word|wd|code|phrase)|secret|(?:access|auth|api)[_-]?(?:token|key)"
+    r"""|(?<![a-z])(?:pin|cv[vc]|otp)|\btoken)(?:=|": ))(?P<value>"(?:[^"\\]|\\.)*+"|\d+)""",
+    re.IGNORECASE,
+)
+_SHORTEST_SECRET = 3  # characters
 
 
 def masked(text: str) -> str:
     return _CREDENTIAL.sub(lambda found: (found["lead_in"] or found["user"] or "") + MASK, text)
+
+
+def without_secret_arguments(step: str, error: str) -> tuple[str, str]:
+    """A tool call and its error, less the values of arguments with such names as `password`."""
+    for found in _SECRET_ARGUMENT.finditer(step):
+        if len(secret := found["value"].strip('"')) >= _SHORTEST_SECRET:
+            error = error.replace(secret, MASK)
+    return _SECRET_ARGUMENT.sub(rf'\g<name>"{MASK}"', step), error

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from itertools import count
 from typing import NamedTuple
 
 from fieldmem_core.values.messages import Message, storable
@@ -30,6 +31,8 @@ class Attempt(NamedTuple):
     step: str
     """As `ToolCall.as_step` writes it."""
     error: str = ""
+    round: int = 0
+    """Calls that the model made at once have the same."""
 
     @property
     def tool(self) -> str:
@@ -43,10 +46,11 @@ def every_attempt(turn: Iterable[Message]) -> list[Attempt]:
         errors = message._errors or [error_in(result) for result in message.results]
         if len(errors) != len(message.steps):
             errors = [""] * len(message.steps)
-        attempts += map(Attempt, message.steps, errors)
+        attempts += map(Attempt, message.steps, errors, count(len(attempts)))
+        at_once = len(attempts)
         for call in message.tool_calls:
             waiting.setdefault(call.id, []).append(len(attempts))
-            attempts.append(Attempt(call.as_step()))
+            attempts.append(Attempt(call.as_step(), round=at_once))
         if message.role == "tool" and (places := waiting.get(message.tool_call_id)):
             place = places.pop(0)
             attempts[place] = attempts[place]._replace(error=error_in(message.content, failed=message.failed))
@@ -56,8 +60,8 @@ def every_attempt(turn: Iterable[Message]) -> list[Attempt]:
 def attempts_of(turn: Iterable[Message]) -> list[Attempt]:
     """Less the calls of the memory's own tools."""
     return [
-        Attempt(storable(step), storable(error))
-        for step, error in every_attempt(turn)
+        Attempt(storable(step), storable(error), round)
+        for step, error, round in every_attempt(turn)
         if step.strip() and not is_own_step(step)
     ]
 

@@ -39,8 +39,8 @@ def _with_false_lessons() -> Any:
     mendings = drafts._mendings
     tools: list[str] = []
 
-    def partly_false(attempts: Any) -> Iterator[drafts.Mending]:
-        for each in mendings(attempts):
+    def partly_false(*turn: Any) -> Iterator[drafts.Mending]:
+        for each in mendings(*turn):
             tools.extend({each.tool} - set(tools))
             yield each
             if tools.index(each.tool) % 2 == 0:

@@ -63,8 +63,12 @@ def _choose(
 ) -> dict[int, Applied]:
     found = defaultdict(list)
     for repair, chance in like:
+        reactions = {link.record for link in repair.links if link.action is Action.REACTION}
         for link in repair.links:
-            if link.action in actions and (slot := _slot(candidates, link)) is not None:
+            if link.action not in actions or (slot := _slot(candidates, link)) is None:
+                continue
+            is_outdated = link.record in reactions and candidates.index["successor"][slot]
+            if not (is_outdated and link.action is Action.EXPAND):
                 found[slot].append(Applied(link, chance))
     chosen = {}
     for slot, links in found.items():

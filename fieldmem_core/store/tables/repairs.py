@@ -28,8 +28,10 @@ class Action(StrEnum):
     """Show it with the turn before."""
     FAILED = "failed"
     """Nothing, but note that it was in a set that was not enough."""
+    REACTION = "reaction"
+    """Nothing. It is the user's message that the repair was read from, and the repair goes with it."""
     SUPERSEDE = "supersede"
-    """For every question: the correction that the repair expands has replaced it."""
+    """For every question: that message has replaced it."""
     DISMISS = "dismiss"
     """The same for the statement at `start` alone, which leaves the profile."""
     TEACH = "teach"
@@ -112,6 +114,14 @@ def in_force(db: Connection, space: int) -> list[int]:
 def by_key(db: Connection, keys: Sequence[int]) -> list[RepairRow]:
     query = _ROWS.order_by(_c.key)
     return [_to_row(*row) for part in batches(keys) for row in db.execute(query.where(_c.key.in_(part)))]
+
+
+def of_reactions(db: Connection, messages: Sequence[int]) -> list[RepairRow]:
+    """Those that were read from these records."""
+    query = select(_l.repair).where(_l.action == Action.REACTION)
+    return by_key(
+        db, [key for part in batches(messages) for key in db.scalars(query.where(_l.record.in_(part)))]
+    )
 
 
 def latest(db: Connection, space: int, limit: int | None = None) -> list[RepairRow]:

@@ -144,6 +144,16 @@ def marks(db: Connection, space: int) -> list[Mark]:
     ]
 
 
+def dismissed_in(db: Connection, records: Sequence[int]) -> set[tuple[int, int]]:
+    """The sentences of these records that were dismissed, each as its record and its place."""
+    query = select(_m.record, _m.place).where(_m.dismissed)
+    return {
+        (record, place)
+        for part in batches(records)
+        for record, place in db.execute(query.where(_m.record.in_(part)))
+    }
+
+
 def set_mark(db: Connection, space: SpaceRow, mark: Mark) -> None:
     db.execute(delete(statement_marks).where(_m.record == mark.record, _m.place == mark.place))
     db.execute(insert(statement_marks).values(space=space.key, **mark._asdict()))
