@@ -137,7 +137,8 @@ class Settings(BaseModel):
     llm_base_url: str | None = Field(None, description="Of a hosted LLM, if it is not the provider's.")
     llm_verifies: bool = Field(
         False,
-        description="The LLM checks what `context` and `prepare` recall, in one call, and drops the rest.",
+        description="The LLM checks what `context` and `prepare` recall, in one call, and drops what is "
+        "neither helpful nor sure.",
     )
     episodes: bool = Field(
         True, description="A turn in which tools were called is also stored as an episode."

@@ -13,7 +13,7 @@ import tempfile
 from contextlib import suppress
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -45,6 +45,7 @@ REACTIONS = st.sampled_from(
     ["No, that's wrong, it's in Graz", "No, don't do it that way. Always ask first", "Perfect, thanks"]
 )
 SECRET = re.compile("hush|whisper")
+SERIALS = itertools.count()  # a server outlives the example, and would not store an erased message again
 START = 1_800_000_000
 
 
@@ -53,7 +54,7 @@ class TwoWorkers(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.now = START
-        self.serial = itertools.count()
+        self.serial = SERIALS
         self.workers = [self.open(), self.open()]
         self.cold = self.open()
         self.told = {}  # by space and id: the text of what was added under an id of ours
@@ -222,7 +223,9 @@ class TwoWorkers(RuleBasedStateMachine):
             getattr(space, how)(statements[which].id)
             shown = [each.id for each in self.space(1 - worker, name).profile().statements]
             assert how != "dismiss" or statements[which].id not in shown
-            assert how != "pin" or statements[which].id in shown or space.get(statements[which].source).pinned
+            assert (
+                how != "pin" or statements[which].id in shown or space.get(statements[which].source).expires
+            )
 
     # Turns
 
@@ -396,4 +399,6 @@ class TwoWorkers(RuleBasedStateMachine):
 
 def test_two_workers_keep_every_promise(back_end):
     examples = {"embedded": 12, "served": 4}[back_end]
-    run_state_machine_as_test(TwoWorkers, settings=settings(max_examples=examples, stateful_step_count=40))
+    # Shrinking a failure would take longer than all other tests.
+    limits = settings(max_examples=examples, stateful_step_count=40, phases=[Phase.generate])
+    run_state_machine_as_test(TwoWorkers, settings=limits)

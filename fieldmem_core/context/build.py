@@ -80,6 +80,7 @@ def context(
         shared,
     )
     found = procedures.recalled(space, request, shared)
+    facts = [hit for hit in facts if not found.shows_as_task(hit)]
     ordered = (*facts[:_LEADING_FACTS], *found.procedures, *found.facts, *facts[_LEADING_FACTS:])
     hits = distinct(ordered)[:most]
     if request.filters.get("as_of") is None:

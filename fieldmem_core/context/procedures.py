@@ -35,6 +35,11 @@ class Experience(NamedTuple):
     facts: list[Hit]
     """What the successful episodes were grounded in."""
 
+    def shows_as_task(self, message: Hit) -> bool:
+        """Shown again beside its episode, the message would read as an order."""
+        opening = f"Task: {message.text}\n"
+        return not message._later and any(hit.excerpt.startswith(opening) for hit in self.procedures)
+
 
 def recalled(space: SpaceHandle, request: Request, shared: Sequence[str]) -> Experience:
     found = Experience([], [])

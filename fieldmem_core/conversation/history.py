@@ -70,7 +70,8 @@ def to_trim(
         pairs[start:start] = [*stored, *((message, None) for message in waiting)]
         said = [turn for turn in pairs if turn[0].role != "system" or turn[1]]
         if query and said and is_reply(said[-1][0]):  # some engines put the question only with its reply
-            said.append((Message("user", query), None))
+            asked = Message("user", query)
+            said.append((asked, log.recognise_rerun(snapshot, [asked], 1, said[-1][1])[0]))
         _, replaced = branches.about_to_leave(snapshot, log, [m for m, _ in said], [r for _, r in said], ())
         is_summary_true = True
     else:

@@ -86,8 +86,8 @@ def _mendings(attempts: Sequence[Attempt], request: str) -> Iterator[Mending]:
             each.tool for each in attempts[place:working] if not each.error and each.tool != failed.tool
         ]
         if changed:
-            old, new = (_listed(arguments, changed) for arguments in (before, after))
-            text = f"Lesson for {failed.tool}: {old} failed ({failed.error}); {new} worked."
+            # The failed values are left out, since a small model copies them.
+            text = f"Lesson for {failed.tool}: {_listed(after, changed)} worked; another try gave: {failed.error}"
         elif between:
             text = f"Lesson for {failed.tool}: call {between[-1]} first, or it fails ({failed.error})."
         else:

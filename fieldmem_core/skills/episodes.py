@@ -29,7 +29,7 @@ _IMPORTANCE = 0.5
 _TURN_STEPS = 1000
 _TURN_CHARACTERS = 1000
 _TURN_ERRORS = 3
-_FAILED_STEP_CHARACTERS = 200
+_TOOL_CHARACTERS = 200
 _LOOKS_UP = re.compile(r"(?:^|[_.-])(?:get|find|search|list|read|look|query|fetch|check)", re.IGNORECASE)
 _OBJECTED = "the user objected"
 _ENDINGS = {True: "succeeded", False: "failed", None: "not reported"}
@@ -98,7 +98,8 @@ def of_turn(tx: Transaction, question: RecordRow, attempts: Sequence[Attempt], s
         if each.error and not _LOOKS_UP.search(each.tool)
     )
     errors = [each for each in attempts if each.error][-_TURN_ERRORS:]
-    told = "; ".join(f"{shorten(each.step, _FAILED_STEP_CHARACTERS)} gave: {each.error}" for each in errors)
+    # By the tool's name alone: a small model copies any call that it is shown, even one marked as failed.
+    told = "; ".join(f"{shorten(each.tool, _TOOL_CHARACTERS)} gave: {each.error}" for each in errors)
     steps = [each.step for each in attempts if not (success and each.error)]
     detail = EpisodeDetail(
         task=shorten(question.text, _TURN_CHARACTERS),

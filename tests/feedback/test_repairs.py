@@ -141,10 +141,11 @@ def test_an_llm_reads_the_text_and_its_failure_falls_back(folder):
 
 
 def test_an_llm_verifies_what_is_recalled(folder):
-    replies = ["1", "NONE", "Hm."]
+    replies = ["2", "NONE", "Hm."]
     with FieldMemory(folder, llm=lambda prompt: replies.pop(0), llm_verifies=True, abstain_below=0) as memory:
         ada = fill(memory.space("ada"))
-        assert [len(ada.context(TAX).hits) for _ in range(3)] == [1, 0, len(FACTS)]
+        # The first is sure, and stays whatever the LLM says.
+        assert [len(ada.context(TAX).hits) for _ in range(3)] == [2, 1, len(FACTS)]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fieldmem_core.models import intent
 from fieldmem_core.models.statements.form import Sentence
 from fieldmem_core.models.statements.reader import Reader, Reading
 from fieldmem_core.text import own_words
@@ -16,6 +17,7 @@ _WHOLE_UP_TO = 40  # characters; a shorter sentence is not cut
 _QUESTION_ADDS = 0.05  # what a question must add to the chance to last, to count as a part of its answer
 _ENDS_SENTENCE = ("", *'.!?:\n-*•)"。！？')
 _IN_THE_MIDDLE = 0.65
+_SURELY_ASKS = 0.85
 _MOST_SENTENCES = 24  # of one message
 
 
@@ -47,7 +49,8 @@ def promising(text: str, turn_before: str, reader: Reader, *, any_language: bool
             found.insert(1, answer)
             chances.insert(1, as_answer)
     best = sorted(range(len(found)), key=lambda place: -chances[place])[:_MOST_SENTENCES]
-    return [found[place] for place in sorted(best) if chances[place] >= _WORTH_EMBEDDING]
+    likely = (found[place] for place in sorted(best) if chances[place] >= _WORTH_EMBEDDING)
+    return [each for each in likely if not _is_unmarked_question(each.sentence)]
 
 
 def statements_among(readings: Sequence[Reading]) -> list[int]:
@@ -79,6 +82,12 @@ def lasting_part(text: str, sentence: Span, reader: Reader) -> Span:
     chances = reader.belongs([text[slice(*clause)] for clause in clauses])
     kept = _those_that_belong(clauses, chances.tolist())
     return Span(kept[0].start, kept[-1].stop) if kept else sentence
+
+
+def _is_unmarked_question(sentence: Sentence) -> bool:
+    """Such as "whats my locker number", which has the words of a statement and no question mark."""
+    is_unmarked = sentence.text[-1].isalnum() and not sentence.question
+    return is_unmarked and intent.read(sentence.text).lookup >= _SURELY_ASKS
 
 
 def _those_that_belong(clauses: Sequence[Span], chances: Sequence[float]) -> list[Span]:
