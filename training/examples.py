@@ -65,7 +65,7 @@ def _fold(name: str, number: int) -> int:
 
 @contextmanager
 def candidates_for(space: Space, text: str, now: datetime | str) -> Iterator[Candidates]:
-    [request] = reading.searches(Request(text, 10, "field", now))
+    request, *_ = reading.searches(Request(text, 10, "field", now))
     with candidates.find(space._handle, request, [], space.name) as found:
         assert found is not None
         yield found

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
 from fieldmem_core.models.statements import form, head, reader
@@ -53,7 +54,7 @@ class Inputs:
         near = head.nearness(vectors, self.voters) @ self._whitening
         mean = near.mean(axis=0)
         by_form, by_vector, bias = regress(
-            self.vocabulary.matrix(sentences) * self._use_form, near - mean, labels, classes, weights
+            _matrix(self.vocabulary, sentences) * self._use_form, near - mean, labels, classes, weights
         )
         return by_form, self._whitening @ by_vector, bias - mean @ by_vector
 
@@ -61,7 +62,7 @@ class Inputs:
         self, sentences: Sequence[Sentence], labels: Sequence[int], weights: Any = 1
     ) -> tuple[Any, Any]:
         no_vectors = np.zeros((len(sentences), 0), np.float32)
-        by_form, _, bias = regress(self.vocabulary.matrix(sentences), no_vectors, labels, 2, weights)
+        by_form, _, bias = regress(_matrix(self.vocabulary, sentences), no_vectors, labels, 2, weights)
         return by_form[:, 0], bias[0]
 
 
@@ -151,3 +152,12 @@ def regress(
         fitted = fitted[:, 1:] - fitted[:, :1]
     by_form, by_vector, bias = np.split(fitted.astype(np.float32), parts)
     return by_form, by_vector, bias[0]
+
+
+def _matrix(vocabulary: Vocabulary, sentences: Sequence[Sentence]) -> csr_array:
+    """A row for each sentence, and a column for each feature."""
+    known = [vocabulary.known(sentence) for sentence in sentences]
+    values = np.array([value for rows, value in known for _ in rows], np.float32)
+    columns = np.array([row for rows, _ in known for row in rows], np.int32)
+    ends = np.cumsum([0, *(len(rows) for rows, _ in known)])
+    return csr_array((values, columns, ends), (len(sentences), len(vocabulary)))

@@ -1,4 +1,4 @@
-"""The files of the built-in embedders, and the batches in which those read texts."""
+"""The files of the built-in models, and the batches in which the embedders read texts."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Source(NamedTuple):
             return hf_hub_download(self.repository, file, revision=self.revision)  # shows a progress bar
         except Exception as error:
             raise ModelError(
-                f"Cannot download the embedding model {self.repository} ({self.megabytes} MB, needed once) "
+                f"Cannot download the model {self.repository} ({self.megabytes} MB, needed once) "
                 "from huggingface.co. Connect to the network, or point HF_HOME at a cache that holds it. "
                 f"({type(error).__name__})"
             ) from error

@@ -19,10 +19,23 @@ class Reranker:
     def __init__(self, source: Any) -> None:
         if not (isinstance(source, str) or callable(source)):
             raise ConfigError(
-                "reranker must be a cross-encoder's name or folder, or a function from pairs to logits."
+                'reranker must be "builtin", a cross-encoder\'s name or folder, '
+                "or a function from pairs to logits."
             )
         self._source = source
+        self.is_builtin = isinstance(source, str) and source == "builtin"
         self._lock = threading.Lock()
+
+    def load(self) -> Any:
+        with self._lock:
+            if isinstance(self._source, str):
+                try:
+                    self._source = _by_name(self._source)
+                except FieldMemError:
+                    raise
+                except Exception as error:
+                    raise ModelError(f"Cannot load the reranker {self._source}: {error}") from error
+            return self._source
 
     def logits(self, question: str, texts: Sequence[str]) -> Floats:
         pairs = [(question, text) for text in texts]
@@ -38,16 +51,20 @@ class Reranker:
 
     def _scores(self, pairs: list[tuple[str, str]]) -> Any:
         """A function is called side by side, so that a slow service holds up no other recall."""
-        if not isinstance(self._source, str) and not hasattr(self._source, "predict"):
-            return self._source(pairs)
-        with self._lock:
-            if isinstance(self._source, str):
-                self._source = sentence_transformers().CrossEncoder(self._source)
+        model = self.load()
+        if not hasattr(model, "predict"):
+            return model(pairs)
         # A local model's tokenizer is not safe to share.
-        with self._lock if hasattr(self._source, "tokenizer") else nullcontext():
-            return self._source.predict(
-                pairs, activation_fn=_unchanged, batch_size=8, show_progress_bar=False
-            )
+        with self._lock if hasattr(model, "tokenizer") else nullcontext():
+            return model.predict(pairs, activation_fn=_unchanged, batch_size=8, show_progress_bar=False)
+
+
+def _by_name(name: str) -> Any:
+    if name != "builtin":
+        return sentence_transformers().CrossEncoder(name)
+    from fieldmem_core.models.reader.model import shared_model
+
+    return shared_model()
 
 
 def _unchanged(logits: Any) -> Any:
