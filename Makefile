@@ -5,7 +5,9 @@ PYTHON ?= python3
 demo: .venv/base
 	.venv/bin/fieldmem demo
 
+# Many tests start a process, which would compile the package anew where Python is told to keep no bytecode.
 test: .venv/dev
+	.venv/bin/python -m compileall -q fieldmem_core fieldmem_langchain fieldmem_llamaindex benchmarks
 	.venv/bin/pytest -n 3 --dist worksteal
 
 lint: .venv/dev
@@ -15,7 +17,7 @@ lint: .venv/dev
 
 # Needs torch, and downloads further models.
 test-slow: .venv/dev
-	.venv/bin/pip install -e ".[sentence-transformers]"
+	.venv/bin/pip install -e ".[sentence-transformers]" onnx
 	.venv/bin/pytest -m slow
 
 .venv/bin/pip:

@@ -37,6 +37,12 @@ class CachedEmbedder:
         self._db.execute("PRAGMA journal_mode=WAL")
         self._db.execute("CREATE TABLE IF NOT EXISTS vectors(key BLOB PRIMARY KEY, vector BLOB)")
 
+    def embed_query(self, text: str) -> Any:
+        return self._embedder.query(text)
+
+    def embed_documents(self, texts: Sequence[str]) -> Any:
+        return self(texts)
+
     def __call__(self, texts: Sequence[str]) -> Any:
         keys = {text: hashlib.sha256(text.encode()).digest()[:16] for text in texts}
         with self._lock:

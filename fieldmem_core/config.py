@@ -86,7 +86,8 @@ class Settings(BaseModel):
     ranking: Ranking = Field("field", description="How `recall` ranks.")
     reranker: Any = Field(
         None,
-        description="`cohere:NAME`, a sentence-transformers cross-encoder's name or folder, "
+        description="`builtin` (our reader), "
+        "`cohere:NAME`, a sentence-transformers cross-encoder's name or folder, "
         "or in code a function from (question, text) pairs to logits. "
         "It is blended into the best 30 hits.",
     )

@@ -21,4 +21,4 @@ def table():
 
 if __name__ == "__main__":
     text = PAGE.read_text(encoding="utf-8")
-    PAGE.write_text(re.sub(r"\| Setting .*\n(\|.*\n)*", lambda _: table(), text), encoding="utf-8")
+    PAGE.write_text(re.sub(r"\| Setting \| Default .*\n(\|.*\n)*", lambda _: table(), text), encoding="utf-8")

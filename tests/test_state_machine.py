@@ -26,6 +26,8 @@ from hypothesis.stateful import (
 
 from fieldmem_core import FieldMemory, InputError, Message, NotFoundError, Receipt, ToolCall
 from fieldmem_core.adapting import Binding, memory_tools
+from fieldmem_core.index.space_index import Room
+from fieldmem_core.models.reranker import Reranker
 from tests.helpers import by_words, stored_bytes, stray_texts
 
 pytestmark = pytest.mark.both_back_ends
@@ -55,16 +57,19 @@ class TwoWorkers(RuleBasedStateMachine):
         self.folder = tempfile.TemporaryDirectory()
         self.now = START
         self.serial = SERIALS
-        self.workers = [self.open(), self.open()]
-        self.cold = self.open()
+        self.workers = [self.open(0), self.open(1)]
+        self.cold = self.open(0)
         self.told = {}  # by space and id: the text of what was added under an id of ours
         self.open_turns = []
         for name in OTHER:  # on a server, the store outlives the example
             self.space(0, name).erase()
 
-    def open(self):
+    def open(self, worker):
         options = {"embedder": by_words, "abstain_below": 0, "reflect_after": 1}
-        return FieldMemory(self.folder.name, clock=lambda: self.now, **options)
+        memory = FieldMemory(self.folder.name, clock=lambda: self.now, **options)
+        if worker:  # it holds sketches alone, as of a huge space
+            memory._store.cache._room = Room()
+        return memory
 
     def space(self, worker, name):
         self.now += 60
@@ -263,6 +268,12 @@ class TwoWorkers(RuleBasedStateMachine):
         turn, receipt = self.ask(worker, name, thread, topic, searches, "turn")
         self.space(1 - worker, name).thread(thread).put(turn, receipt=receipt)
 
+    @rule(worker=WORKERS, name=SPACES, thread=THREADS, topic=TOPICS)
+    def take_a_turn_with_the_reader(self, worker, name, thread, topic):
+        self.workers[worker]._store.reranker = Reranker("builtin")
+        self.take_a_turn_on_a_growing_prompt(worker, name, thread, topic, searches=False)
+        self.workers[worker]._store.reranker = None
+
     @rule(worker=WORKERS, name=SPACES, topic=TOPICS, resumes=st.booleans())
     def edit_a_question(self, worker, name, topic, resumes):
         serial = next(self.serial)
@@ -333,7 +344,7 @@ class TwoWorkers(RuleBasedStateMachine):
     def reopen(self, worker):
         self.workers[worker]._store._has_written = False
         self.workers[worker].close()
-        self.workers[worker] = self.open()
+        self.workers[worker] = self.open(worker)
 
     @rule(exporter=WORKERS, importer=WORKERS, name=SPACES)
     def export_erase_and_import(self, exporter, importer, name):

@@ -3,26 +3,28 @@
 import hashlib
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-from benchmarks.datasets import History, locomo, longmemeval, realtalk
-from fieldmem_core.text.chunks import chunks
+import numpy as np
+
+from benchmarks.datasets import History, locomo, realtalk
+from benchmarks.harness import CachedEmbedder
+from benchmarks.performance.timing import HeldVectors
 
 Item = dict[str, Any]
 
 _SPARE = 200
+_SHORT = 240  # bytes, so that two messages still make one chunk
 
 
 class Corpus:
     """Every size starts with the same LoCoMo conversation; the other messages are its distractors."""
 
     def __init__(self, locomo_path: Path, data: Path) -> None:
-        self._data = data
         self._labelled, *others = locomo(locomo_path)
         self._others = others + list(realtalk(data / "realtalk"))
         chats = [item for history in self._others for item in _renamed(history.items, history.name)]
@@ -35,7 +37,7 @@ class Corpus:
         own = self._labelled.items
         if size < len(own):
             raise SystemExit(f"A size must be at least {len(own)}, to hold one whole conversation.")
-        items = own + list(islice(self._distractors(size - len(own)), size - len(own)))
+        items = own + list(islice(self._distractors(), size - len(own)))
         now = max(item["at"] for item in items)
         return History(str(size), items, [replace(asked, now=now) for asked in self._labelled.questions])
 
@@ -46,26 +48,30 @@ class Corpus:
         random.Random(0).shuffle(fresh)
         return fresh
 
-    def _distractors(self, wanted: int) -> Iterator[Item]:
+    def _distractors(self) -> Iterator[Item]:
+        """The chats, and then many times with another message added to each, so that no two are alike."""
         yield from self._chats
-        # Whole messages before pieces of long ones, and each thread in its own order.
-        pieces = self._pieces
-        best = sorted(range(len(pieces)), key=lambda i: pieces[i][0])[: wanted - len(self._chats)]
-        chosen = [pieces[i][1] for i in sorted(best)]
-        yield from chosen
+        chance = random.Random(0)
+        short = [
+            item for item in self._chats if len(item["text"].encode()) < _SHORT and "\n" not in item["text"]
+        ]
         for copy in count():
-            yield from _renamed(self._chats + chosen, f"copy {copy}")
+            for item in _renamed(short, f"copy {copy}"):
+                yield item | {"text": f"{item['text'].strip()}\n{chance.choice(short)['text'].strip()}"}
 
-    @cached_property
-    def _pieces(self) -> list[tuple[int, Item]]:
-        """LongMemEval's distinct texts of one vector each, and into how many their message was cut."""
-        found: dict[str, tuple[int, Item]] = {}
-        for history in longmemeval(self._data / "longmemeval"):
-            for item in _renamed(history.items, history.name):
-                texts = chunks(item["text"])
-                for place, text in enumerate(texts):
-                    found.setdefault(text, (len(texts), item | {"id": f"{item['id']}.{place}", "text": text}))
-        return [piece for text, piece in found.items() if text]
+
+class ByLines:
+    """A text's vector is the sum of its lines' own, since embedding 100,000 messages takes an hour."""
+
+    identity = CachedEmbedder.identity
+
+    def __init__(self) -> None:
+        self._lines = HeldVectors()
+
+    def __call__(self, texts: Sequence[str]) -> Any:
+        lines = [text.split("\n") for text in texts]
+        vectors = self._lines([line for each in lines for line in each])
+        return np.add.reduceat(vectors, np.cumsum([0, *map(len, lines[:-1])]))
 
 
 def spoken(item: Item) -> str:

@@ -1,8 +1,7 @@
-"""Recall by conversation, after a follow-up, and with a reranker."""
+"""Recall by conversation, and after a follow-up."""
 
 import argparse
 import re
-import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -69,43 +68,24 @@ def unanswerable(space: Space, history: History, results: Results) -> None:
         )
 
 
-def reranked(data: Path, model: str, results: Results) -> None:
-    for label, reranker in (("without", None), ("with", model)):
-        with scratch_memory(reranker=reranker) as memory:
-            start = time.perf_counter()
-            for history in locomo(data / "locomo"):
-                space = memory.space(history.name)
-                space.add_many(history.items)
-                for question in history.questions:
-                    found = (hit.id for hit in space.recall(question.text, now=question.now))
-                    results[f"locomo: recall@10 {label} the reranker"].append(
-                        share_found(question.evidence, found)
-                    )
-            print(f"{label} the reranker: {time.perf_counter() - start:.0f} s")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--reranker", help="measure only this cross-encoder")
     arguments = parser.parse_args()
     results: Results = defaultdict(list)
-    if arguments.reranker:
-        reranked(arguments.data, arguments.reranker, results)
-    else:
-        tricks = {history.name: history for history in locomo(arguments.data / "locomo", unanswerable=True)}
-        with scratch_memory() as memory:
-            for name in ("locomo", "longmemeval"):
-                for history in LOADERS[name](arguments.data / name):
-                    space = memory.space(history.name)
-                    space.add_many(history.items)
-                    by_conversation(space, name, history, results)
-                    if name == "longmemeval":
-                        passages(space, history, results)
-                    if name == "locomo":
-                        follow_ups(space, history, results)
-                        unanswerable(space, tricks[history.name], results)
-                    space.erase()
+    tricks = {history.name: history for history in locomo(arguments.data / "locomo", unanswerable=True)}
+    with scratch_memory() as memory:
+        for name in ("locomo", "longmemeval"):
+            for history in LOADERS[name](arguments.data / name):
+                space = memory.space(history.name)
+                space.add_many(history.items)
+                by_conversation(space, name, history, results)
+                if name == "longmemeval":
+                    passages(space, history, results)
+                if name == "locomo":
+                    follow_ups(space, history, results)
+                    unanswerable(space, tricks[history.name], results)
+                space.erase()
     print_table(
         ["", "questions", "%"], [[label, len(v), percent(v, interval=True)] for label, v in results.items()]
     )

@@ -102,10 +102,10 @@ def ablations() -> dict[str, AbstractContextManager[Any]]:
     }
 
 
-def run(chosen: Sequence[History], tokens: int | None, ranking: str, *, ablate: bool) -> None:
+def run(chosen: Sequence[History], tokens: int | None, *, ablate: bool, **settings: Any) -> None:
     scores: dict[str, Scores] = defaultdict(lambda: defaultdict(list))
     for history in chosen:
-        with scratch_memory(ranking=ranking) as memory:
+        with scratch_memory(**settings) as memory:
             space = memory.space("user")
             space.add_many(history.messages)
             for name, change in ({"all": nullcontext()} | (ablations() if ablate else {})).items():
@@ -130,13 +130,20 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", choices=sets, default=sets)
     parser.add_argument("--tokens", type=int, default=1000, help="the budget; 0 for the default one")
     parser.add_argument("--ranking", choices=("field", "hybrid", "vector"), default="field")
+    parser.add_argument("--reranker", help="the setting, such as builtin")
     parser.add_argument("--unseen", action="store_true", help="only the history that nothing was tuned on")
     parser.add_argument("--ablate", action="store_true", help="also without each part")
     options = parser.parse_args()
     chosen = [requests.written(histories.UNSEEN)]
     if not options.unseen:
         chosen = [history for name in options.sets for history in requests.load(options.data, name)]
-    run(chosen, options.tokens or None, options.ranking, ablate=options.ablate)
+    run(
+        chosen,
+        options.tokens or None,
+        ablate=options.ablate,
+        ranking=options.ranking,
+        reranker=options.reranker,
+    )
 
 
 if __name__ == "__main__":

@@ -119,12 +119,14 @@ class FieldMemory:
         return spaces.stats(self._store)
 
     def warm_up(self) -> None:
-        """Load the embedder now, downloading it if need be, so that the first recall does not wait.
+        """Load the embedder and the reranker, downloading them if need be, so that no recall waits for that.
 
         Raises:
-            ModelError: It cannot be loaded.
+            ModelError: One cannot be loaded.
         """
-        self._store.embedder.load()
+        self._store.embedder.warm_up()
+        if self._store.reranker:
+            self._store.reranker.load()
 
     def flush(self, *, progress: Callable[[int], object] | None = None) -> None:
         """Finish what is queued: late turns, candidates, learning, vectors and Chroma. No write needs this.

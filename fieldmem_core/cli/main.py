@@ -1,5 +1,6 @@
 """`fieldmem [--store DIR] [--config FILE] COMMAND`."""
 
+import gc
 import logging
 import sys
 
@@ -12,10 +13,12 @@ from fieldmem_core.cli.output import one_line
 
 _EXIT_FAILED = 1
 _EXIT_BAD_USAGE = 2
+_COLLECT_EVERY = 100_000  # new objects; at the usual 700, collecting takes a tenth of a short command
 
 
 def main() -> None:
     """Run the command in `sys.argv`, and exit. An expected error is printed as one line, not a traceback."""
+    gc.set_threshold(_COLLECT_EVERY)
     logging.basicConfig(format="warning: %(message)s", level=logging.WARNING)
     # Hugging Face's client logs each retry of a download; our own error says in one line what they come to.
     logging.getLogger("huggingface_hub.utils._http").disabled = True

@@ -64,8 +64,9 @@ def _of_space(space: SpaceHandle, request: Request) -> Experience:
     request = replace(request, procedures=True, abstain_below=0, earlier=(), k=_CANDIDATES)
     skills = _among(space, request, [row.key for row in find.fitting(space, request.query, 1, request.now)])
     episodic = replace(request, ranking="vector", layer="episodic")
-    like = search(space, replace(episodic, least_cosine=_LIKE_TASK))
-    lessons = _lessons(space, episodic, drafted) if drafted else []
+    related = search(space, replace(episodic, least_cosine=_RELATED_TASK if drafted else _LIKE_TASK))
+    like = [hit for hit in related if hit._nearness >= _LIKE_TASK]
+    lessons = _lessons(space, episodic, drafted, related) if drafted else []
     with space.read() as snapshot:
         rows = snapshot.by_key([hit._key for hit in like])
         success = {key: episodes.detail_of(row)["success"] for key, row in rows.items()}
@@ -87,9 +88,8 @@ def _of_space(space: SpaceHandle, request: Request) -> Experience:
     )
 
 
-def _lessons(space: SpaceHandle, episodic: Request, keys: Sequence[int]) -> list[Hit]:
+def _lessons(space: SpaceHandle, episodic: Request, keys: Sequence[int], related: Sequence[Hit]) -> list[Hit]:
     """Those on the tools that the request names, or that related tasks have called."""
-    related = search(space, replace(episodic, least_cosine=_RELATED_TASK))
     with space.read() as snapshot:
         rows = [row for row in snapshot.by_key(keys).values() if advice.kind_of(row) and not row.archived]
         tasks = snapshot.by_key([hit._key for hit in related]).values()

@@ -1,5 +1,6 @@
 """Arrays that grow at the end, at a constant cost for each item, and codes by which they hold strings."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -39,13 +40,17 @@ class GrowableArray:
         """About how much memory it takes, with its spare room."""
         return _OBJECT_BYTES + self._buffer.nbytes
 
+    def reserve(self, size: int) -> None:
+        """Make room for so many items in all."""
+        if size > len(self._buffer):
+            self._buffer = np.zeros((_capacity_for(size), *self._buffer.shape[1:]), self._buffer.dtype)
+            self._buffer[: len(self.values)] = self.values
+            self.values = self._buffer[: len(self.values)]
+
     def grow(self, count: int) -> None:
         """Append so many items of zeros."""
         size = len(self.values) + count
-        if size > len(self._buffer):
-            row_shape = self._buffer.shape[1:]
-            self._buffer = np.zeros((_capacity_for(size), *row_shape), self._buffer.dtype)
-            self._buffer[: len(self.values)] = self.values
+        self.reserve(size)
         self.values = self._buffer[:size]
 
     def extend(self, items: ArrayLike) -> None:
@@ -78,6 +83,11 @@ class Codes:
             self._codes[name] = len(self.names)
             self.names.append(name)
         return self._codes[name]
+
+    def assign_all(self, names: Sequence[str | None]) -> list[int]:
+        for name in dict.fromkeys(names):
+            self.assign(name)
+        return list(map(self._codes.__getitem__, names))
 
     def find(self, name: str | None) -> int:
         """The name's code, or −1 if it has none."""

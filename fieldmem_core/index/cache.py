@@ -10,12 +10,13 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from fieldmem_core.config import Settings
-from fieldmem_core.index.space_index import SpaceIndex
+from fieldmem_core.index.space_index import Room, SpaceIndex
 from fieldmem_core.store.sql.database import Database
 from fieldmem_core.store.tables import changes, couplings, identity, records, spaces
 from fieldmem_core.store.tables.spaces import SpaceRow
 
 _FILL = 0.85  # the rest of the bound is for gaps in the heap, and the small caches of words and questions
+_FOR_VECTORS = 0.5  # of the bound, in one space
 
 
 class Indexed(NamedTuple):
@@ -36,6 +37,9 @@ class Cache:
     def __init__(self, database: Database, settings: Settings, embedder: str) -> None:
         self._database = database
         self._settings = settings
+        self._room = Room(
+            settings.hold_limit, _FOR_VECTORS * (settings.cache_mb << 20), bool(settings.chroma)
+        )
         self._embedder = embedder
         self._lock = threading.Lock()
         self._entries: OrderedDict[str, _Entry] = OrderedDict()
@@ -84,13 +88,14 @@ class Cache:
         sources = couplings.sources(db, space.key)
         if index is None or (index.key, index.sources) != (space.key, tuple(sources)) or index.worn:
             size = records.count(db, space.key)
-            index = SpaceIndex(space.key, self._settings.hold_limit, list(sources), size)
+            index = SpaceIndex(space.key, self._room, list(sources), size)
+        index.expect_vectors(dimensions)
         for origin, (key, version) in enumerate(zip(index.space_keys(), index.versions, strict=True)):
             own = origin == 0
             if version:
                 index.remove(changes.gone_since(db, key, version, own=own))
-            for batch in changes.changed_since(db, key, version, own=own, with_vectors=index.holds_vectors):
-                index.apply(batch, origin, dimensions)
+            for batch in changes.changed_since(db, key, version, own=own, with_vectors=index.reads_vectors):
+                index.apply(batch, origin)
         index.statements.catch_up(db, space, index.slots, index["at"], lost_a_slot=index.lost_a_slot)
         index.settle()
         index.repairs.catch_up(db, space)
@@ -109,7 +114,7 @@ class Cache:
 
 
 def _empty(name: str) -> Indexed:
-    return Indexed(spaces.absent(name), SpaceIndex(0, 0))
+    return Indexed(spaces.absent(name), SpaceIndex(0, Room()))
 
 
 def _is_current(db: Connection, space: SpaceRow, index: SpaceIndex) -> bool:

@@ -20,6 +20,9 @@ B = 0.5  # BM25: how much a long memory is marked down, from 0 to 1
 _MAX_UNSORTED = 1024
 _SORTED_PER_UNSORTED = 512
 
+_ENTRY_BITS = 2**32 - 1
+_AT_ONCE = 65536  # entries, which bounds the temporary memory
+
 # A term with this many times the holders allowed is not read at all: masking is unlikely to leave few enough.
 _HOPELESSLY_COMMON = 8
 
@@ -47,7 +50,9 @@ class Keywords(NamedTuple):
 class Postings:
     """Entries are kept in slot order. Most are also sorted by term; the newest few are scanned."""
 
-    def __init__(self) -> None:
+    def __init__(self, expected: int = 0) -> None:
+        """`expected` is the number of slots that are about to be loaded."""
+        self._expected = expected
         # By entry.
         self._terms = GrowableArray(np.int64)
         self._counts = GrowableArray(np.uint16)
@@ -55,21 +60,23 @@ class Postings:
         # By slot: where its entries end, and its number of words.
         self._ends = GrowableArray(np.int64)
         self.lengths = GrowableArray(np.float32)
-        # All but the newest entries in the order of their terms, and those terms.
-        self._sorted_entries: Ints = np.zeros(0, np.int32)
-        self._sorted_terms: Ints = np.zeros(0, np.int64)
+        # All but the newest entries, each as its term's bucket and then its own number. Sorting such plain
+        # numbers is many times as quick as finding the order of the terms.
+        self._sorted: Ints = np.zeros(0, np.int64)
 
     @property
     def nbytes(self) -> int:
         by_entry = self._terms.nbytes + self._counts.nbytes + self._slots.nbytes
         by_slot = self._ends.nbytes + self.lengths.nbytes
-        by_term = self._sorted_entries.nbytes + self._sorted_terms.nbytes
-        return by_entry + by_slot + by_term
+        return by_entry + by_slot + self._sorted.nbytes
 
     def extend(self, blobs: Sequence[bytes]) -> None:
         """Add a slot for each blob, which is a record's stored array of `POSTING`."""
         entries = np.frombuffer(b"".join(blobs), POSTING)
-        sizes = np.array([len(blob) for blob in blobs]) // POSTING.itemsize
+        sizes = np.fromiter(map(len, blobs), np.int64, len(blobs)) // POSTING.itemsize
+        if not len(self._ends):  # the first batch tells how much room all will need
+            for column in (self._terms, self._counts, self._slots):
+                column.reserve(len(entries) * self._expected // len(blobs))
         blob_of_entry = np.repeat(np.arange(len(blobs)), sizes)
         self._slots.extend(blob_of_entry + len(self._ends))
         self._ends.extend(len(self._terms) + np.cumsum(sizes))
@@ -80,18 +87,19 @@ class Postings:
 
     def settle(self) -> None:
         """Merge the newest entries into the sorted ones, once scanning them costs more than that."""
-        sorted_count = len(self._sorted_entries)
+        sorted_count = len(self._sorted)
         unsorted_count = len(self._terms) - sorted_count
         if unsorted_count <= max(_MAX_UNSORTED, sorted_count // _SORTED_PER_UNSORTED):
             return
-        entries = sorted_count + np.argsort(self._terms.values[sorted_count:])
-        terms = self._terms.values[entries]
-        if sorted_count:
-            places = np.searchsorted(self._sorted_terms, terms, side="right")
-            entries = np.insert(self._sorted_entries, places, entries)
-            terms = np.insert(self._sorted_terms, places, terms)
-        self._sorted_entries = entries.astype(np.int32, copy=False)
-        self._sorted_terms = terms
+        newest = np.arange(sorted_count, len(self._terms))
+        for start in range(0, unsorted_count, _AT_ONCE):
+            newest[start : start + _AT_ONCE] |= _buckets(
+                self._terms.values[sorted_count + start :][:_AT_ONCE]
+            )
+        newest.sort()
+        self._sorted = (
+            np.insert(self._sorted, self._sorted.searchsorted(newest), newest) if sorted_count else newest
+        )
 
     def lookup(self, terms: Sequence[int] | Ints, mask: Mask, most: int | None = None) -> Found:
         """Find the memories that hold any of the terms.
@@ -103,28 +111,31 @@ class Postings:
         """
         wanted = np.asarray(terms, np.int64)
 
-        # Among the sorted entries, those of one term are a range.
-        starts = self._sorted_terms.searchsorted(wanted)
-        sizes = self._sorted_terms.searchsorted(wanted, "right") - starts
+        # Among the sorted entries, those of one bucket are a range.
+        buckets = _buckets(wanted)
+        starts = self._sorted.searchsorted(buckets)
+        sizes = self._sorted.searchsorted(buckets | _ENTRY_BITS, "right") - starts
         if most is not None:
             is_common = sizes > _HOPELESSLY_COMMON * most
             sizes[is_common] = 0
         # Lay the ranges end to end. A place in the result, plus its term's shift, is a place in the range.
         which_term = np.arange(len(wanted)).repeat(sizes)
         shifts = starts - (sizes.cumsum() - sizes)
-        entries = self._sorted_entries[np.arange(len(which_term)) + shifts[which_term]]
+        entries = self._sorted[np.arange(len(which_term)) + shifts.repeat(sizes)] & _ENTRY_BITS
 
-        if len(self._sorted_entries) < len(self._terms) and len(wanted):
+        if len(self._sorted) < len(self._terms) and len(wanted):
             newest_terms, newest_entries = self._scan_unsorted(wanted)
             which_term = np.concatenate((which_term, newest_terms))
             entries = np.concatenate((entries, newest_entries))
 
         slots = self._slots.values[entries]
-        keep = mask[slots]
+        keep = mask[slots] & (self._terms.values[entries] == wanted[which_term])  # terms may share a bucket
         if most is not None:
             is_common |= np.bincount(which_term[keep], minlength=len(wanted)) > most
             keep &= ~is_common[which_term]
-        return Found(which_term[keep], slots[keep].astype(np.int64), self._counts.values[entries[keep]])
+        if not keep.all():
+            which_term, slots, entries = which_term[keep], slots[keep], entries[keep]
+        return Found(which_term, slots.astype(np.int64), self._counts.values[entries])
 
     def terms_of(self, slot: int) -> tuple[Ints, Ints]:
         """The terms that the memory holds, and how often it holds each."""
@@ -171,7 +182,7 @@ class Postings:
 
     def _scan_unsorted(self, wanted: Ints) -> tuple[Ints, Ints]:
         """The newest entries that hold a wanted term: which term it is, and the entry's number."""
-        sorted_count = len(self._sorted_entries)
+        sorted_count = len(self._sorted)
         newest = self._terms.values[sorted_count:]
         order = wanted.argsort()
         # A term above all the wanted ones would fall off the end. Any index will do for it, so it wraps.
@@ -190,6 +201,12 @@ def saturated(times: Ints | Floats, relative_length: Floats) -> Floats:
     """BM25's term frequency: what so many uses are worth in a memory of this length, against the mean."""
     worth: Floats = (K1 + 1) * times / (times + K1 * (1 - B) + K1 * B * relative_length)
     return worth
+
+
+def _buckets(terms: Ints) -> Ints:
+    """A hash of each term in the high half, and zeros in the low one."""
+    buckets: Ints = (terms ^ (terms << 32)) & ~_ENTRY_BITS
+    return buckets
 
 
 def _is_word(terms: Ints) -> Mask:

@@ -4,7 +4,8 @@ The records of coupled spaces have slots too, as shadow nodes, and are ranked to
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from itertools import compress
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +15,17 @@ from fieldmem_core.index.buffers import Codes, GrowableArray
 from fieldmem_core.index.postings import Postings
 from fieldmem_core.index.repairs import RepairIndex
 from fieldmem_core.index.sittings import NONE
+from fieldmem_core.index.sketch import Sketches
+from fieldmem_core.index.slots import Slots
 from fieldmem_core.index.statements import StatementIndex
-from fieldmem_core.index.vectors import Vectors
+from fieldmem_core.index.vectors import Vectors, split
 from fieldmem_core.store.tables.changes import Columns
 from fieldmem_core.store.tables.couplings import Source
 from fieldmem_core.store.tables.records import Archived
 from fieldmem_core.text.terms import words
 from fieldmem_core.text.traits import TRAITS
 from fieldmem_core.values import roles
-from fieldmem_core.values.arrays import Floats, Ints, Mask
+from fieldmem_core.values.arrays import STORED_FLOAT, Floats, Ints, Mask
 
 NEVER = np.iinfo(np.int64).max
 
@@ -59,32 +62,44 @@ _COLUMNS: dict[str, type] = {
     "sitting": np.int64,  # the slot of its sitting's first turn
     "sitting_length": np.float32,  # in words, at the sitting's first turn
 }
-_SLOT_BYTES = 120  # an entry in `slots`, with its two integers
 _FEW_NEW = 64  # slots; more are quicker to link by sorting all
 
 
+class Room(NamedTuple):
+    """What a space's vectors may take in memory."""
+
+    vectors: int = 0
+    """With more, Chroma picks the candidates."""
+    nbytes: float = 0
+    chroma_is_apart: bool = False
+    """It is a server. An embedded one would load all vectors into this process."""
+
+
 class SpaceIndex:
-    def __init__(self, key: int, hold_limit: int, sources: Sequence[Source] = (), expected: int = 0) -> None:
+    def __init__(self, key: int, room: Room, sources: Sequence[Source] = (), expected: int = 0) -> None:
         self.key = key
         self.sources = tuple(sources)
         """The coupled spaces."""
         self.versions = [0] * (1 + len(sources))  # by origin
         self.changes = 0
-        self.slots: dict[int, int] = {}  # by record key
+        self.remembered: tuple[Any, Any] | None = None
+        """What a reader has worked out from the arrays, with what it was for. Any change drops it."""
+        self.slots = Slots()
         self.codes = {name: Codes() for name in CODED}
         self.speakers_by_word: dict[str, set[int]] = {}
         """The codes of speakers, by the first word of their name. Some may have no record left."""
-        self.postings = Postings()
+        self.postings = Postings(expected)
         self.repairs = RepairIndex()
         self.statements = StatementIndex()
-        self.traits = GrowableArray(TRAITS)
+        self.traits = GrowableArray(TRAITS, expected=expected)
         self.vectors: Vectors | None = None
         """None while there are none, and once there are too many to hold."""
+        self.sketches: Sketches | None = None
+        """In place of the vectors, where there is no room for those here or in Chroma."""
         self.dimensions = 0
-        self.holds_vectors = expected <= hold_limit
-        self._hold_limit = hold_limit
-        self._expected = expected  # so that loading need not copy the vectors as they grow
-        self._columns = {name: GrowableArray(dtype) for name, dtype in _COLUMNS.items()}
+        self._room = room
+        self._expected = expected  # so that loading need not copy the arrays as they grow
+        self._columns = {name: GrowableArray(dtype, expected=expected) for name, dtype in _COLUMNS.items()}
         self._last_turn: dict[int, int] = {}  # by conversation
         self._linked = 0  # slots before this one have their neighbours
         self.lost_a_slot = False
@@ -98,9 +113,9 @@ class SpaceIndex:
 
     @property
     def nbytes(self) -> int:
-        vectors = 0 if self.vectors is None else self.vectors.nbytes
+        vectors = sum(each.nbytes for each in (self.vectors, self.sketches) if each is not None)
         columns = sum(column.nbytes for column in self._columns.values()) + self.traits.nbytes
-        names = sum(codes.nbytes for codes in self.codes.values()) + _SLOT_BYTES * len(self)
+        names = sum(codes.nbytes for codes in self.codes.values()) + self.slots.nbytes
         return (
             4096
             + columns
@@ -120,6 +135,21 @@ class SpaceIndex:
     def own(self) -> Mask:
         mask: Mask = self["origin"] == 0
         return mask
+
+    @property
+    def reads_vectors(self) -> bool:
+        return self.vectors is not None or self.sketches is not None
+
+    def expect_vectors(self, dimensions: int) -> None:
+        """Decide how they are held, once the store has any."""
+        if self.dimensions or not dimensions:
+            return
+        self.dimensions = dimensions
+        fits = self._expected * dimensions * STORED_FLOAT.itemsize <= self._room.nbytes
+        if fits and self._expected <= self._room.vectors:
+            self.vectors = Vectors(dimensions, self._expected)
+        elif not fits and not self._room.chroma_is_apart:
+            self.sketches = Sketches()
 
     def space_keys(self) -> list[int]:
         return [self.key, *(source.key for source in self.sources)]
@@ -159,42 +189,43 @@ class SpaceIndex:
             weights = np.maximum(weights * flowed, 1e-9)
         return weights
 
-    def remove(self, keys: Sequence[int]) -> None:
-        for key in keys:
-            if (slot := self.slots.pop(key, None)) is not None:
-                self["live"][slot] = False
-                self["conversation"][slot] = NONE
-                self.lost_a_slot = True
+    def remove(self, keys: Sequence[int] | Ints) -> None:
+        if len(keys) and len(slots := self.slots.remove(keys)):
+            self["live"][slots] = False
+            self["conversation"][slots] = NONE
+            self.lost_a_slot = True
 
-    def apply(self, batch: Columns, origin: int, dimensions: int) -> None:
+    def apply(self, batch: Columns, origin: int) -> None:
         """Take in new and changed rows. Call `settle` after the last batch."""
-        keys = batch["key"]
-        held_revision = self["revision"]
-        revisions = zip(keys, batch["revision"], strict=True)
-        self.remove(
-            [key for key, new in revisions if key in self.slots and held_revision[self.slots[key]] != new]
-        )
-        new = [place for place, key in enumerate(keys) if key not in self.slots]
+        keys = np.array(batch["key"])
+        slots = self.slots.of(keys)
+        held = np.flatnonzero(slots != NONE)
+        if len(held):
+            revised = held[self["revision"][slots[held]] != np.array(batch["revision"])[held]]
+            self.remove(keys[revised])
+            slots[revised] = NONE
+        new = np.flatnonzero(slots == NONE)
+        slots[new] = len(self) + np.arange(len(new))
         if len(new) == len(keys):
             self._append(batch, origin)
-        elif new:
-            self._append({name: [values[place] for place in new] for name, values in batch.items()}, origin)
-        slots = np.array([self.slots[key] for key in keys])
+        elif len(new):
+            self._append(
+                {name: [values[place] for place in new.tolist()] for name, values in batch.items()}, origin
+            )
         for name in ("pinned", "private", "importance", "use", "used_at"):
             self[name][slots] = batch[name]
-        authors = list(zip(batch["role"], batch["speaker"], strict=True))
-        is_person = {author: roles.is_person(*author) for author in set(authors)}
-        self["person"][slots] = np.logical_and([is_person[author] for author in authors], batch["verified"])
-        self["reply"][slots] = np.logical_and(self["assistant"][slots], batch["verified"])
-        self["weight"][slots] = [weight or 1 for weight in batch["weight"]]
-        is_weighted = [weight is not None for weight in batch["weight"]]
-        self["on_trial"][slots] = np.logical_and(is_weighted, np.logical_not(batch["verified"]))
-        self["archived"][slots] = [cause is not None for cause in batch["archived"]]
-        self["merged"][slots] = [cause == Archived.MERGED for cause in batch["archived"]]
-        self["successor"][slots] = [key or 0 for key in batch["successor"]]
-        self["expires"][slots] = [NEVER if expires is None else expires for expires in batch["expires"]]
-        self["expires"][slots[self["pinned"][slots]]] = NEVER
-        self._put_vectors(slots, batch["data"], dimensions)
+        verified = np.array(batch["verified"], bool)
+        self["person"][slots] = verified & self._by_a_person(slots)
+        self["reply"][slots] = verified & self["assistant"][slots]
+        weights = _or_else(batch["weight"], -1.0)
+        self["weight"][slots] = np.where(weights > 0, weights, 1)
+        self["on_trial"][slots] = (weights >= 0) & ~verified
+        causes = _or_else(batch["archived"], "")
+        self["archived"][slots] = causes != ""
+        self["merged"][slots] = causes == Archived.MERGED.value
+        self["successor"][slots] = _or_else(batch["successor"], 0)
+        self["expires"][slots] = np.where(self["pinned"][slots], NEVER, _or_else(batch["expires"], NEVER))
+        self._put_vectors(slots, batch["data"])
 
     def settle(self) -> None:
         """Work out what depends on several records: the order of postings, and of conversations."""
@@ -204,17 +235,18 @@ class SpaceIndex:
         self._linked = len(self)
         self.lost_a_slot = False
         self.changes += 1
+        self.remembered = None
 
     def _append(self, batch: Columns, origin: int) -> None:
         new = slice(len(self), None)
-        self.slots.update((key, slot) for slot, key in enumerate(batch["key"], len(self)))
+        self.slots.add(np.array(batch["key"]), len(self))
         for column in self._columns.values():
             column.grow(len(batch["key"]))
         for name in ("key", "at", "revision", "assistant"):
             self[name][new] = batch[name]
         self["procedure"][new] = batch["is_procedure"]
         for coded in CODED:
-            self[coded][new] = list(map(self.codes[coded].assign, batch[coded]))
+            self[coded][new] = self.codes[coded].assign_all(batch[coded])
         self["live"][new] = True
         self["origin"][new] = origin
         for speaker in set(batch["speaker"]):
@@ -227,19 +259,38 @@ class SpaceIndex:
         self.traits.extend(np.frombuffer(b"".join(batch["traits"]), TRAITS))
         self.postings.extend(batch["postings"])
 
-    def _put_vectors(self, slots: Ints, blobs: Sequence[Any], dimensions: int) -> None:
-        if dimensions and not self.dimensions:
-            self.dimensions = dimensions
-            self.vectors = Vectors(dimensions, self._expected) if self.holds_vectors else None
-        lacking = np.flatnonzero(~self["embedded"][slots]).tolist()
-        arrived = {int(slots[place]): blobs[place] for place in lacking if blobs[place] is not None}
-        self["embedded"][list(arrived)] = True
+    def _by_a_person(self, slots: Ints) -> Mask:
+        role_names, speaker_names = self.codes["role"].names, self.codes["speaker"].names
+        authors, places = np.unique(
+            self["role"][slots].astype(np.int64) << 32 | self["speaker"][slots], return_inverse=True
+        )
+        is_person = [
+            roles.is_person(role_names[author >> 32], speaker_names[author % 2**32])
+            for author in authors.tolist()
+        ]
+        found: Mask = np.array(is_person)[places]
+        return found
+
+    def _put_vectors(self, slots: Ints, blobs: Sequence[Any]) -> None:
+        has_arrived = ~self["embedded"][slots]
+        if None in blobs:
+            has_arrived &= [blob is not None for blob in blobs]
+        arrived = slots[has_arrived]
+        self["embedded"][arrived] = True
         if self.vectors is not None:
             self.vectors.cover(len(self))
-            self.vectors.put(list(arrived), list(arrived.values()))
-            if len(self.vectors) > self._hold_limit:
+        if not (len(arrived) and self.reads_vectors):
+            return
+        chunks = split(arrived, list(compress(blobs, has_arrived.tolist())), self.dimensions)
+        if self.sketches is not None:
+            self.sketches.put(chunks)
+        elif self.vectors is not None:
+            self.vectors.put(chunks)
+            fits = len(self.vectors) * self.dimensions * STORED_FLOAT.itemsize <= self._room.nbytes
+            if not fits and not self._room.chroma_is_apart:
+                self.sketches = self.vectors.sketches
+            if not fits or len(self.vectors) > self._room.vectors:
                 self.vectors = None
-                self.holds_vectors = False
 
     def _link_all(self) -> None:
         self["before"][:], self["after"][:], self["sitting"][:] = sittings.link(
@@ -268,3 +319,10 @@ class SpaceIndex:
             self._last_turn[conversation] = slot
             self["sitting_length"][sitting[slot]] += self.postings.lengths.values[slot]
         return True
+
+
+def _or_else(values: Sequence[Any], default: float | str) -> NDArray[Any]:
+    """With `default` for None, which most such columns hold throughout."""
+    if values.count(None) == len(values):
+        return np.full(len(values), default)
+    return np.array([default if value is None else value for value in values])

@@ -1,6 +1,6 @@
 """A space's statements as arrays, a position for each. It holds no text, and nothing of other spaces."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from fieldmem_core.index.buffers import GrowableArray
 from fieldmem_core.index.sittings import NONE
+from fieldmem_core.index.slots import Slots
 from fieldmem_core.store.tables import outbox, statements
 from fieldmem_core.store.tables.outbox import Step
 from fieldmem_core.store.tables.spaces import SpaceRow
@@ -78,9 +79,7 @@ class StatementIndex:
         arrays = (*self._columns.values(), self._links, self.attributes, self._vectors)
         return sum(array.nbytes for array in arrays) + sum(column.nbytes for column in self.edges)
 
-    def catch_up(
-        self, db: Connection, space: SpaceRow, slots: Mapping[int, int], at: Ints, *, lost_a_slot: bool
-    ) -> None:
+    def catch_up(self, db: Connection, space: SpaceRow, slots: Slots, at: Ints, *, lost_a_slot: bool) -> None:
         """`slots` and `at` are those of the records' index, which must be up to date.
 
         A statement is deleted only along with a change by which that index loses a slot.
@@ -130,9 +129,9 @@ class StatementIndex:
             self._vectors = GrowableArray(np.float32, vectors.shape[1])
         self._vectors.extend(vectors)
 
-    def _find_slots(self, positions: Ints, slots: Mapping[int, int]) -> None:
-        self["slot"][positions] = [slots[key] for key in self["record"][positions].tolist()]
-        asked = np.array([slots.get(key, NONE) for key in self["question"][positions].tolist()], int)
+    def _find_slots(self, positions: Ints, slots: Slots) -> None:
+        self["slot"][positions] = slots.of(self["record"][positions])
+        asked = slots.of(self["question"][positions])
         self["question_slot"][positions] = np.where(asked == NONE, self["slot"][positions], asked)
 
     def _mark(self, marks: Sequence[statements.Mark]) -> None:

@@ -87,7 +87,8 @@ def _mendings(attempts: Sequence[Attempt], request: str) -> Iterator[Mending]:
         ]
         if changed:
             # The failed values are left out, since a small model copies them.
-            text = f"Lesson for {failed.tool}: {_listed(after, changed)} worked; another try gave: {failed.error}"
+            worked = _listed(after, changed)
+            text = f"Lesson for {failed.tool}: {worked} worked; another try gave: {failed.error}"
         elif between:
             text = f"Lesson for {failed.tool}: call {between[-1]} first, or it fails ({failed.error})."
         else:

@@ -57,6 +57,11 @@ class Embedder:
                     raise ModelError(f"Cannot load the embedder {self.identity}: {error}") from error
             return self._functions
 
+    def warm_up(self) -> None:
+        self.load()
+        if self._is_default:  # its model for documents loads on first use
+            self.documents(["ready"])
+
     @property
     def symmetric(self) -> bool:
         """It embeds a question as it would a document."""
@@ -110,7 +115,9 @@ class Embedder:
 
 @cache
 def _default_anchors() -> Anchors:
-    return measure(Embedder("default").documents)
+    """By the model for questions, which is the one that a recall has loaded."""
+    embedder = Embedder("default")
+    return measure(lambda texts: embedder._run(embedder.load()[1], list(texts)))
 
 
 def _identity(source: Any) -> str:
@@ -135,8 +142,8 @@ def _load(source: Any) -> tuple[Embed, Embed]:
         if source == "default":
             from fieldmem_core.models.minilm import shared_model
 
-            source = shared_model()
-        elif source == "multilingual":
+            return shared_model().documents, shared_model().queries
+        if source == "multilingual":
             from fieldmem_core.models import granite
 
             source = granite.shared_model()

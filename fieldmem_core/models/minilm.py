@@ -1,55 +1,62 @@
-"""The default embedder: all-MiniLM-L6-v2 under ONNX Runtime."""
+"""The default embedder: all-MiniLM-L6-v2 under ONNX Runtime.
 
-import os
+Memories are embedded in full precision, as every store's have been. Questions, for which a caller waits, go
+through the hub's 8-bit copy of the same model, whose vectors compare with those.
+"""
+
+import logging
+import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from fieldmem_core.models import hub
+from fieldmem_core.errors import ModelError
+from fieldmem_core.models import hub, onnx
 from fieldmem_core.values.arrays import Floats, Ints
 
-SOURCE = hub.Source("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", 90)
+log = logging.getLogger("fieldmem")
 
-_MAX_THREADS = 8
+SOURCE = hub.Source("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", 115)
 
 
 class MiniLM:
-    """The model, loaded. Creating one downloads its files, unless they are cached."""
+    """Creating one downloads its files, unless they are cached. Vectors are not of unit length."""
 
     def __init__(self) -> None:
-        # ONNX Runtime reads this when it is imported, and would otherwise report on its use.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-
         self._tokenizer = SOURCE.tokenizer()
-        options = onnxruntime.SessionOptions()
-        # A spinning thread would take a core from the search that follows, and from other workers.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        if hasattr(os, "sched_getaffinity"):  # the default counts the host's cores, not the container's
-            options.intra_op_num_threads = min(_MAX_THREADS, len(os.sched_getaffinity(0)))
-        self._session = onnxruntime.InferenceSession(
-            SOURCE.fetch("onnx/model.onnx"), options, providers=["CPUExecutionProvider"]
-        )
+        self._exact_file = SOURCE.fetch("onnx/model.onnx")
+        self._exact: Any = None
+        self._loading = threading.Lock()
+        try:
+            # A question is so short that handing work to a second thread takes longer than the work.
+            self._quick = onnx.session(SOURCE.fetch("onnx/model_quantized.onnx"), threads=1)
+        except ModelError as error:  # a machine without a network, whose cache an earlier release filled
+            log.warning("Embedding questions with the slower model. %s", error)
+            self._quick = self.exact()
 
-    def __call__(self, texts: Sequence[str]) -> Floats:
-        """A vector for each text. They are not of unit length; the caller normalises them."""
-        return hub.in_batches(texts, self._tokenizer, self._embed_batch)
+    def exact(self) -> Any:
+        """It is loaded when first needed, so that a process that only recalls starts sooner."""
+        with self._loading:
+            if self._exact is None:
+                self._exact = onnx.session(self._exact_file)
+            return self._exact
 
-    def _embed_batch(self, padded: Ints, mask: Ints) -> Floats:
-        """For each text the sum of its tokens' states, which has the direction of their mean."""
-        inputs = {"input_ids": padded, "attention_mask": mask, "token_type_ids": np.zeros_like(padded)}
-        states = self._session.run(None, inputs)[0]  # by text, token and dimension
-        sums: Floats = np.einsum("btd,bt->bd", states, mask.astype(np.float32))
-        return sums
+    def documents(self, texts: Sequence[str]) -> Floats:
+        return hub.in_batches(texts, self._tokenizer, partial(_embed_batch, self.exact()))
+
+    def queries(self, texts: Sequence[str]) -> Floats:
+        return hub.in_batches(texts, self._tokenizer, partial(_embed_batch, self._quick))
 
 
 def shared_model() -> MiniLM:
-    """One model for all of a process's stores. A forked child needs its own, as threads do not follow it."""
-    return _model_of_process(os.getpid())
+    return onnx.of_this_process(MiniLM)
 
 
-@cache
-def _model_of_process(_process_id: int) -> MiniLM:
-    """The argument serves only as the cache's key."""
-    return MiniLM()
+def _embed_batch(session: Any, padded: Ints, mask: Ints) -> Floats:
+    """For each text the sum of its tokens' states, which has the direction of their mean."""
+    inputs = {"input_ids": padded, "attention_mask": mask, "token_type_ids": np.zeros_like(padded)}
+    states = session.run(None, inputs)[0]  # by text, token and dimension
+    sums: Floats = np.einsum("btd,bt->bd", states, mask.astype(np.float32))
+    return sums

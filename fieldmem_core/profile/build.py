@@ -78,9 +78,9 @@ def _entries(view: View, wanted: Wanted) -> list[_Entry]:
     """In order of claim, and a few more than fit."""
     index = view.index
     visible = filtered(index, Filters(as_of=wanted.as_of), view.now, view.zone, own_only=True).visible
-    current = Current(index, visible)
+    current = Current.of(index, visible)
     showable = visible.copy()
-    showable[[index.slots[key] for key in wanted.exclude if key in index.slots]] = False
+    showable[index.slots.held(wanted.exclude)] = False
     is_pinned = showable & index["pinned"] & (index["successor"] == 0)
     most = wanted.tokens // _TOKENS_A_STATEMENT + 1
     pinned = top(index["at"], is_pinned, most, index["key"]).tolist() if is_pinned.any() else []

@@ -1,14 +1,14 @@
 """How near each memory is to the question in meaning.
 
 A small space is compared whole. In a larger one only likely answers are: those whose sketch is nearest or,
-where the vectors are too many to hold, those that Chroma names, and those that share the question's words.
+where no sketches are held, those that Chroma names; and those that share the question's words.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from fieldmem_core.index.vectors import Vectors
+from fieldmem_core.index.vectors import Vectors, split
 from fieldmem_core.recall.scores import top
 from fieldmem_core.runtime.transactions import View
 from fieldmem_core.store.sql.database import batches
@@ -53,8 +53,11 @@ class DenseScores:
         if self._complete:
             return
         allowed = allowed & self._embedded
-        if self._rows is None:
-            nearest = top(self._vectors.likeness(self.query), allowed, max(_BY_SKETCH, 4 * k))
+        sketches = self._vectors.sketches if self._rows is None else self._view.index.sketches
+        if np.count_nonzero(allowed) <= _BY_SKETCH:
+            nearest: Ints = allowed.nonzero()[0]
+        elif sketches:
+            nearest = top(sketches.likeness(self.query, len(allowed)), allowed, max(_BY_SKETCH, 4 * k))
         else:
             nearest = self._nearest_stored(allowed, max(_BY_CHROMA, 2 * k))
         self.refine(nearest)
@@ -128,11 +131,12 @@ class DenseScores:
         keys = self._view.store.chroma.nearest(spaces, self.query, count, len(index.slots)) or []
         if keys:
             keys += [key for space in spaces for key in outbox.not_in_chroma(self._view.db, space)]
-        return np.unique(np.array([index.slots[key] for key in keys if key in index.slots], np.int64))
+        return np.unique(index.slots.held(keys))
 
 
 def _read(view: View, slots: Ints, into: Vectors, rows: Sequence[int]) -> None:
     row_of = dict(zip(view.index["key"][slots].tolist(), rows, strict=True))
     into.cover(rows[-1] + 1)
     for part in outbox.read_vectors(view.db, list(row_of)):
-        into.put([row_of[key] for key in part], list(part.values()))
+        if part:
+            into.put(split(np.array([row_of[key] for key in part]), list(part.values()), into.dimensions))

@@ -65,9 +65,16 @@ def _hit(shortlist: Shortlist, space: str, place: Ranked) -> Hit:
         excerpt=shown,
         _key=memory.row.key,
         _share=place.share,
+        _nearness=_nearness(shortlist, memory),
         _may_answer=_may_answer(shortlist.question, memory),
         _is_shaped=place.is_ending or place.shape is not None,
     )
+
+
+def _nearness(shortlist: Shortlist, memory: Listed) -> float:
+    if memory.cosine is None or shortlist.floor is None:
+        return 0
+    return (memory.cosine - shortlist.floor) / (1 - shortlist.floor)
 
 
 def _may_answer(question: Question, memory: Listed) -> bool:

@@ -131,7 +131,7 @@ def _within_reach(ranked: list[Ranked], request: Request, links: FeedbackLinks) 
 def _current(found: Candidates, request: Request) -> Current | None:
     """The other rankings are baselines, which know nothing of statements."""
     uses_statements = request.ranking == "field" and not request.procedures and len(found.index.statements)
-    return Current(found.index, found.visible) if uses_statements else None
+    return Current.of(found.index, found.visible) if uses_statements else None
 
 
 def _staged(listed: Shortlist, recipe: Recipe, ranked: list[Ranked]) -> list[Ranked]:

@@ -83,10 +83,12 @@ def scope_of(index: SpaceIndex, request: Request, now: int, zone: tzinfo) -> Sco
     if request.layer:
         allowed = allowed & (index["layer"] == index.codes["layer"].find(request.layer))
     if request.among is not None:
-        allowed = allowed & np.isin(index["key"], request.among)
-    if excluded := [index.slots[key] for key in request.exclude if key in index.slots]:
+        named = np.zeros(len(index), bool)
+        named[index.slots.held(request.among)] = True
+        allowed = allowed & named
+    if request.exclude:
         allowed = allowed.copy()
-        allowed[excluded] = False
+        allowed[index.slots.held(request.exclude)] = False
     return Scope(visible, allowed)
 
 

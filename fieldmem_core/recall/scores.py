@@ -1,5 +1,7 @@
 """Small operations on arrays of scores."""
 
+import math
+
 import numpy as np
 
 from fieldmem_core.values.arrays import Floats, Ints, Mask
@@ -12,8 +14,8 @@ def top(scores: Floats | Ints, mask: Mask, count: int, keys: Ints | None = None)
     when a process loaded the space, so whatever decides the hits passes the records' keys.
     """
     # The best of a sample set a floor under the best of all, which spares most of the sorting.
-    stride = len(scores) // (16 * count)
-    if stride > 1:
+    stride = math.isqrt(len(scores) // count)
+    if stride > 3:
         sample = scores[::stride][mask[::stride]]
         if len(sample) > count:
             mask = mask & (scores >= np.partition(sample, -count)[-count])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from typing import NamedTuple
 
 import numpy as np
@@ -106,6 +107,7 @@ class Shortlist:
     request: Request
     question: Question
     now: int
+    zone: tzinfo
     understood: bool
     """The embedder knows the question's language."""
     floor: float | None
@@ -148,6 +150,7 @@ def copy(
         request=request,
         question=candidates.question,
         now=candidates.now,
+        zone=candidates.view.zone,
         understood=candidates.understood,
         floor=candidates.dense.floor if candidates.dense else None,
         coupled=bool(index.sources),
@@ -205,7 +208,7 @@ def _successors(candidates: Candidates, slots: list[int]) -> dict[int, int]:
     index = candidates.index
     latest = {}
     for slot, key in zip(slots, index["successor"][slots].tolist(), strict=True):
-        following = index.slots.get(key)
+        following = index.slots.get(key) if key else None
         while following is not None:
             if candidates.visible[following]:
                 latest[slot] = following

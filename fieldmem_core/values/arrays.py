@@ -12,6 +12,8 @@ Mask = NDArray[np.bool_]
 STORED_FLOAT = np.dtype("<f4")
 """Little-endian on every machine, so that a store can move between them."""
 
+_LEAST_ODDS = -80  # below which the exponential overflows 32 bits
+
 
 def to_bytes(vectors: Floats) -> bytes:
     return vectors.astype(STORED_FLOAT, copy=False).tobytes()
@@ -36,5 +38,12 @@ def distinct(values: Ints) -> Ints:
 
 
 def logistic(odds: Floats) -> Floats:
-    chance: Floats = 1 / (1 + np.exp(-odds))
+    chance: Floats = 1 / (1 + np.exp(-np.maximum(odds, _LEAST_ODDS)))
     return chance
+
+
+def softmax(odds: Floats) -> Floats:
+    """Along the last axis. Importing SciPy's would add a tenth to a cold start."""
+    raised = np.exp(odds - odds.max(axis=-1, keepdims=True))
+    shares: Floats = raised / raised.sum(axis=-1, keepdims=True)
+    return shares

@@ -66,6 +66,8 @@ class Hit(Record):
     """The record's row, which also orders ties in time."""
     _share: float = field(default=0, repr=False, compare=False)
     """Its part of the ranking's belief."""
+    _nearness: float = field(default=0, repr=False, compare=False)
+    """Its cosine with the request, where unrelated texts have 0."""
     _statements: tuple[str, ...] = field(default=(), repr=False, compare=False)
     """The ids of the statements that `excerpt` stands for, if it was recalled for those."""
     _may_answer: bool = field(default=False, repr=False, compare=False)

@@ -143,3 +143,20 @@ def test_admission_on_fever(run, data, scripted_solver):
     assert output.numbers("no memory")[0] == 0 and output.numbers("the true sentence, given")[0] == 100
     assert output.numbers("admission only", "true")[0] > output.numbers("admission only", "false")[0]
     assert output.cells("4 questions") and output.cells("abstracted, re-validated")
+
+
+def test_the_reader(run, data, tmp_path):
+    plot = tmp_path / "reader.png"
+    output = run(
+        "benchmarks.quality.reader",
+        data,
+        "locomo",
+        "--every",
+        9,
+        "--plot",
+        plot,
+        "--arms",
+        "no reranker",
+        "builtin",
+    )
+    assert output.numbers("builtin")[0] > 25 and plot.stat().st_size

@@ -10,9 +10,10 @@ from rank_bm25 import BM25Okapi
 
 from fieldmem_core import FieldMemory
 from fieldmem_core.index.postings import K1, B, Postings, idf
+from fieldmem_core.index.slots import Slots
 from fieldmem_core.text import analysis, terms
 from fieldmem_core.text.chunks import chunks
-from tests.helpers import FACTS, fill, ids
+from tests.helpers import FACTS, by_words, fill, ids
 
 WORDS = ["apple", "river", "stone", "cloud", "piano", "tiger"]
 
@@ -82,3 +83,41 @@ def test_chunks_lose_nothing_and_keep_to_their_size(text, size):
     pieces = chunks(text, size)
     assert "".join("".join(pieces).split()) == "".join(text.split())
     assert all(len(piece.encode()) <= size for piece in pieces)
+
+
+@given(st.lists(st.tuples(st.booleans(), st.lists(st.integers(1, 30), unique=True))))
+def test_slots_behave_as_a_dictionary(steps):
+    slots, expected, given_out = Slots(), {}, 0
+    for adds, keys in steps:
+        if adds:
+            new = [key for key in keys if key not in expected]
+            slots.add(np.array(new, int), given_out)
+            expected |= {key: slot for slot, key in enumerate(new, given_out)}
+            given_out += len(new)
+        else:
+            assert set(slots.remove(keys)) == {expected.pop(key) for key in keys if key in expected}
+        assert len(slots) == len(expected)
+        assert [slots.get(key) for key in range(32)] == [expected.get(key) for key in range(32)]
+        assert slots.held(range(32)).tolist() == [expected[key] for key in sorted(expected)]
+
+
+def test_terms_that_share_a_bucket_are_told_apart():
+    one, other = 4 << 32 | 8, 8 << 32 | 4
+    postings = Postings()
+    postings.extend([np.array([(term, 1)], analysis.POSTING).tobytes() for term in [one, other] * 600])
+    postings.settle()
+    assert postings.lookup([one], np.ones(1200, bool)).slot.tolist() == list(range(0, 1200, 2))
+
+
+def test_a_space_that_outgrows_the_cache_keeps_only_sketches_of_its_vectors(folder):
+    def embed(texts):
+        return np.tile(by_words(texts), 16)
+
+    with FieldMemory(folder, embedder=embed, cache_mb=1) as memory:
+        space = fill(memory.space("s"))
+        for count in (0, 500):
+            space.add_many([{"text": f"Parcel {n} went to depot {n % 17}"} for n in range(count)])
+            assert ids(space.recall(FACTS["parrot"], 1)) == ["parrot"]
+            with space._handle.view() as view:
+                assert (view.index.vectors is None) == (view.index.sketches is not None) == bool(count)
+        memory._store._has_written = False

@@ -115,11 +115,12 @@ def test_asking_twice_gives_the_same_answer(ada):
 
 
 @pytest.mark.parametrize(
-    ("limit", "flushed"), [("exact_limit", False), ("hold_limit", True), ("hold_limit", False)]
+    ("limit", "flushed"),
+    [("exact_limit", False), ("hold_limit", True), ("hold_limit", False), ("cache_mb", False)],
 )
 def test_a_large_space_is_searched_by_sketch_or_through_chroma_or_sql(folder, limit, flushed):
     notes = [{"text": f"Parcel {n} went to depot {n % 17}", "metadata": {"odd": n % 9}} for n in range(1000)]
-    with FieldMemory(folder, **{limit: 10}) as large:
+    with FieldMemory(folder, **{limit: 1 if limit == "cache_mb" else 10}) as large:
         space = large.space("s")
         fill(space).add_many(notes)
         large.space("other").add("I keep a budgie and a cat as pets")
@@ -132,6 +133,7 @@ def test_a_large_space_is_searched_by_sketch_or_through_chroma_or_sql(folder, li
         assert all(hit.metadata == {"odd": 3} for hit in space.recall("delivery", metadata={"odd": 3}))
         space.forget("parrot")
         assert "parrot" not in ids(space.recall("Do I have pets?"))
+        large._store._has_written = False
 
 
 def test_shared_spaces_are_merged_in(memory):

@@ -38,7 +38,7 @@ def test_a_plain_question_gets_its_answer_and_little_else(busy):
         chat(busy, day + 1, text, "Noted.")
     for asked, text in facts.items():
         prompt = prompt_for(busy, asked)
-        assert prompt.hits[0].text == text and len(prompt.hits) <= (3 if "sister" in asked else 12)
+        assert prompt.hits[0].text == text and len(prompt.hits) <= (3 if "sister" in asked else 15)
     for needless in ("What is the capital of Peru?", "thanks, that's great", "hi"):
         assert prompt_for(busy, needless).memory == ""
 

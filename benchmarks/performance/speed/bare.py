@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,8 @@ def top_ten(collection: Any, vector: Any) -> list[str]:
     return texts
 
 
-def main(folder: str, model: str, tokenizer: str, question: str) -> None:
+def plain_model(model: str, tokenizer: str) -> Callable[[str], Any]:
+    """The full-precision model, with ONNX Runtime's defaults."""
     import onnxruntime
     from tokenizers import Tokenizer
 
@@ -38,10 +39,19 @@ def main(folder: str, model: str, tokenizer: str, question: str) -> None:
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     words = Tokenizer.from_file(tokenizer)
     words.no_padding()
-    ids = np.array([words.encode(question).ids])
-    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+
+    def embed(text: str) -> Any:
+        ids = np.array([words.encode(text).ids])
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return session.run(None, inputs)[0][0].mean(0)
+
+    return embed
+
+
+def main(folder: str, model: str, tokenizer: str, question: str) -> None:
+    vector = plain_model(model, tokenizer)(question)
     with open_collection(Path(folder)) as collection:
-        print(*top_ten(collection, session.run(None, inputs)[0][0].mean(0)), sep="\n")
+        print(*top_ten(collection, vector), sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,13 @@
 """What only a fresh process shows: its memory, its imports and its start."""
 
+import compileall
 import json
 import subprocess
 import sys
+from pathlib import Path
 from statistics import median
 
+import fieldmem_core
 from benchmarks.harness import print_table
 from benchmarks.performance.speed.workload import SPACE, Kept, Workload
 from benchmarks.performance.timing import figure, figures, interleave
@@ -47,6 +50,7 @@ def imports(_: Workload) -> None:
 
 
 def cold(work: Workload) -> None:
+    compileall.compile_dir(Path(fieldmem_core.__file__).parent, quiet=1)  # as an installed package is
     rows = [_cold(kept, work.questions) for kept in work.stores]
     print(f"A cold start: median ms of {_STARTS}. The script loads Chroma and the model, and queries once.\n")
     print_table(["messages", "`fieldmem recall`", "bare script", "ratio"], rows)

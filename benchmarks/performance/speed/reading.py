@@ -1,5 +1,7 @@
 """How long `recall` takes."""
 
+import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from statistics import median
 from typing import Any
@@ -7,27 +9,33 @@ from typing import Any
 import numpy as np
 
 from benchmarks.harness import percent, print_table, share_found
-from benchmarks.performance.speed.bare import open_collection, top_ten
+from benchmarks.performance.speed.bare import open_collection, plain_model, top_ten
 from benchmarks.performance.speed.workload import SPACE, Kept, Workload, opened
 from benchmarks.performance.timing import Arm, figure, figures, interleave
 from fieldmem_core import Space
 from fieldmem_core.models.embedder import Embedder
+from fieldmem_core.models.minilm import SOURCE
 
 _CALLS = 250
 _WARM_UP = 5
+_BLOCK = 10
+_SPINNING = 0.1  # seconds
 
 
 def recall(work: Workload) -> None:
     embedder, hands = Embedder("default"), work.deal(len(work.stores), _CALLS + _WARM_UP)
+    plain = plain_model(*map(SOURCE.fetch, ("onnx/model.onnx", "tokenizer.json")))
     arms: dict[tuple[int, str], Arm] = {}
     with ExitStack() as stack:
         for kept, questions in zip(work.stores, hands, strict=True):
             space = stack.enter_context(opened(kept.fieldmem)).space(SPACE)
             collection = stack.enter_context(open_collection(kept.chroma))
             arms[kept.size, "recall"] = _recalling(space, kept, questions)
-            arms[kept.size, "bare"] = _searching(embedder, collection, questions)
+            arms[kept.size, "bare"] = _searching(plain, collection, questions)
         arms[0, "embed"] = lambda call: embedder.query(hands[0][call])
-        times = {key: each[_WARM_UP:] for key, each in interleave(arms, len(hands[0])).items()}
+        # The plain model's threads spin on after a call, which must not slow the next arm.
+        taken = interleave(arms, len(hands[0]), block=_BLOCK, settle=lambda _: time.sleep(_SPINNING))
+        times = {key: each[_WARM_UP:] for key, each in taken.items()}
     rows, before = [], None
     for kept in work.stores:
         own, bare = median(times[kept.size, "recall"]), median(times[kept.size, "bare"])
@@ -67,8 +75,8 @@ def _recalling(space: Space, kept: Kept, questions: list[str]) -> Arm:
     return lambda call: space.recall(questions[call], 10, now=kept.now)
 
 
-def _searching(embedder: Embedder, collection: Any, questions: list[str]) -> Arm:
-    return lambda call: top_ten(collection, embedder.query(questions[call]))
+def _searching(embed: Callable[[str], Any], collection: Any, questions: list[str]) -> Arm:
+    return lambda call: top_ten(collection, embed(questions[call]))
 
 
 def _evidence(space: Space, kept: Kept) -> list[float]:

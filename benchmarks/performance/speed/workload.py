@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.datasets import History, Question, longmemeval
-from benchmarks.harness import CachedEmbedder, cache_folder
-from benchmarks.performance.corpus import Corpus, Item, fingerprint, json_lines, spoken
+from benchmarks.harness import cache_folder
+from benchmarks.performance.corpus import ByLines, Corpus, Item, fingerprint, json_lines, spoken
 from benchmarks.performance.speed.bare import open_collection
 from benchmarks.performance.timing import keep
 from fieldmem_core import FieldMemory
@@ -76,13 +76,13 @@ def _kept(history: History, rebuild: bool) -> Kept:
 
 
 def _build_fieldmem(items: list[Item], folder: Path) -> None:
-    with FieldMemory(folder, embedder=CachedEmbedder()) as memory:
+    with FieldMemory(folder, embedder=ByLines()) as memory:
         memory.space(SPACE).add_many(items)
         memory.flush()
 
 
 def _build_chroma(items: list[Item], folder: Path) -> None:
-    embed = CachedEmbedder()
+    embed = ByLines()
     with open_collection(folder) as collection:
         for first in range(0, len(items), _CHROMA_BATCH):
             batch = items[first : first + _CHROMA_BATCH]

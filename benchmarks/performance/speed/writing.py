@@ -1,5 +1,6 @@
 """How long `add` and a whole turn take. Both write to copies of the kept stores."""
 
+import json
 import os
 import shutil
 import sys
@@ -15,6 +16,8 @@ from benchmarks.performance.corpus import spoken
 from benchmarks.performance.speed.bare import open_collection
 from benchmarks.performance.speed.workload import SPACE, Kept, Workload, opened
 from benchmarks.performance.timing import figures, interleave
+from benchmarks.quality.learning import errands
+from fieldmem_core import Message, Space, ToolCall
 from fieldmem_core.models.embedder import Embedder
 
 # Calls run back to back in blocks, with a flush between, so that the background thread competes with
@@ -34,7 +37,8 @@ def turn(work: Workload) -> None:
     rows = [_turn(kept, work, questions) for kept, questions in zip(work.stores, hands, strict=True)]
     assert "jax" not in sys.modules, "A turn imported JAX."
     print(
-        "A turn (`add`, `context`, `add`): median ms. JAX was not imported, so nothing was compiled. "
+        "A turn (`prepare`, `commit`) with a profile, episodes, lessons and skills: median ms. "
+        "JAX was not imported, so nothing was compiled. "
         "A turn that rebuilt the index would take as long as the first read of the space.\n"
     )
     print_table(["messages", "turn", "three embeddings", "ratio", "slowest turn", "first read"], rows)
@@ -70,11 +74,14 @@ def _turn(kept: Kept, work: Workload, questions: list[str]) -> list[str]:
         start = time.perf_counter()
         space.context(questions.pop())
         first_read = 1000 * (time.perf_counter() - start)
+        learn_errands(space)
+        memory.flush()
 
         def own(call: int) -> None:
-            space.add(questions[call], role="user", thread="live")
-            space.context(questions[call])
-            space.add(replies[call], role="assistant", thread="live")
+            thread = space.thread(f"live {call // _BLOCK}")
+            asked = [Message("user", questions[call])]
+            receipt = thread.prepare(asked, trim=False).receipt
+            thread.commit([*asked, Message("assistant", replies[call])], receipt=receipt)
 
         def bare(call: int) -> None:
             embedder.documents([questions[call]])
@@ -88,6 +95,18 @@ def _turn(kept: Kept, work: Workload, questions: list[str]) -> list[str]:
     ours, theirs = ([ms for call, ms in enumerate(each) if call % _BLOCK] for each in times.values())
     typical, floor = median(ours), median(theirs)
     return [f"{kept.size:,}", *figures(typical, floor, typical / floor, max(times["own"]), first_read)]
+
+
+def learn_errands(space: Space) -> None:
+    """Episodes, with the skills and lessons that come of them."""
+    for number, task in enumerate(errands.tasks(10, 0, unseen=False)):
+        turn = [Message("user", task.text)]
+        for option, result in (("usual", "Error: unknown option"), ("other", "Done.")):
+            call = ToolCall(f"{number} {option}", task.tool, json.dumps({**task.arguments, "option": option}))
+            turn += [Message("assistant", tool_calls=(call,)), Message("tool", result, tool_call_id=call.id)]
+        thread = space.thread(f"errand {number}")
+        thread._learns = True  # as under an adapter
+        thread.commit([*turn, Message("assistant", "Done.")])
 
 
 @contextmanager

@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from fieldmem_core.text import cues
 from fieldmem_core.values.arrays import Floats
@@ -65,19 +64,20 @@ class Vocabulary:
         known = sum(len(word) for word in words if word in self._rows)
         return cues.ENGLISH.isdisjoint(words) and known < _KNOWN_SHARE * sum(map(len, words))
 
-    def matrix(self, sentences: Sequence[Sentence]) -> csr_array:
-        """A row for each sentence.
+    def known(self, sentence: Sentence) -> tuple[list[int], float]:
+        """The rows of its features, and the value of each.
 
         Unknown features count towards its length, so they weaken the known ones.
         """
-        rows: list[int] = []
-        values: list[float] = []
-        ends = [0]
-        for sentence in sentences:
-            found = features(sentence)
-            known = sorted(self._rows[name] for name in found if name in self._rows)
-            rows += known
-            values += [len(found) ** -0.5] * len(known)
-            ends.append(len(rows))
-        data: Floats = np.array(values, np.float32)
-        return csr_array((data, np.array(rows, np.int32), ends), (len(sentences), len(self._rows)))
+        found = features(sentence)
+        return sorted(self._rows[name] for name in found if name in self._rows), len(found) ** -0.5
+
+    def weighed(self, sentences: Sequence[Sentence], weights: Floats) -> Floats:
+        """For each sentence, the sum over its features. `weights` has a row for each feature."""
+        sums = np.zeros((len(sentences), *weights.shape[1:]), np.float32)
+        for place, (rows, value) in enumerate(map(self.known, sentences)):
+            sums[place] = value * weights[rows].sum(axis=0, dtype=np.float32)
+        return sums
+
+    def __len__(self) -> int:
+        return len(self._rows)

@@ -7,13 +7,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from fieldmem_core.models.statements import form
 from fieldmem_core.models.statements.reader import Reading
 from fieldmem_core.models.weights import Features
 from fieldmem_core.text import terms
-from fieldmem_core.values.arrays import Floats, Ints
+from fieldmem_core.values.arrays import Floats, Ints, softmax
 from fieldmem_core.values.statements import ATTRIBUTES
 
 LABELS = ("replaces", "repeats", "adds")
@@ -303,5 +302,5 @@ def _says_all_again(pair: Pair) -> bool:
 def chances(measured: Floats, weights: Mapping[str, Any]) -> Floats:
     """A network with one hidden layer. A column for each of the `LABELS`."""
     hidden = np.maximum(measured @ weights["pair_in"] + weights["pair_in_bias"], 0)
-    found: Floats = softmax(hidden @ weights["pair_out"] + weights["pair_out_bias"], 1)
+    found: Floats = softmax(hidden @ weights["pair_out"] + weights["pair_out_bias"])
     return found

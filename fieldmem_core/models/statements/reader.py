@@ -5,12 +5,11 @@ from functools import cache
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
-from scipy.special import expit, softmax
 
 from fieldmem_core.models.statements import head, shipped
 from fieldmem_core.models.statements.form import Sentence, Vocabulary
 from fieldmem_core.models.statements.head import Head
-from fieldmem_core.values.arrays import Floats
+from fieldmem_core.values.arrays import Floats, logistic, softmax
 from fieldmem_core.values.statements import ATTRIBUTES, StatementKind
 
 KINDS: tuple[StatementKind, ...] = get_args(StatementKind)
@@ -79,13 +78,13 @@ class Reader:
 
     def read(self, sentences: Sequence[Sentence], vectors: Floats, by: Head) -> list[Reading]:
         odds = self._odds(sentences, vectors, by)
-        chances = expit(odds[:, : KIND.start]).tolist()
+        chances = logistic(odds[:, : KIND.start]).tolist()
         columns = (
             sentences,
             by.centred(vectors),
             chances,
-            softmax(odds[:, KIND], 1),
-            softmax(odds[:, ATTRIBUTE], 1),
+            softmax(odds[:, KIND]),
+            softmax(odds[:, ATTRIBUTE]),
         )
         return [
             Reading(sentence, vector, lasting, change, replacing, kinds, attributes)
@@ -112,20 +111,20 @@ class Reader:
         """
         sample = self.weights["sample"]
         of_vector = self.weights["sample_odds"]
-        of_form = self._vocabulary.matrix(list(map(Sentence, sample))) @ self.weights["form"]
+        of_form = self._vocabulary.weighed(list(map(Sentence, sample)), self.weights["form"])
         return head.fit(embed(sample), np.hstack((of_vector, of_vector + of_form)))
 
     def _odds(self, sentences: Sequence[Sentence], vectors: Floats, by: Head) -> Floats:
         of_vector, whole = np.split(by.odds(vectors), [NEED.stop], axis=1)
-        odds: Floats = self._vocabulary.matrix(sentences) @ self.weights["form"] + of_vector
+        odds: Floats = self._vocabulary.weighed(sentences, self.weights["form"]) + of_vector
         if whole.size:
             is_foreign = list(map(self._vocabulary.is_foreign, sentences))
             odds[is_foreign] = whole[is_foreign]
         return odds
 
     def _by_form(self, sentences: Sequence[Sentence], name: str) -> Floats:
-        chances: Floats = expit(
-            self._vocabulary.matrix(sentences) @ self.weights[name] + self.weights[f"{name}_bias"]
+        chances: Floats = logistic(
+            self._vocabulary.weighed(sentences, self.weights[name]) + self.weights[f"{name}_bias"]
         )
         return chances.astype(np.float32)
 

@@ -42,7 +42,7 @@ def newest_correction_first(shortlist: Shortlist, ranked: list[Ranked]) -> list[
         close = [
             place
             for place in range(lead + 1, len(memories))
-            if ranked[place].share >= _CLOSE * ranked[lead].share
+            if ranked[place].share >= _CLOSE * ranked[lead].share and not ranked[place].is_empty
         ]
         contenders.update(_correcting(shortlist, leader, {place: memories[place] for place in close}))
         if leader.corrected_by is not None and not _asks_for_the_old(

@@ -1,5 +1,6 @@
 """Which of a space's statements stand at one moment, and what may have replaced each."""
 
+import weakref
 from functools import cached_property
 
 import numpy as np
@@ -32,6 +33,16 @@ class Current:
         self.slots: Ints = statements["slot"]
         self.exists: Mask = statements["live"] & visible[self.slots] & visible[statements["question_slot"]]
         self.visible: Mask = self.exists & ~statements["dismissed"]
+        self._later: dict[int, dict[int, float]] = {}
+
+    @staticmethod
+    def of(index: SpaceIndex, visible: Mask) -> "Current":
+        """The last one again, if nothing differs. Working it out would be a tenth of a recall."""
+        if index.remembered is None or not np.array_equal(index.remembered[0], visible):
+            # By a proxy, or the two would keep each other in memory after the cache has let go.
+            index.remembered = visible, Current(weakref.proxy(index), visible)
+        current: Current = index.remembered[1]
+        return current
 
     @cached_property
     def edges(self) -> Edges:
@@ -91,6 +102,11 @@ class Current:
 
     def later(self, position: int) -> dict[int, float]:
         """What it must not be shown without, each with the chance that it has taken its place."""
+        if position not in self._later:
+            self._later[position] = self._find_later(position)
+        return self._later[position]
+
+    def _find_later(self, position: int) -> dict[int, float]:
         found: dict[int, float] = {}
         reached = [
             (position, 1.0, False)

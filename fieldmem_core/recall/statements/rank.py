@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from fieldmem_core.index.sittings import NONE
 from fieldmem_core.index.statements import KIND_CODES
@@ -16,7 +15,7 @@ from fieldmem_core.recall.scores import top
 from fieldmem_core.recall.shortlist import Ranked
 from fieldmem_core.recall.statements import chance
 from fieldmem_core.recall.statements.current import Current
-from fieldmem_core.values.arrays import Floats, Ints, Mask
+from fieldmem_core.values.arrays import Floats, Ints, Mask, softmax
 
 _ALL_UP_TO = 3000  # statements; of more, only the likely ones are compared with the request
 _LIKELY = 500  # by their records' nearness, by their words, and by how surely they last

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from fieldmem_core.store.schema import links, records
 from fieldmem_core.store.sql.database import batches
-from fieldmem_core.store.sql.precompiled import Precompiled
+from fieldmem_core.store.sql.precompiled import AMONG, Precompiled
 
 
 class LinkKind(StrEnum):
@@ -55,11 +55,16 @@ def targets(db: Connection, keys: Sequence[int], kind: LinkKind) -> set[int]:
     return {key for part in batches(keys) for key in db.scalars(query.where(_c.source.in_(part)))}
 
 
+_WITH_EPISODE = Precompiled(
+    select(_c.source)
+    .join(records, records.c.key == _c.target)
+    .where(_c.kind == LinkKind.WRITTEN_FROM.value, records.c.is_procedure, _c.source.in_(AMONG))
+)
+
+
 def with_episode(db: Connection, keys: Sequence[int]) -> list[int]:
     """Those of the messages that set the task of an episode."""
-    query = select(_c.source).join(records, records.c.key == _c.target)
-    query = query.where(_c.kind == LinkKind.WRITTEN_FROM, records.c.is_procedure)
-    return [key for part in batches(keys) for key in db.scalars(query.where(_c.source.in_(part)))]
+    return [key for (key,) in _WITH_EPISODE.rows_among(db, keys)]
 
 
 def descendants(db: Connection, keys: Sequence[int], kinds: Sequence[LinkKind]) -> set[int]:

@@ -19,7 +19,7 @@ from fieldmem_core.store.schema import (
     vectors,
 )
 from fieldmem_core.store.sql.database import batches, read_meta, write_meta
-from fieldmem_core.store.sql.precompiled import Precompiled
+from fieldmem_core.store.sql.precompiled import AMONG, Precompiled
 from fieldmem_core.store.tables import record_body
 from fieldmem_core.values.arrays import STORED_FLOAT, Floats, to_vector
 
@@ -91,7 +91,7 @@ _UNREAD = Precompiled(
     .limit(bindparam("limit"))
 )
 _SAVE = Precompiled(insert(vectors))
-_VECTORS = select(vectors).where(vectors.c.record.in_(bindparam("keys", expanding=True)))
+_VECTORS = Precompiled(select(vectors.c.record, vectors.c.data).where(vectors.c.record.in_(AMONG)))
 
 
 def queue(db: Connection, step: Step, space: int, keys: Sequence[int]) -> None:
@@ -183,7 +183,7 @@ def not_in_chroma(db: Connection, space: int) -> list[int]:
 def read_vectors(db: Connection, keys: Sequence[int]) -> Iterator[dict[int, bytes]]:
     """The vectors of those of the records that have any, in batches."""
     for part in batches(keys):
-        yield {row.record: row.data for row in db.execute(_VECTORS, {"keys": part})}
+        yield dict(_VECTORS.rows_among(db, part))
 
 
 def first_vectors(db: Connection, keys: Sequence[int], dimensions: int) -> dict[int, Floats]:

@@ -40,7 +40,7 @@ def words(body: bytes, head: int) -> tuple[str, str, str | None]:
 
 def columns(heads: tuple[bytes, ...]) -> dict[str, list[str | None] | list[bytes]]:
     """The same as `names` for many records at once, column by column, with their postings."""
-    _, roles, speakers, threads, postings = zip(*(head.split(b"\0", 4) for head in heads), strict=True)
+    _, roles, speakers, threads, postings = zip(*[head.split(b"\0", 4) for head in heads], strict=True)
     decoded = {name: name.decode() or None for name in {*roles, *speakers, *threads}}
     return {
         "role": [decoded[name] for name in roles],

@@ -68,6 +68,7 @@ _WORDED_WITH = Precompiled(select(_c.key, _c.question, _c.body).where(_c.record.
 _INSERT = Precompiled(
     insert(statements).values({c.name: bindparam(c.name) for c in _c if c.name != "key"}).returning(_c.key)
 )
+_DISMISSED = Precompiled(select(_m.record, _m.place).where(_m.dismissed, _m.record.in_(AMONG)))
 _MARKS = Precompiled(select(*(_m[name] for name in Mark._fields)).where(_m.space == bindparam("space")))
 
 
@@ -146,12 +147,7 @@ def marks(db: Connection, space: int) -> list[Mark]:
 
 def dismissed_in(db: Connection, records: Sequence[int]) -> set[tuple[int, int]]:
     """The sentences of these records that were dismissed, each as its record and its place."""
-    query = select(_m.record, _m.place).where(_m.dismissed)
-    return {
-        (record, place)
-        for part in batches(records)
-        for record, place in db.execute(query.where(_m.record.in_(part)))
-    }
+    return {(record, place) for record, place in _DISMISSED.rows_among(db, records)}
 
 
 def set_mark(db: Connection, space: SpaceRow, mark: Mark) -> None:
