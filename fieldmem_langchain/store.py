@@ -1,9 +1,11 @@
 """LangGraph's key-value store, kept in a memory."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import takewhile
+from typing import TypeVar
 
 from langgraph.store.base import (
     BaseStore,
@@ -23,7 +25,10 @@ from fieldmem_langchain import store_items as items
 from fieldmem_langchain.store_filters import Test, meets, value_test
 from fieldmem_langchain.store_spaces import Found, SpaceFrom, Spaces
 
+Listed = TypeVar("Listed")
+
 _SWEPT_AT_ONCE = 100_000  # items
+_FIRST_LIMIT = 1000
 
 
 class FieldStore(BaseStore):
@@ -70,6 +75,20 @@ class FieldStore(BaseStore):
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         return await asyncio.to_thread(self.batch, ops)
 
+    def copy_from(self, store: BaseStore) -> int:
+        """Copy every item of another LangGraph store, with the time of its creation. Returns how many.
+
+        An item with the same namespace and key is overwritten. A store does not tell an item's time to live,
+        so the copies have none.
+        """
+        count = 0
+        for namespace in _all(lambda limit: store.list_namespaces(limit=limit)):
+            for item in _all(partial(_search, store, namespace)):
+                if item.namespace == namespace:  # a search also finds those of the namespaces under it
+                    self._put(PutOp(namespace, item.key, item.value), item.created_at.isoformat())
+                    count += 1
+        return count
+
     def sweep_ttl(self) -> int:
         """Delete the expired items, which until then are only hidden. Returns how many went."""
         return sum(map(self._sweep, self._spaces.under(())))
@@ -98,15 +117,15 @@ class FieldStore(BaseStore):
             self._refresh(record)
         return items.to_item(record) if record else None
 
-    def _put(self, op: PutOp) -> None:
+    def _put(self, op: PutOp, created: str | None = None) -> None:
         id = items.record_id(op.namespace, op.key)
         space = self._spaces.of(op.namespace)
         with self._spaces.lock(space):
             if op.value is None:
                 space.forget(id)
                 return
-            old = _alive(space, id)
-            created = items.to_item(old).created_at.isoformat() if old else None
+            if not created and (old := _alive(space, id)):
+                created = items.to_item(old).created_at.isoformat()
             text, metadata = items.to_content(op, self._fields, created)
             space.replace(id, text, metadata=metadata, ttl=_seconds(op.ttl))
 
@@ -169,6 +188,18 @@ class FieldStore(BaseStore):
         with self._spaces.lock(space), suppress(NotFoundError):
             if (current := _alive(space, record.id)) and current.metadata == record.metadata:
                 space.update(record.id, ttl=ttl)
+
+
+def _all(first: Callable[[int], list[Listed]]) -> list[Listed]:
+    """Not page by page: a store need not keep equally old items in one order from call to call."""
+    limit = _FIRST_LIMIT
+    while len(found := first(limit)) >= limit:
+        limit *= 8
+    return found
+
+
+def _search(store: BaseStore, namespace: tuple[str, ...], limit: int) -> list[SearchItem]:
+    return store.search(namespace, limit=limit, refresh_ttl=False)
 
 
 def _alive(space: Space, id: str) -> Record | None:

@@ -394,14 +394,16 @@ class Space:
         progress: Callable[[int, int], object] | None = None,
         **options: Unpack[Options],
     ) -> ImportReport:
-        """Store the memories of a file. Run again, it stores nothing twice.
+        """Store the memories of a file or a folder. Run again, it stores nothing twice.
 
         Args:
-            path: JSON Lines, JSON, CSV, text, Markdown, a chat program's export, or one of `export`.
+            path: JSON Lines, JSON, CSV, text, Markdown, another program's export, or one of `export`.
             progress: Is told how many are done, and of how many.
-            options: `format`, `encoding` and `date_order`, where the file does not tell. With
-                `couplings=True` an export's couplings are restored too, so use it only for a file that you
-                trust.
+            options: `dry_run=True` only reports. `format`, `encoding`, `date_order` and `keys` say what the
+                file does not. `me` names the speaker who is the user. Of several people's memories, `account`
+                picks one's, and `split=True` gives each a space. `forgotten=True` brings back what was
+                imported and then forgotten. With `couplings=True` an export's couplings are restored too, so
+                use it only for a file that you trust.
 
         Raises:
             InputError: The file is wrong, at the line that the message names. Nothing was added.

@@ -1,7 +1,8 @@
 """The Typer application, and what its commands share."""
 
+import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -37,6 +38,19 @@ class _GlobalOptions:
         if self.store:
             settings["store"] = self.store
         return fieldmem_core.FieldMemory.from_config(self.config or {}, **settings)
+
+    @contextmanager
+    def open_to_try(self) -> Iterator["FieldMemory"]:
+        """For a dry run: the store or, if there is none yet, an empty one that is thrown away."""
+        with ExitStack() as held:
+            try:
+                memory = self.open()
+            except fieldmem_core.StoreError as error:
+                if error.code != "no_store":
+                    raise
+                scratch = _GlobalOptions(Path(held.enter_context(tempfile.TemporaryDirectory())), self.config)
+                memory = scratch.open(create=True, database=None, chroma=None)
+            yield held.enter_context(memory)
 
 
 @app.callback()

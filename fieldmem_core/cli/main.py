@@ -1,6 +1,7 @@
 """`fieldmem [--store DIR] [--config FILE] COMMAND`."""
 
 import gc
+import io
 import logging
 import sys
 
@@ -19,6 +20,8 @@ _COLLECT_EVERY = 100_000  # new objects; at the usual 700, collecting takes a te
 def main() -> None:
     """Run the command in `sys.argv`, and exit. An expected error is printed as one line, not a traceback."""
     gc.set_threshold(_COLLECT_EVERY)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe in cp1252, say, cannot take an emoji
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="warning: %(message)s", level=logging.WARNING)
     # Hugging Face's client logs each retry of a download; our own error says in one line what they come to.
     logging.getLogger("huggingface_hub.utils._http").disabled = True

@@ -7,6 +7,7 @@ import tempfile
 from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO, cast
 
@@ -25,6 +26,7 @@ from fieldmem_core.store.tables import (
     couplings,
     export_rows,
     fields,
+    imported,
     ledger,
     records,
     repairs,
@@ -67,6 +69,7 @@ def to_stream(space: SpaceHandle, out: TextIO) -> int:
     return count
 
 
+_DIGESTS_A_LINE = 1000
 # Some readers end a line at these, and a terminal obeys the controls among them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 
@@ -112,6 +115,9 @@ class _Export:
                 **_take(mark, "place pinned dismissed"),
             )
         yield from (schema.Block(name=name, text=text) for name, text in blocks.read(db, key).items())
+        marks = imported.of_space(db, key)
+        while digests := [mark.hex() for mark in islice(marks, _DIGESTS_A_LINE)]:
+            yield schema.Imported(digests=digests)
         yield from self._repairs()
         yield from self._cases()
         yield from self._candidates()

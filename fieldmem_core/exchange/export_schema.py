@@ -139,6 +139,11 @@ class Block(_Line):
     text: Annotated[Text, AfterValidator(lambda value: checks.text(value, "it", MAX_BLOCK))]
 
 
+class Imported(_Line):
+    type: Literal["imported"] = "imported"
+    digests: list[Digest]
+
+
 class RepairLinkLine(_Line):
     memory: Name
     revision: Count
@@ -261,6 +266,7 @@ Line = (
     | Use
     | StatementMark
     | Block
+    | Imported
     | Repair
     | StoredCase
     | Candidate

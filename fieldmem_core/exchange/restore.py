@@ -12,6 +12,7 @@ import numpy as np
 
 from fieldmem_core.exchange import export_reader
 from fieldmem_core.exchange import export_schema as schema
+from fieldmem_core.exchange.import_report import Tally
 from fieldmem_core.exchange.restore_threads import Threads
 from fieldmem_core.lessons import casebook
 from fieldmem_core.memories import coupling
@@ -23,6 +24,7 @@ from fieldmem_core.store.tables import (
     blocks,
     cases,
     fields,
+    imported,
     ledger,
     links,
     records,
@@ -49,11 +51,18 @@ _TEXTS = ("text", "metadata", "detail", "question", "topic", "note", "reason", "
 
 
 def restore(
-    space: SpaceHandle, path: Path, progress: Callable[[int, int], object] | None, with_couplings: bool
+    space: SpaceHandle,
+    path: Path,
+    progress: Callable[[int, int], object] | None,
+    with_couplings: bool,
+    *,
+    is_dry: bool,
 ) -> ImportReport:
     store = space.store
     total = export_reader.check(path)
-    _check_ids(space, path)
+    report = _survey(space, path)
+    if is_dry:
+        return report
     store.embedder.load()  # without a model, fail before anything is written
     header = next(line for _, line in export_reader.read(path) if isinstance(line, schema.Header))
     added = done = 0
@@ -78,7 +87,7 @@ def restore(
         _couple(space, header.name, references.couplings, with_couplings)
         store.wake_outbox()
         store.embed_queue.drain()
-    return ImportReport(added=added, skipped=total - added)
+    return replace(report, added=added, skipped=total - added)
 
 
 def _couple(space: SpaceHandle, old_name: str, lines: Sequence[schema.Coupling], is_wanted: bool) -> None:
@@ -94,7 +103,8 @@ def _couple(space: SpaceHandle, old_name: str, lines: Sequence[schema.Coupling],
             coupling.couple(source, space.sibling(target), line.trust, line.delay or None, _time(line.since))
 
 
-def _check_ids(space: SpaceHandle, path: Path) -> None:
+def _survey(space: SpaceHandle, path: Path) -> ImportReport:
+    tally = Tally(formats={"fieldmem": None})
     for batch in _memories(space, path):
         with space.read() as snapshot:
             held = snapshot.by_id([line.id for _, line in batch])
@@ -103,6 +113,10 @@ def _check_ids(space: SpaceHandle, path: Path) -> None:
                 raise export_reader.fault(
                     path, number, f"the id {line.id!r} already has another text here", "id_taken"
                 )
+            tally.note_memory(line.speaker or line.role, _time(line.at))
+            tally.added += line.id not in held
+    tally.skipped = tally.total - tally.added
+    return replace(tally.report(None, []), warnings=[])
 
 
 def _redacted(space: SpaceHandle, path: Path) -> Iterator[tuple[int, schema.Line]]:
@@ -223,6 +237,9 @@ class _References:
     def _block(self, line: schema.Block) -> None:
         if line.name not in blocks.read(self._db, self._tx.key):
             blocks.write(self._db, self._tx.key, line.name, line.text)
+
+    def _imported(self, line: schema.Imported) -> None:
+        imported.add(self._db, self._tx.key, list(map(bytes.fromhex, line.digests)))
 
     def _repair(self, line: schema.Repair) -> None:
         if (_time(line.at), line.question) in self._repairs:

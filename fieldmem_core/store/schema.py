@@ -342,6 +342,14 @@ blocks = Table(
     _words(),  # its name and text
 )
 
+# What has been imported. A row outlives its record, but not its space.
+imported = Table(
+    "imported",
+    tables,
+    _owner("space", "spaces", primary_key=True),
+    _digest("mark", primary_key=True),  # of the memory's id and its text in the file
+)
+
 # The state of a thread's window.
 windows = Table(
     "windows",

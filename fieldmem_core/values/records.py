@@ -243,11 +243,21 @@ class Erasure:
 
 @dataclass(frozen=True)
 class ImportReport:
-    """How many of a file's memories were stored."""
+    """What an import found, and how many of its memories were stored. Two are equal if those counts are."""
 
     added: int
     skipped: int
     """Already there."""
+    formats: list[str] = field(default_factory=list, compare=False)
+    """Such as "WhatsApp" or "csv"."""
+    speakers: dict[str, int] = field(default_factory=dict, compare=False)
+    """By name, or else by role, how many memories are theirs."""
+    first: datetime | None = field(default=None, compare=False)
+    last: datetime | None = field(default=None, compare=False)
+    """The range of its dates, if it has any."""
+    left_out: dict[str, int] = field(default_factory=dict, compare=False)
+    """By reason, how many of its entries became no memory."""
+    warnings: list[str] = field(default_factory=list, compare=False)
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,12 @@ def cli(folder):
     return run
 
 
-def test_import_in_one_process_and_recall_in_another(cli):
-    assert json.loads(cli("import", DEMO, "--space", "mara", "--json").stdout) == {"added": 38, "skipped": 0}
+def test_import_in_one_process_and_recall_in_another(cli, folder):
+    tried = cli("import", DEMO, "--dry-run", "--map", "speaker=speaker").stdout
+    assert tried.startswith("Would add 38;") and "Speakers: " in tried and "Dates: 2025-" in tried
+    assert not folder.exists()
+    report = json.loads(cli("import", DEMO, "--space", "mara", "--json").stdout)
+    assert (report["added"], report["skipped"], report["formats"]) == (38, 0, ["jsonl"])
     hits = json.loads(
         cli("recall", "What is Mara's parrot called?", "--space", "mara", "-k", 3, "--json").stdout
     )
@@ -29,9 +33,11 @@ def test_import_in_one_process_and_recall_in_another(cli):
     assert json.loads(cli("erase", "--space", "mara", "--json").stdout) == {"removed": 37}
 
 
-def test_stored_text_cannot_drive_the_terminal(cli):
-    cli("add", "[bold]red\x1b]0;title\x07 alert", "--id", "m")
+def test_stored_text_cannot_drive_the_terminal_or_break_a_pipe(cli, monkeypatch):
+    cli("add", "[bold]red\x1b]0;title\x07 alert 🦜", "--id", "m")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     shown = cli("recall", "alert").stdout
+    assert "alert \\U0001f99c" in shown
     assert "[bold]red" in shown and "\x1b" not in shown and "\x07" not in shown
 
 

@@ -10,12 +10,14 @@ from hypothesis import strategies as st
 
 from fieldmem_core import InputError
 from fieldmem_core.exchange.formats import dispatch, source, times
+from fieldmem_core.exchange.formats.reading import Reading
 from fieldmem_core.values import checks
 
 
 def read(content, format, encoding=None):
     data = content.encode() if isinstance(content, str) else content
-    return [item for entry in dispatch.entries(io.BytesIO(data), format, encoding) for item in entry.items]
+    entries = dispatch.entries(io.BytesIO(data), format, encoding, Reading())
+    return [item for entry in entries for item in entry.found.items]
 
 
 def said(content, format="json"):
@@ -102,8 +104,6 @@ def test_another_encoding_is_named_and_not_guessed(encoding):
         ("jsonl", '{"messages": [1]}', "list of objects"),
         ("jsonl", '{"role": "user", "contnet": "a"}', "'content'"),
         ("markdown", "---\na: &x [1]\nb: *x\n---\ntext", "alias"),
-        ("zip", b"not a zip", "zip cannot be read"),
-        ("zip", zipped({"chat.html": ""}), "no conversations.json"),
     ],
     ids=lambda value: ascii(value[:20]),
 )
@@ -128,7 +128,6 @@ def test_the_limit_is_on_a_record_and_not_on_a_line_of_many(monkeypatch):
 def test_chatgpt_gives_the_live_branch_without_what_is_hidden():
     live = [("user", "Which tea?"), ("assistant", "Sencha.")]
     assert said(json.dumps([CHATGPT])) == live
-    assert said(zipped({"export/conversations-000.json": json.dumps([CHATGPT])}), "zip") == live
     assert said(json.dumps({**CHATGPT, "current_node": "old"}))[1:] == [("assistant", "Assam.")]
 
 

@@ -13,15 +13,6 @@ def ada(folder):
         yield memory.space("ada")
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, content):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
-
-
 CLEAN = (
     '{"text": "yes", "speaker": "Ada", "at": "2025-03-04T09:30:00"}\n' * 2
     + '{"text": "a\u2028b", "id": "7"}\n'
@@ -120,3 +111,85 @@ def test_a_bad_option_is_named(ada, saved):
     for option, cause in [("encodng", "'encoding'"), ("encoding", "Unknown encoding"), ("format", "jsonl")]:
         with pytest.raises(InputError, match=cause):
             ada.import_file(saved("f.txt", "a"), **{option: "hex"})
+
+
+@pytest.mark.both_back_ends
+@pytest.mark.parametrize("ids", [False, True])
+def test_a_correction_and_a_forgetting_outlast_the_next_import(ada, saved, tmp_path, ids):
+    rows = [{"text": text, **({"id": text} if ids else {})} for text in ("kept", "wrong", "secret")]
+    rows += [{"text": "later", "supersedes": "secret"}] * ids
+    file = saved("f.json", json.dumps(rows))
+    ada.import_file(file)
+    by_text = {each.text: each.id for each in ada.records()}
+    ada.update(by_text["wrong"], "right")
+    ada.forget([by_text[text] for text in ("secret", "later") if text in by_text])
+    ada.export(tmp_path / "ada.jsonl")
+    ada.erase()
+    ada.import_file(tmp_path / "ada.jsonl")
+    assert ada.import_file(file).left_out == {"forgotten since an earlier import": 1 + ids}
+    assert {each.text for each in ada.records()} == {"kept", "right"}
+    assert ada.import_file(file, forgotten=True).added == 1 + ids
+    ada.erase()
+    assert ada.import_file(file).added == len(rows)
+
+
+def test_a_dry_run_reports_the_same_and_writes_nothing(ada, saved, tmp_path):
+    file = saved("f.csv", "text,speaker,date,cost\nclay,Noa,2025-03-04,4\n,Noa,2025-03-05,1\nTotal,,,5\n")
+    tried = ada.import_file(file, dry_run=True)
+    assert ada.count() == 0 and vars(tried) == vars(ada.import_file(file))
+    assert (tried.added, tried.left_out) == (1, {"attachments and empty messages": 1, "rows of totals": 1})
+    ada.export(tmp_path / "ada.jsonl")
+    ada.erase()
+    assert ada.import_file(tmp_path / "ada.jsonl", dry_run=True).speakers == {"Noa": 1} and ada.count() == 0
+
+
+def test_keys_are_mapped(ada, saved):
+    keys = {"text": "Note", "speaker": "by.name", "at": "when"}
+    ada.import_file(
+        saved("f.json", '[{"note": "a", "by": {"name": "Noa"}, "when": "2025-03-04"}]'), keys=keys
+    )
+    ada.import_file(saved("f.csv", "NOTE;when;by.name\nb;2025-03-04;Noa"), keys=keys)
+    assert {(each.text, each.speaker, each.at.day) for each in ada.records()} == {
+        ("a", "Noa", 4),
+        ("b", "Noa", 4),
+    }
+
+
+@pytest.mark.parametrize("app", ["claude", "mem0"])
+def test_several_peoples_memories_are_never_mixed(ada, saved, app):
+    def of(who):
+        if app == "mem0":
+            return {"id": who, "memory": f"I am {who}", "user_id": who}
+        return {
+            "uuid": who,
+            "account": {"uuid": who},
+            "chat_messages": [{"sender": "human", "text": f"I am {who}"}],
+        }
+
+    file = saved(
+        "f.json", json.dumps({"results" if app == "mem0" else "conversations": [of("noa"), of("leo")]})
+    )
+    with pytest.raises(InputError, match=r"'noa', 'leo'.*--account.*--split"):
+        ada.import_file(file)
+    with pytest.raises(InputError, match="no account 'eve'"):
+        ada.import_file(file, account="eve")
+    assert ada.import_file(file, split=True).added == 2 and ada.count() == 0
+    assert ada.import_file(file, account="leo").added == 1 and ada.records()[0].text == "I am leo"
+    with ada._handle.sibling("ada/noa").read() as snapshot:
+        assert snapshot.row.exists
+
+
+def test_only_the_users_own_words_fill_the_profile(memory, saved):
+    chat = (
+        "23/06/2025, 09:15 - Noa: I am allergic to sesame\n23/06/2025, 09:16 - Leo: I am allergic to cats\n"
+    )
+    file, space = saved("chat.txt", chat), memory.space("noa")
+    assert "--me NAME" in space.import_file(file, dry_run=True).warnings[0]
+    with pytest.raises(InputError, match=r"Nobody in it is called 'Eve'.*'Noa', 'Leo'"):
+        space.import_file(file, me="Eve")
+    assert space.import_file(file, me="noa").warnings == []
+    assert "sesame" in space.profile().text and "cats" not in space.profile().text
+    assert "Leo] I am allergic to cats" in space.context("What is Leo allergic to?").text
+    space.add("I am no longer allergic to sesame", role="user")
+    assert any(each.replaced_by for each in space.statements())
+    assert "does not change the 2" in space.import_file(file, me="Leo").warnings[0]

@@ -247,3 +247,18 @@ def test_a_sweep_is_one_pass_for_each_space(folder, monkeypatch):
 def test_a_value_that_is_nested_too_deep_is_refused(store):
     with pytest.raises(InputError, match="nested"):
         store.put(ADA, "k", nested(5000))
+
+
+def test_another_store_is_copied_in(memory, monkeypatch):
+    monkeypatch.setattr("fieldmem_langchain.store._FIRST_LIMIT", 2)
+    old, new = InMemoryStore(), FieldStore(memory)
+    places = [(namespace, key) for namespace in (("users",), ADA, ("other",)) for key in FACTS]
+    for namespace, key in places:
+        old.put(namespace, key, {"text": FACTS[key]})
+    assert new.copy_from(old) == len(places) == len(new.search((), limit=100))
+    for place in places:
+        assert (new.get(*place).value, new.get(*place).created_at) == (
+            old.get(*place).value,
+            old.get(*place).created_at,
+        )
+    assert new.search(ADA, query="Do I have pets?")[0].key == "parrot"

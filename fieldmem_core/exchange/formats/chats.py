@@ -1,12 +1,15 @@
 """Messages with `role` and `content`, alone or as a conversation."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from fieldmem_core.errors import InputError
 from fieldmem_core.exchange.formats import columns
+from fieldmem_core.exchange.formats.reading import MACHINERY, NO_TEXT, Found, Item, Reading
 from fieldmem_core.exchange.formats.source import JsonObject
+from fieldmem_core.text import credentials
 from fieldmem_core.values.messages import storable
 from fieldmem_core.values.roles import ROLES
 
@@ -14,11 +17,8 @@ _SKIPPED_ROLES = ("system", "tool")  # instructions and tools' results do not be
 # The types of content block that hold what was said.
 _TEXT_BLOCKS = ("text", "input_text", "output_text", "audio_transcription")
 
-Item = dict[str, Any]
-"""One memory under the keys of `Space.add`. Its values come from the file and have not been checked."""
 
-
-def message(value: Mapping[str, Any]) -> list[Item]:
+def message(value: Mapping[str, Any], reading: Reading) -> list[Item]:
     """The memory of a message, or none if nobody said anything in it."""
     item = columns.item(_with_name_as_speaker(value))
     role = item.get("role")
@@ -26,16 +26,34 @@ def message(value: Mapping[str, Any]) -> list[Item]:
         role = keyword(role)
         item["role"] = ROLES.get(role, role)
     if item.get("role") in _SKIPPED_ROLES:
-        return []
+        return reading.skip(MACHINERY).items
     if "text" not in item and "tool_calls" not in value:
-        raise InputError("a message has no content.")
+        raise columns.without_text(value, "a message has no content")
     text = text_of(item.get("text"))
     if not text.strip():
-        return []
+        return reading.skip(MACHINERY if value.get("tool_calls") else NO_TEXT).items
     return [{**item, "text": text}]
 
 
-def conversation(value: Mapping[str, Any], messages: Iterable[Mapping[str, Any]]) -> list[Item]:
+def said(text: str, reading: Reading, **keys: object) -> Found:
+    """A text with these keys of `add`, of which those that are empty are left out."""
+    if not text.strip():
+        return reading.skip(NO_TEXT)
+    return Found([{"text": storable(text), **{key: value for key, value in keys.items() if value}}])
+
+
+def logged(content: object, injected: re.Pattern[str], reading: Reading, **keys: object) -> Found:
+    """A turn of a coding agent's log, less the blocks that open as `injected` does."""
+    blocks = map(text_of, ([block] for block in (content if isinstance(content, list) else [content])))
+    text = "\n".join(block for block in blocks if block and not injected.match(block))
+    if not text.strip():
+        return reading.skip(MACHINERY)
+    return said(credentials.masked(text) if reading.masks_credentials else text, reading, **keys)
+
+
+def conversation(
+    value: Mapping[str, Any], messages: Iterable[Mapping[str, Any]], reading: Reading
+) -> list[Item]:
     """The messages as one thread.
 
     `value` holds the conversation's own keys, such as its title and date. They apply to each message that
@@ -44,7 +62,7 @@ def conversation(value: Mapping[str, Any], messages: Iterable[Mapping[str, Any]]
     defaults = _defaults_for_messages(value)
     items = []
     for raw_message in messages:
-        for item in message(raw_message):
+        for item in message(raw_message, reading):
             if "id" in item:  # often unique within its conversation only, so unfit as a memory's id
                 message_id = item.pop("id")
                 item = columns.with_metadata(item, {"message_id": message_id})

@@ -2,17 +2,19 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from fieldmem_core.errors import InputError
+from fieldmem_core.exchange.formats.reading import UnknownShapeError
 from fieldmem_core.values.arguments import ITEM_KEYS
 
 # The names that stand in for a key of `add`, the likeliest first.
 _ALIASES = {
-    "text": ("content", "message", "body"),
+    "text": ("content", "message", "body", "contents"),
     "speaker": ("author", "sender"),
     "thread": ("thread_id", "conversation_id", "session_id"),
     "at": ("timestamp", "created_at", "create_time", "created", "datetime", "date", "time"),
@@ -24,11 +26,16 @@ _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 # A comma may be the decimal sign, but "1,000" is not accepted: it may mean one or a thousand.
 _NUMBER = re.compile(r"(\d+(\.\d+|,\d\d?)?|0?[.,]\d+)([eE][+-]?\d+)?")
 
+_ABSENT = object()
+_MOST_SHOWN = 20  # keys, in a message
+_LONGEST_SHOWN = 40  # characters of each
+
 _CHECKED_FOR_TYPOS = (*NAMES, "content", "timestamp")
 _NOT_TYPOS = ("context", "threat")  # words in their own right, one letter from "content" and "thread"
 _TYPO_SIMILARITY = 0.8  # difflib's ratio, above which a name is taken for a misspelt key
 
 
+@lru_cache(1024)
 def plain(name: str) -> str:
     """The name in snake case, so that Created At, createdAt and created_at are one name."""
     return re.sub(r"[\s-]+|(?<=[a-z])(?=At$|Id$)", "_", name.strip()).lower()
@@ -45,6 +52,10 @@ def spellings(value: Mapping[str, Any]) -> dict[str, str]:
     if len(written) < len(value):
         raise InputError("one key stands twice, in different spellings.")
     return written
+
+
+def by_plain_name(value: Mapping[str, Any]) -> dict[str, Any]:
+    return {plain(key): cell for key, cell in value.items()}
 
 
 def item(value: Mapping[str, Any]) -> dict[str, Any]:
@@ -77,6 +88,28 @@ def item(value: Mapping[str, Any]) -> dict[str, Any]:
         known["text"] = ""
     metadata = {written[name].strip(): cell for name, cell in remaining.items()}
     return with_metadata(known, metadata)
+
+
+def renamed(value: Mapping[str, Any], keys: Mapping[str, str]) -> dict[str, Any]:
+    """With our key for each name that the caller has mapped. A name with dots leads into nested objects."""
+    result = dict(value)
+    for key, name in keys.items():
+        found: Any = value
+        for step in [name] if plain(name) in map(plain, value) else name.split("."):
+            written = {plain(each): each for each in found} if isinstance(found, dict) else {}
+            found = found[written[plain(step)]] if plain(step) in written else _ABSENT
+        if found is not _ABSENT:
+            result = {each: cell for each, cell in result.items() if plain(each) not in (key, plain(name))}
+            result[key] = found
+    return result
+
+
+def without_text(found: Iterable[str], cause: str = "text is missing") -> UnknownShapeError:
+    names = ", ".join(repr(name[:_LONGEST_SHOWN]) for name in islice(found, _MOST_SHOWN)) or "none"
+    return UnknownShapeError(
+        f"{cause}, and the shape is none that fieldmem knows. The keys are {names}. "
+        "Say which is which, as in --map text=NAME --map at=NAME --map speaker=NAME."
+    )
 
 
 def with_metadata(item: dict[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,85 +1,127 @@
 """From a stream in any format, to items with the keys of `Space.add`."""
 
 from collections.abc import Iterator
+from itertools import chain, dropwhile, islice
 from typing import IO, Literal, NamedTuple
 
 from fieldmem_core.errors import InputError
-from fieldmem_core.exchange.formats import (
-    archive,
+from fieldmem_core.exchange.formats import chats, columns, csv_file, json_file, jsonl, markdown, plain, source
+from fieldmem_core.exchange.formats.apps import (
+    App,
     chatgpt,
-    chats,
     claude,
-    columns,
-    csv_file,
-    json_file,
-    jsonl,
-    markdown,
-    plain,
-    source,
+    claude_code,
+    codex,
+    daily_notes,
+    discord,
+    gemini,
+    mcp_memory,
+    mem0,
+    messenger,
+    sharegpt,
+    slack,
+    telegram,
+    whatsapp,
 )
+from fieldmem_core.exchange.formats.reading import NO_TEXT, Found, Reading
 
 Format = Literal["jsonl", "json", "csv", "text", "markdown", "zip"]
 
-SUFFIXES: dict[str, Format] = {
-    ".json": "json",
-    ".csv": "csv",
-    ".tsv": "csv",
-    ".txt": "text",
-    ".md": "markdown",
-    ".markdown": "markdown",
-    ".zip": "zip",
-}
-"""The format that a file's name suggests. JSON Lines is not listed, since it is the default."""
-
-_TEXT_READERS = {
-    "jsonl": jsonl.read,
-    "json": json_file.read,
-    "csv": csv_file.read,
-    "text": plain.read,
-    "markdown": markdown.read,
+_APPS: tuple[App, ...] = (
+    chatgpt,
+    claude,
+    claude_code,
+    codex,
+    discord,
+    gemini,
+    mcp_memory,
+    mem0,
+    messenger,
+    sharegpt,
+    slack,
+    telegram,
+)
+_TOP_LINES = 40  # a group's chat may open with many notices
+_WRAPPERS = ("conversations", "results", "memories")  # keys under which an export may have its list
+_LISTS_OF_MESSAGES = {
+    ("messages",),
+    *((key, "list", *more) for key in ("chats", "left_chats") for more in ((), ("messages",))),
 }
 
 
 class Entry(NamedTuple):
-    """One memory, or those of one conversation. Their dates are still as they were written."""
-
     line: int
     """Where it starts in the file."""
-    items: list[chats.Item]
-    is_conversation: bool = False
+    found: Found
 
 
-def entries(stream: IO[bytes], format: Format, encoding: str | None) -> Iterator[Entry]:
+def entries(stream: IO[bytes], format: Format, encoding: str | None, reading: Reading) -> Iterator[Entry]:
     """Read the stream, an entry at a time. Without an `encoding` it must be UTF-8.
 
     Raises:
         InputError: The content is malformed or too large. The message names the line.
     """
-    if format == "zip":
-        objects = archive.read(stream, encoding)
-    else:
-        objects = _TEXT_READERS[format](source.pieces(stream, encoding))
-    for line, value in objects:
+    for line, value in _objects(source.pieces(stream, encoding), format, reading):
         try:
-            entry = _entry(line, value)
+            for each in _unwrapped(value, reading):
+                yield Entry(line, _found(each, format, reading))
         except InputError as error:
             raise error.within(f"Line {line}") from None
-        yield entry
 
 
-def _entry(line: int, value: source.JsonObject) -> Entry:
-    """Tell by its keys whether the object is a memory, a message or a conversation, and read it as that."""
+def _objects(parts: source.Lines, format: Format, reading: Reading) -> source.Objects:
+    if format == "jsonl":
+        return jsonl.read(parts)
+    if format == "json":
+        return json_file.read(parts, lambda value, path: _may_part(value, path, reading))
+    if format == "csv":
+        return csv_file.read(parts, reading)
+    parts = dropwhile(lambda part: not part[1].strip(), parts)
+    top = list(islice(parts, _TOP_LINES))
+    parts = chain(top, parts)
+    if format == "text" and whatsapp.fits([text for _, text in top]):
+        return whatsapp.read(source.lines(parts), reading)
+    if day := daily_notes.day_of(reading):
+        return daily_notes.read(parts, day)
+    return plain.read(parts) if format == "text" else markdown.read(parts)
+
+
+def _may_part(value: source.JsonObject, path: tuple[str, ...], reading: Reading) -> bool:
+    if path in _LISTS_OF_MESSAGES:
+        return telegram.fits(value, reading) or discord.fits(value, reading)
+    return path == (_wrapper(value, reading),)
+
+
+def _wrapper(value: source.JsonObject, reading: Reading) -> str | None:
+    """The key of the list that is all that the object is for."""
+    if sharegpt.fits(value, reading) or any(columns.meaning(key) == "text" for key in value):
+        return None
+    return next((key for key in _WRAPPERS if isinstance(value.get(key), list)), None)
+
+
+def _unwrapped(value: source.JsonObject, reading: Reading) -> list[source.JsonObject]:
+    key = _wrapper(value, reading) if "messages" not in value else None
+    return chats.objects(value, key) if key else [value]
+
+
+def _found(value: source.JsonObject, format: Format, reading: Reading) -> Found:
+    """Tell by its keys what the object is, and read it as that. Mapped keys make it a plain record."""
+    for app in () if reading.keys else _APPS:
+        if app.fits(value, reading):
+            reading.app = app.NAME
+            return app.read(value, reading)
+    value = columns.renamed(value, reading.keys)
     written = columns.spellings(value)
     if "text" not in written:
         if "role" in written:
-            return Entry(line, chats.message(value))
-        by_plain_name = {name: value[key] for name, key in written.items()}
-        if isinstance(by_plain_name.get("mapping"), dict):
-            return Entry(line, chatgpt.items(by_plain_name), is_conversation=True)
-        if "chat_messages" in written:
-            return Entry(line, claude.items(by_plain_name), is_conversation=True)
+            return Found(chats.message(value, reading))
         if "messages" in written:
             about = {key: value[key] for key in value if key != written["messages"]}
-            messages = chats.objects(by_plain_name, "messages")
-            return Entry(line, chats.conversation(about, messages), is_conversation=True)
-    return Entry(line, [columns.item(value)])
+            messages = (
+                columns.renamed(each, reading.keys) for each in chats.objects(value, written["messages"])
+            )
+            return Found(chats.conversation(about, messages, reading), is_conversation=True)
+    item = columns.item(value)
+    if "text" not in item:
+        raise columns.without_text(value)
+    return reading.skip(NO_TEXT) if format == "csv" and not item["text"] else Found([item])

@@ -1,14 +1,20 @@
 """JSON: a list of objects, or objects that follow one another. Only one is held in memory at a time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import ijson
 
 from fieldmem_core.errors import InputError
 from fieldmem_core.exchange.formats import source
+
+MayPart = Callable[[source.JsonObject, tuple[str, ...]], bool]
+"""Is given the outermost object as far as it has been read, and the keys that lead to a list in it."""
+
+_PART = 1_000_000  # characters
 
 _ESCAPE = re.compile(
     # An escaped backslash or a whole surrogate pair, which are matched only to be passed over;
@@ -30,12 +36,14 @@ class _ParsedPiece(NamedTuple):
     """ijson's events, each with its value. The list is reused for the next piece."""
 
 
-def read(parts: source.Lines) -> source.Objects:
+def read(parts: source.Lines, may_part: MayPart = lambda *_: False) -> source.Objects:
     """Each outermost object, with the line on which it starts.
 
     The objects are built here from the parser's events, so that their size and depth are checked on the way.
+    A large one comes in parts, each with the next few objects of a list at which it `may_part`.
     """
     stack: list[Any] = []  # the dictionaries and lists that are open, outermost first
+    path: list[str] = []  # the key of each of them but the first, or "" for one in a list
     key = ""  # that of the next value, if it goes into a dictionary
     first_line = 0  # of the object that is being built
     size = 0  # characters of that object so far
@@ -54,7 +62,19 @@ def read(parts: source.Lines) -> source.Objects:
                 if not stack:
                     size = 0
                     yield first_line, closed
+                    continue
+                path.pop()
+                if (
+                    size > _PART
+                    and isinstance(stack[-1], list)
+                    and may_part(stack[0], tuple(filter(None, path)))
+                ):
+                    size = 0
+                    yield first_line, stack[0]
+                    _keep_only_what_is_open(stack)
             elif stack:
+                if event in ("start_map", "start_array"):
+                    path.append(key if isinstance(stack[-1], dict) else "")
                 _add_value(stack, key, event, value)
                 if len(stack) > source.MAX_NESTING:
                     raise source.too_deep(line)
@@ -68,6 +88,18 @@ def read(parts: source.Lines) -> source.Objects:
         # The piece is counted after the check, because it may hold many small objects and not one large one.
         source.check_size(size, first_line if stack else line)
         size += characters
+
+
+def _keep_only_what_is_open(stack: list[Any]) -> None:
+    """Empty each list of what has been given, but for the object that is still being read."""
+    for container, inner in zip_longest(stack, stack[1:]):
+        if isinstance(container, list):
+            container[:] = [] if inner is None else [inner]
+        else:  # such as the chats of Telegram, while those that were left are being read
+            for closed in (
+                each for each in container.values() if isinstance(each, dict) and each is not inner
+            ):
+                closed.update({key: [] for key, value in closed.items() if isinstance(value, list)})
 
 
 def _add_value(stack: list[Any], key: str, event: str, value: object) -> None:

@@ -14,6 +14,7 @@ from fieldmem_core.exchange.formats.plain import Paragraph
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")  # makes a heading of the line above it
 _RULE = re.compile(r"[-*_ ]{3,}")  # a horizontal line
+_BULLET = re.compile(r"[-*+](?:\s|$)")
 _FENCE = re.compile(r"(`{3,})[^`]*|(~{3,}).*")  # opens a block of code
 _DAY = re.compile(r"\d{4}-\d\d-\d\d\b")  # at the start of a heading, as in a diary
 _YAML_KEY = re.compile(r"\s*[\w-]+( \w+)?:")
@@ -31,12 +32,15 @@ class _Block(NamedTuple):
     """From 1 to 6 for a heading, and 0 for anything else."""
 
 
-def read(parts: source.Lines) -> source.Objects:
-    """An object for each block. A heading with nothing under it is a memory of its own."""
+def read(parts: source.Lines, *, by_item: bool = False) -> source.Objects:
+    """An object for each block. A heading with nothing under it is a memory of its own.
+
+    With `by_item`, so is each outermost item of a list.
+    """
     defaults, lines = _split_front_matter(source.lines(parts))
     headings: list[_Block] = []  # those that the present block stands under, outermost first
     empty_heading: _Block | None = None  # the last heading, as long as nothing has followed it
-    for block in _blocks(lines):
+    for block in _blocks(lines, by_item):
         if not block.level:
             yield block.line, _item(defaults, headings, block.text)
             empty_heading = None
@@ -61,7 +65,7 @@ def _item(defaults: source.JsonObject, headings: Sequence[_Block], text: str) ->
     return item
 
 
-def _blocks(lines: source.Lines) -> Iterator[_Block]:
+def _blocks(lines: source.Lines, by_item: bool) -> Iterator[_Block]:
     paragraph = Paragraph()
     fence = ""  # the marks that opened the present block of code, if there is one
 
@@ -83,6 +87,9 @@ def _blocks(lines: source.Lines) -> Iterator[_Block]:
             yield from end_paragraph(level=1 if stripped[0] == "=" else 2)
         elif not stripped or _RULE.fullmatch(stripped):
             yield from end_paragraph()
+        elif by_item and (bullet := _BULLET.match(line)):
+            yield from end_paragraph()
+            paragraph.add(number, line[bullet.end() :])
         else:
             paragraph.add(number, line)
             if opening := _FENCE.fullmatch(stripped):

@@ -1,17 +1,32 @@
 """A conversation of a Claude export."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from fieldmem_core.exchange.formats import chats
+from fieldmem_core.exchange.formats import chats, columns
+from fieldmem_core.exchange.formats.reading import OLD_BRANCH, Found, Reading, UnknownShapeError
 from fieldmem_core.exchange.formats.source import JsonObject
 
+NAME = "Claude"
 
-def items(value: Mapping[str, Any]) -> list[chats.Item]:
+
+def fits(value: JsonObject, reading: Reading) -> bool:
+    named = columns.by_plain_name(value)
+    return ("chat_messages" in named or "data_files" in named) and "text" not in named and "role" not in named
+
+
+def read(value: JsonObject, reading: Reading) -> Found:
     """An item for each message of the branch that the user saw last."""
+    value = columns.by_plain_name(value)
+    if "chat_messages" not in value:
+        raise UnknownShapeError(
+            "this is the manifest of a Claude export, which only lists its parts. "
+            "Download the part with the conversations, and import that zip or its conversations.json."
+        )
     about = {"thread": value.get("uuid"), "at": value.get("created_at"), "title": value.get("name")}
-    messages = _live_branch(chats.objects(value, "chat_messages"))
-    return chats.conversation(about, map(_as_chat_message, messages))
+    messages = chats.objects(value, "chat_messages")
+    live = _live_branch(messages)
+    reading.skip(OLD_BRANCH, len(messages) - len(live))
+    account = chats.mapping(value, "account").get("uuid")
+    items = chats.conversation(about, map(_as_chat_message, live), reading)
+    return Found(items, is_conversation=True, account=str(account) if account else None)
 
 
 def _as_chat_message(message: JsonObject) -> JsonObject:
