@@ -180,16 +180,14 @@ def test_several_peoples_memories_are_never_mixed(ada, saved, app):
 
 
 def test_only_the_users_own_words_fill_the_profile(memory, saved):
-    chat = (
-        "23/06/2025, 09:15 - Noa: I am allergic to sesame\n23/06/2025, 09:16 - Leo: I am allergic to cats\n"
-    )
+    chat = "23/06/2025, 09:15 - Noa: I live in Leeds\n23/06/2025, 09:16 - Leo: I am allergic to cats\n"
     file, space = saved("chat.txt", chat), memory.space("noa")
     assert "--me NAME" in space.import_file(file, dry_run=True).warnings[0]
     with pytest.raises(InputError, match=r"Nobody in it is called 'Eve'.*'Noa', 'Leo'"):
         space.import_file(file, me="Eve")
     assert space.import_file(file, me="noa").warnings == []
-    assert "sesame" in space.profile().text and "cats" not in space.profile().text
+    assert "Leeds" in space.profile().text and "cats" not in space.profile().text
     assert "Leo] I am allergic to cats" in space.context("What is Leo allergic to?").text
-    space.add("I am no longer allergic to sesame", role="user")
+    space.add("I moved to Bristol last week", role="user")
     assert any(each.replaced_by for each in space.statements())
     assert "does not change the 2" in space.import_file(file, me="Leo").warnings[0]

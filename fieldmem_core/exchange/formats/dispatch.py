@@ -1,7 +1,7 @@
 """From a stream in any format, to items with the keys of `Space.add`."""
 
 from collections.abc import Iterator
-from itertools import chain, dropwhile, islice
+from itertools import dropwhile, tee
 from typing import IO, Literal, NamedTuple
 
 from fieldmem_core.errors import InputError
@@ -41,7 +41,6 @@ _APPS: tuple[App, ...] = (
     slack,
     telegram,
 )
-_TOP_LINES = 40  # a group's chat may open with many notices
 _WRAPPERS = ("conversations", "results", "memories")  # keys under which an export may have its list
 _LISTS_OF_MESSAGES = {
     ("messages",),
@@ -76,10 +75,8 @@ def _objects(parts: source.Lines, format: Format, reading: Reading) -> source.Ob
         return json_file.read(parts, lambda value, path: _may_part(value, path, reading))
     if format == "csv":
         return csv_file.read(parts, reading)
-    parts = dropwhile(lambda part: not part[1].strip(), parts)
-    top = list(islice(parts, _TOP_LINES))
-    parts = chain(top, parts)
-    if format == "text" and whatsapp.fits([text for _, text in top]):
+    parts, ahead = tee(dropwhile(lambda part: not part[1].strip(), parts))
+    if format == "text" and whatsapp.fits(ahead):
         return whatsapp.read(source.lines(parts), reading)
     if day := daily_notes.day_of(reading):
         return daily_notes.read(parts, day)

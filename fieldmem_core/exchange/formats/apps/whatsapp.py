@@ -1,8 +1,9 @@
 """A chat that WhatsApp has exported as text, on Android or iOS."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from hashlib import blake2b
+from itertools import chain, islice
 
 from fieldmem_core.exchange.formats import source
 from fieldmem_core.exchange.formats.plain import Paragraph
@@ -10,6 +11,7 @@ from fieldmem_core.exchange.formats.reading import NO_TEXT, NOTICE, Reading
 
 NAME = "WhatsApp"
 
+_TOP_LINES = 40  # a group's chat may open with many notices
 _MARK = "\u200e"  # iOS puts it before all that nobody typed
 _INVISIBLE = dict.fromkeys(map(ord, "\u200e\u200f\u202a\u202c\u2068\u2069"))
 _STAMP = re.compile(
@@ -24,11 +26,12 @@ _DELETED = re.compile(r"(?:This message was deleted|You deleted this message)\.?
 _EDITED = re.compile(r"\u200e<[^<>]{3,40}>$|<This message was edited>$")
 
 
-def fits(top: Sequence[str]) -> bool:
+def fits(lines: source.Lines) -> bool:
     """By a file's first lines. A diary may have such times too, but nobody speaks in it."""
-    stamps = [_STAMP.match(line.strip()) for line in top]
-    return bool(stamps and stamps[0]) and any(
-        _SPEAKER.match(each.string, each.end()) for each in stamps if each
+    stamps = (_STAMP.match(line.strip()) for _, line in islice(lines, _TOP_LINES))
+    first = next(stamps, None)
+    return bool(first) and any(
+        _SPEAKER.match(each.string, each.end()) for each in chain([first], stamps) if each
     )
 
 
