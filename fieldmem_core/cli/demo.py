@@ -37,6 +37,7 @@ def run() -> None:
     with tempfile.TemporaryDirectory() as folder, FieldMemory(folder) as memory:
         _show_the_prompt(memory.space("ada"))
         _compare_rankings(memory.space("mara"))
+    typer.echo("\nTo see and correct what is known in a browser, run: fieldmem ui --demo")
 
 
 def _show_the_prompt(ada: Space) -> None:

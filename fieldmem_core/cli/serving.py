@@ -1,5 +1,6 @@
 """Commands that keep running: the inspector and the MCP server."""
 
+import tempfile
 from typing import Annotated
 
 import typer
@@ -12,12 +13,23 @@ def ui(
     context: typer.Context,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8765,
     space: Annotated[str | None, typer.Option(help="The space to open first.")] = None,
+    demo: Annotated[bool, typer.Option("--demo", help="Show a made-up user, in a temporary store.")] = False,
 ) -> None:
     """See and correct what is remembered, in a local web page."""
     from fieldmem_core.server.inspector import serve
 
-    with context.obj.open() as memory:
-        serve(memory, port, space)
+    if not demo:
+        with context.obj.open() as memory:
+            serve(memory, port, space)
+        return
+
+    from fieldmem_core import FieldMemory
+    from fieldmem_core.cli import sample
+
+    # The servers that the environment may name hold a real store, which the sample must stay out of.
+    with tempfile.TemporaryDirectory() as folder, FieldMemory(folder, database=None, chroma=None) as memory:
+        sample.fill(memory)
+        serve(memory, port, sample.SPACE)
 
 
 @app.command()

@@ -73,6 +73,11 @@ class Cache:
         with entry.lock:
             yield entry.indexed or _empty(name)
 
+    def holds(self, name: str) -> bool:
+        """Unlike `last_seen`, it does not wait for a space that is being loaded."""
+        entry = self._entries.get(name)
+        return bool(entry and entry.nbytes)
+
     def drop(self, name: str) -> None:
         with self._lock:
             if entry := self._entries.pop(name, None):

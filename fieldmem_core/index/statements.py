@@ -94,6 +94,17 @@ class StatementIndex:
         if lost_a_slot and first_new:
             self["live"][:] = np.isin(self["key"], statements.all_keys(db, space.key))
             first_new = 0
+        self._settle(db, space, slots, at, first_new)
+
+    def load(
+        self, db: Connection, space: SpaceRow, rows: Sequence[StatementRow], slots: Slots, at: Ints
+    ) -> None:
+        """Fill an empty index with only these statements, which are in the order of their keys."""
+        if rows:
+            self._take(rows)
+            self._settle(db, space, slots, at, 0)
+
+    def _settle(self, db: Connection, space: SpaceRow, slots: Slots, at: Ints, first_new: int) -> None:
         self._find_slots(first_new + np.flatnonzero(self["live"][first_new:]), slots)
         self._mark(statements.marks(db, space.key))
         self._find_edges(at)

@@ -1,6 +1,7 @@
 """A space as a map."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -48,23 +49,31 @@ class _Layout(NamedTuple):
 _layouts: WeakKeyDictionary[SpaceIndex, _Layout] = WeakKeyDictionary()
 
 
-def contents(space: SpaceHandle, request: Request | None, now: checks.When | None) -> Contents:
+def contents(
+    space: SpaceHandle, request: Request | None, now: checks.When | None, also: Sequence[Hit] = ()
+) -> Contents:
+    """The hits in `also` get a point, whether or not the request lights them."""
     moment = checks.to_datetime(space.clock(now).now)
     _embed_pending(space)
     lit = search(space, replace(request, k=max(request.k, _LIT), filters={"as_of": now})) if request else []
     with space.view(moment) as view:
-        if not view.row.exists:
-            return Contents([], [], 0)
-        index = view.index
-        lit = [hit for hit in lit if hit._key in index.slots]  # one may have been forgotten meanwhile
-        brightest = max((hit._share for hit in lit), default=0) or 1
-        light = {index.slots[hit._key]: (hit._share / brightest) ** 0.5 for hit in lit}
-        own = np.flatnonzero(index["live"] & index.own & ~index["merged"])
-        sample = _sample(index, own, SAMPLE)
-        slots = np.union1d(sample[index["at"][sample] <= view.now], np.array(list(light), np.int64))
-        points = _points(view, slots, _places(view, own, slots), light)
-        total = int(np.count_nonzero(index["at"][own] <= view.now))
-    return Contents(points, lit[: request.k] if request else [], total)
+        found = laid_out(view, lit, also)
+    return found._replace(hits=found.hits[: request.k] if request else [])
+
+
+def laid_out(view: View, lit: Sequence[Hit] = (), also: Sequence[Hit] = ()) -> Contents:
+    if not view.row.exists:
+        return Contents([], [], 0)
+    index = view.index
+    hits = [hit for hit in lit if hit._key in index.slots]  # one may have been forgotten meanwhile
+    brightest = max((hit._share for hit in hits), default=0) or 1
+    light = {index.slots[hit._key]: (hit._share / brightest) ** 0.5 for hit in hits}
+    own = np.flatnonzero(index["live"] & index.own & ~index["merged"])
+    sample = own[sampled(index["key"][own], SAMPLE)]
+    named = index.slots.held(hit._key for hit in (*hits, *also))
+    slots = np.union1d(sample[index["at"][sample] <= view.now], named)
+    points = _points(view, slots, _places(view, own, slots), light)
+    return Contents(points, hits, int(np.count_nonzero(index["at"][own] <= view.now)))
 
 
 def _points(view: View, slots: Ints, places: list[Floats], light: dict[int, float]) -> list[Point]:
@@ -100,11 +109,11 @@ def _embed_pending(space: SpaceHandle) -> None:
             log.warning("What could not be embedded lies along the map's lower edge. %s", error)
 
 
-def _sample(index: SpaceIndex, slots: Ints, most: int) -> Ints:
-    """Chosen by a hash of the key, so that a new memory changes the sample by one at most."""
-    hashes = index["key"][slots].astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    chosen = slots[np.argsort(hashes)[:most]]
-    return chosen[np.argsort(index["key"][chosen])]  # the order of slots differs between processes
+def sampled(keys: Ints, most: int) -> Ints:
+    """Places in `keys`, chosen by a hash, so that a new memory changes the sample by one at most."""
+    hashes = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    chosen = np.argsort(hashes)[:most]
+    return chosen[np.argsort(keys[chosen])]  # the order of slots differs between processes
 
 
 def _places(view: View, own: Ints, slots: Ints) -> list[Floats]:
@@ -134,7 +143,7 @@ def _layout(view: View, embedded: Ints) -> _Layout:
         or abs(len(embedded) - layout.size) > _STALE * layout.size
         or np.count_nonzero(~index["live"][layout.landmarks]) > _STALE * len(layout.landmarks)
     ):
-        landmarks = _sample(index, embedded, _LANDMARKS)
+        landmarks = embedded[sampled(index["key"][embedded], _LANDMARKS)]
         places = dict(zip(landmarks.tolist(), tsne.arrange(_vectors(view, landmarks)), strict=True))
         layout = _layouts[index] = _Layout(landmarks, len(embedded), places)
     return layout

@@ -13,6 +13,7 @@ _ROUNDS = 300
 _EARLY_ROUNDS = 80  # in these, attraction is exaggerated, so that clusters form before they spread
 _EARLY_EXAGGERATION = 4
 _MOMENTUM = 0.8
+_START_ROUNDS = 30  # of finding the principal components
 _START_SCALE = 0.1  # of the principal components, from which it starts
 _START_JITTER = 0.001  # parts equal vectors
 
@@ -76,12 +77,14 @@ def scatter(numbers: Ints) -> Floats:
 def _starting_places(vectors: Floats) -> Floats:
     """The first two principal components, in place of t-SNE's usual random start."""
     centred = vectors - vectors.mean(axis=0)
-    eigenvectors = np.linalg.eigh(centred @ centred.T).eigenvectors
-    components = eigenvectors[:, :-3:-1]  # the last two, the largest first
+    jitter = scatter(np.arange(len(vectors)))
+    # By orthogonal iteration. LAPACK's `eigh` takes seconds when its threads must wait for a core.
+    components = jitter.astype(np.float32)
+    for _ in range(_START_ROUNDS):
+        components = np.linalg.qr(centred @ (centred.T @ components)).Q
     # An eigenvector's sign is arbitrary. Making its largest entry positive keeps the map from flipping.
     largest_entries = components[np.abs(components).argmax(axis=0), [0, 1]]
     components = components * np.sign(largest_entries)
-    jitter = scatter(np.arange(len(vectors)))
     places: Floats = (_START_SCALE * components + _START_JITTER * jitter).astype(np.float32)
     return places
 

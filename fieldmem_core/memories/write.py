@@ -65,7 +65,9 @@ def update(
     metadata: Mapping[str, Any] | None,
     ttl: timedelta | float | None,
     verified: bool | None,
+    revision: int | None = None,
 ) -> Record:
+    """With a `revision`, only if the memory still has that one."""
     if text is None and metadata is None and ttl is None and verified is None:
         raise InputError("update needs text, metadata, ttl or verified.")
     redact = space.store.redact
@@ -74,6 +76,8 @@ def update(
     repeated = receipts.repeated_in(space, new_text) if new_text and verified is False else None
     with space.write() as tx:
         old = tx.require(id)
+        if revision not in (None, old.revision):
+            raise InputError("The memory was changed meanwhile, so your text was not saved.")
         if old.detail and new_text not in (None, old.text):
             raise InputError(f"{id!r} is an episode or a skill, whose text is fixed. Archive or forget it.")
         content = new_content(old, tx.zone, text=new_text, metadata=new_metadata)

@@ -1,8 +1,9 @@
 """The inspector: a local web page to see and correct what is remembered.
 
 `serve` starts it. `server` opens the socket on the loopback interface and builds the web application.
-`routes` is the JSON API that the page calls, and `guard` refuses requests that come from another site or
-lack the token. The page itself is in `static/`, as plain JavaScript that needs no build step.
+`reads` and `changes` are the JSON API that the page calls, and `guard` refuses requests that come from
+another site or lack the token. The page is in `static/`, and needs no build step. Its `main.js` says which
+file does what.
 """
 
 from fieldmem_core import FieldMemory, MissingExtraError

@@ -3,17 +3,20 @@
 import os
 import secrets
 import socket
+from collections.abc import Iterator
 from contextlib import suppress
 from http import HTTPStatus
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
 from fieldmem_core import BusyError, FieldMemError, FieldMemory, InputError, NotFoundError
+from fieldmem_core.server.inspector.changes import changes
 from fieldmem_core.server.inspector.guard import Guard, refusal
-from fieldmem_core.server.inspector.routes import routes
+from fieldmem_core.server.inspector.reads import reads
 
 _LOOPBACK = "127.0.0.1"
 _TOKEN_BYTES = 24
@@ -60,13 +63,14 @@ class Inspector:
 def _application(memory: FieldMemory, space: str | None) -> FastAPI:
     """The API, the page's files, and errors as JSON. The guard is added once the port is known."""
     app = FastAPI(openapi_url=None, docs_url=None, redoc_url=None, redirect_slashes=False)
-    app.include_router(routes(memory, space), prefix="/api")
+    app.include_router(reads(memory, space), prefix="/api")
+    app.include_router(changes(memory), prefix="/api")
     # A request can only choose among these, so no path is ever built from its text.
-    static_files = {file.name: file for file in (files(__package__) / "static").iterdir()}
+    static_files = dict(_page_files(files(__package__) / "static"))
 
-    @app.get("/")
-    @app.get("/{name}")
-    def page(name: str = "index.html") -> Response:
+    @app.get("/{path:path}")
+    def page(path: str) -> Response:
+        name = path or "index.html"
         if name not in static_files:
             return refusal(HTTPStatus.NOT_FOUND, "There is no such page.")
         _, _, suffix = name.rpartition(".")
@@ -82,6 +86,15 @@ def _application(memory: FieldMemory, space: str | None) -> FastAPI:
         return refusal(HTTPStatus.BAD_REQUEST, "; ".join(faults))
 
     return app
+
+
+def _page_files(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:
+    """Each with its path in the page's address."""
+    for entry in folder.iterdir():
+        if entry.is_dir():
+            yield from _page_files(entry, f"{prefix}{entry.name}/")
+        elif entry.name.rpartition(".")[2] in _MEDIA_TYPES:
+            yield prefix + entry.name, entry
 
 
 def _status_of(error: FieldMemError) -> HTTPStatus:

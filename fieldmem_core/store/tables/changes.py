@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Boolean, Connection, bindparam, insert, or_, select, update
 
 from fieldmem_core.store.schema import records, removals, vectors
-from fieldmem_core.store.sql.precompiled import Precompiled
+from fieldmem_core.store.sql.precompiled import AMONG, Precompiled
 from fieldmem_core.store.tables import record_body
 from fieldmem_core.store.tables.spaces import SpaceRow
 
@@ -20,17 +20,20 @@ _INDEXED = (
     "pinned", "use", "used_at", "weight", "successor", "expires", "traits", "verified",
 )  # fmt: skip
 _SINCE = (_c.space == bindparam("space"), _c.changed > bindparam("version"))
+_COLUMNS = (*(_c[name] for name in _INDEXED), record_body.HEAD.label("head"))
 
 
 def _changed(vector_column: Any) -> Precompiled:
-    columns = (*(_c[name] for name in _INDEXED), record_body.HEAD.label("head"))
     may_see = or_(~_c.private, bindparam("own", type_=Boolean))
-    query = select(*columns, vector_column.label("data")).outerjoin(vectors).where(*_SINCE, may_see)
+    query = select(*_COLUMNS, vector_column.label("data")).outerjoin(vectors).where(*_SINCE, may_see)
     return Precompiled(query.order_by(_c.changed, _c.key))
 
 
 _WITH_VECTORS = _changed(vectors.c.data)
 _WITHOUT_VECTORS = _changed(vectors.c.record)
+_BY_KEY = Precompiled(
+    select(*_COLUMNS, vectors.c.record.label("data")).outerjoin(vectors).where(_c.key.in_(AMONG))
+)
 _REMOVED = Precompiled(
     select(removals.c.record).where(
         removals.c.space == bindparam("space"), removals.c.changed > bindparam("version")
@@ -62,8 +65,12 @@ def changed_since(
     """
     query = _WITH_VECTORS if with_vectors else _WITHOUT_VECTORS
     for rows in query.stream(db, _BATCH, space=space, version=version, own=own):
-        columns = dict(zip(query.columns, zip(*rows, strict=True), strict=True))
-        yield {**columns, **record_body.columns(columns["head"])}
+        yield _by_column(query, rows)
+
+
+def of_records(db: Connection, keys: Sequence[int]) -> Columns:
+    """The same for these records, of which there must be some, without their vectors."""
+    return _by_column(_BY_KEY, _BY_KEY.rows_among(db, keys))
 
 
 def gone_since(db: Connection, space: int, version: int, *, own: bool) -> list[int]:
@@ -72,3 +79,8 @@ def gone_since(db: Connection, space: int, version: int, *, own: bool) -> list[i
     if not own:
         rows += _PRIVATE.rows(db, space=space, version=version)
     return [key for (key,) in rows]
+
+
+def _by_column(query: Precompiled, rows: Sequence[Any]) -> Columns:
+    columns = dict(zip(query.columns, zip(*rows, strict=True), strict=True))
+    return {**columns, **record_body.columns(columns["head"])}

@@ -182,6 +182,7 @@ _ROWS = select(record_body.WHOLE, *(_c[name] for name in _STORED))
 _IN_SPACE = _c.space == bindparam("space")
 _BY_KEY = Precompiled(_ROWS.where(_c.key.in_(AMONG)))
 _BY_ID = Precompiled(_ROWS.where(_IN_SPACE, _c.id_digest.in_(AMONG)))
+_KEYS = Precompiled(select(_c.key).where(_IN_SPACE))
 _IDS = Precompiled(select(_c.key, record_body.HEAD).where(_c.key.in_(AMONG)))
 _INSERT = Precompiled(insert(records).values({c.name: bindparam(c.name) for c in _c if c.name != "key"}))
 _JUST_WRITTEN = Precompiled(select(_c.id_digest, _c.key).where(_IN_SPACE, _c.changed == bindparam("version")))
@@ -279,7 +280,20 @@ def turn_before(db: Connection, row: RecordRow) -> RecordRow | None:
 
 
 def all_keys(db: Connection, space: int) -> list[int]:
-    return list(db.scalars(select(_c.key).where(_c.space == space)))
+    return [key for (key,) in _KEYS.rows(db, space=space)]
+
+
+def newest(db: Connection, space: int, limit: int, *, until: int | None, horizon: int) -> list[RecordRow]:
+    """By when they were said: those up to the time `until`, of those stored up to the key `horizon`."""
+    query = select(_c.key).where(_c.space == space, _c.key + 0 <= horizon)  # + 0 keeps to the index by time
+    if until is not None:
+        query = query.where(_c.at <= until)
+    keys = db.scalars(query.order_by(_c.at.desc(), _c.key.desc()).limit(limit)).all()
+    return list(by_key(db, keys).values())
+
+
+def count_after(db: Connection, space: int, key: int) -> int:
+    return db.scalar(select(func.count()).where(_c.space == space, _c.key > key)) or 0
 
 
 def ids_of(db: Connection, keys: Collection[int]) -> dict[int, str]:

@@ -124,6 +124,17 @@ def of_reactions(db: Connection, messages: Sequence[int]) -> list[RepairRow]:
     )
 
 
+def from_reactions(db: Connection, space: int) -> set[int]:
+    """The keys of those that were read from a user's message."""
+    query = select(_l.repair).join(repairs).where(_c.space == space, _l.action == Action.REACTION)
+    return set(db.scalars(query))
+
+
+def in_force_on(db: Connection, space: int, record: int) -> list[RepairRow]:
+    query = select(_l.repair).join(repairs).where(_c.space == space, _l.record == record, ~_c.undone)
+    return by_key(db, db.scalars(query.distinct()).all())
+
+
 def latest(db: Connection, space: int, limit: int | None = None) -> list[RepairRow]:
     query = _ROWS.where(_c.space == space).order_by(_c.key.desc()).limit(limit)
     return [_to_row(*row) for row in db.execute(query)]

@@ -63,6 +63,12 @@ _BY_KEY = Precompiled(_ROWS.where(_c.key.in_(AMONG)))
 _VECTORS = select(_c.key, _c.attribute, _c.vector).where(_IN_SPACE).limit(bindparam("limit"))
 _LATEST = Precompiled(_VECTORS.order_by(_c.changed.desc(), _c.key.desc()))
 _LATEST_ON = Precompiled(_VECTORS.where(_c.attribute == bindparam("attribute")).order_by(_c.key.desc()))
+_NEWEST_KEYS = Precompiled(
+    select(_c.key)
+    .where(_IN_SPACE, _c.attribute == bindparam("attribute"))
+    .order_by(_c.key.desc())
+    .limit(bindparam("limit"))
+)
 _WORDINGS = Precompiled(select(_c.key, texts.of(_c.body)).where(_c.key.in_(AMONG)))
 _WORDED_WITH = Precompiled(select(_c.key, _c.question, _c.body).where(_c.record.in_(AMONG)).order_by(_c.key))
 _INSERT = Precompiled(
@@ -102,6 +108,11 @@ def all_keys(db: Connection, space: int) -> list[int]:
 
 def by_key(db: Connection, keys: Collection[int]) -> dict[int, StatementRow]:
     return {row[0]: StatementRow(*row) for row in _BY_KEY.rows_among(db, list(keys))}
+
+
+def newest_keys(db: Connection, space: int, attribute: str, limit: int) -> list[int]:
+    """Of the statements on an attribute that were found last."""
+    return [key for (key,) in _NEWEST_KEYS.rows(db, space=space, attribute=attribute, limit=limit)]
 
 
 def latest_vectors(db: Connection, space: int, limit: int, attribute: str | None = None) -> list[Any]:

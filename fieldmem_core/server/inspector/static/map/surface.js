@@ -5,7 +5,9 @@ const LEVELS = [0.1, 0.22, 0.34, 0.46, 0.58, 0.7, 0.82];
 
 // `sources` are [x, y, strength], in pixels.
 export function drawSurface(pen, { width, height }, sources, blur, colour, opacity) {
-  const columns = Math.ceil(width / CELL) + 1, rows = Math.ceil(height / CELL) + 1;
+  if (!sources.length) return;
+  const columns = Math.ceil(width / CELL) + 1;
+  const rows = Math.ceil(height / CELL) + 1;
   const heights = spread(sources, columns, rows, blur / CELL);
   const image = new ImageData(columns, rows);
   heights.forEach((value, n) => {
@@ -23,9 +25,12 @@ export function drawSurface(pen, { width, height }, sources, blur, colour, opaci
 }
 
 function spread(sources, columns, rows, blur) {
-  const sums = new Float32Array(columns * rows), crowd = new Float32Array(columns * rows), reach = 3.5 * blur;
+  const sums = new Float32Array(columns * rows);
+  const crowd = new Float32Array(columns * rows);
+  const reach = 3.5 * blur;
   for (const [left, top, strength] of sources) {
-    const x = left / CELL, y = top / CELL;
+    const x = left / CELL;
+    const y = top / CELL;
     for (let row = Math.max(0, Math.ceil(y - reach)); row < Math.min(rows, y + reach); row++) {
       for (let column = Math.max(0, Math.ceil(x - reach)); column < Math.min(columns, x + reach); column++) {
         const weight = Math.exp(-((column - x) ** 2 + (row - y) ** 2) / (2 * blur * blur));
@@ -44,8 +49,11 @@ function contour(pen, heights, columns, rows, level) {
   for (let row = 0; row < rows - 1; row++) {
     for (let column = 0; column < columns - 1; column++) {
       const n = row * columns + column;
-      const a = heights[n] - level, b = heights[n + 1] - level;
-      const c = heights[n + columns + 1] - level, d = heights[n + columns] - level;
+      // The cell's corners, clockwise from its top left.
+      const a = heights[n] - level;
+      const b = heights[n + 1] - level;
+      const c = heights[n + columns + 1] - level;
+      const d = heights[n + columns] - level;
       let crossings = 0;
       const cross = (x, y) => pen[crossings++ % 2 ? "lineTo" : "moveTo"](x * CELL, y * CELL);
       if (a < 0 !== b < 0) cross(column + a / (a - b), row);
