@@ -1,4 +1,4 @@
-"""The made-up user whom `fieldmem ui --demo` shows: five months of chat, and what an agent learned from it."""
+"""The made-up user whom `fieldmem ui --demo` shows: five months of chat, and what was learned from it."""
 
 import json
 from collections.abc import Sequence
@@ -19,7 +19,13 @@ def fill(memory: FieldMemory) -> None:
     mended = [*_booking("Friday", "main"), *_booking("Friday", "harbour")]
     _turn(ada, "friday", "Book a table on Friday.", "You have a table on Friday.", mended)
     for day in ("Sunday", "Monday"):
-        _turn(ada, day.lower(), f"Book a table on {day}.", f"You have a table on {day}.", _booking(day, "harbour"))
+        _turn(
+            ada,
+            day.lower(),
+            f"Book a table on {day}.",
+            f"You have a table on {day}.",
+            _booking(day, "harbour"),
+        )
     _turn(ada, "takeaway", "order me a pad thai", "One pad thai, with no peanuts and no coriander.")
     ada.consolidate()
 

@@ -8,6 +8,7 @@ nothing once a source has been forgotten, changed or withheld from the reader.
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from itertools import product
 from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
@@ -98,8 +99,19 @@ class Sources:
         corpus = self.corpus(insert, summary)
         if corpus is None or self.seal(insert, corpus) != insert.seal:
             return None
-        text = "".join(corpus[start : start + length] for start, length in insert.runs)
-        return Remade(text, any(self._rows[key].private for key in insert.records))
+        return Remade(_text(insert, corpus), any(self._rows[key].private for key in insert.records))
+
+    def as_it_was(self, insert: Insert) -> str | None:
+        """For a person who looks back: the text, even if what it showed was since dismissed or superseded."""
+        if not insert.runs:
+            return ""
+        corpus = self.corpus(insert, "")
+        if corpus is None:
+            return None
+        dismissed, replaced = self._withdrawn(insert)
+        states = product((dismissed, []), (replaced, []))
+        is_sealed = any(self._seal(insert, corpus, *state) == insert.seal for state in states)
+        return _text(insert, corpus) if is_sealed else None
 
     def corpus(self, insert: Insert, summary: str) -> str | None:
         """All that the text may quote, written as a prompt would write it."""
@@ -113,8 +125,17 @@ class Sources:
         return None if None in parts else "\0".join(map(str, parts))
 
     def seal(self, insert: Insert, corpus: str) -> str:
+        return self._seal(insert, corpus, *self._withdrawn(insert))
+
+    def _withdrawn(self, insert: Insert) -> tuple[list[tuple[int, int]], list[int]]:
+        """Of its records, the sentences that are dismissed, and those that are superseded."""
         dismissed = [mark for mark in self._dismissed if mark[0] in insert.records]
         replaced = [key for key in insert.records if self._rows[key].superseded_by]
+        return dismissed, replaced
+
+    def _seal(
+        self, insert: Insert, corpus: str, dismissed: list[tuple[int, int]], replaced: list[int]
+    ) -> str:
         return self._log.seal(corpus, repr((insert.runs, dismissed, replaced)))
 
     def _quotable(self, row: RecordRow | None) -> str | None:
@@ -157,6 +178,10 @@ def describe(
         return None
     insert = insert.model_copy(update={"runs": runs})
     return insert.model_copy(update={"seal": sources.seal(insert, corpus)})
+
+
+def _text(insert: Insert, corpus: str) -> str:
+    return "".join(corpus[start : start + length] for start, length in insert.runs)
 
 
 def _shown_records(snapshot: Snapshot, recalled: MemoryContext) -> list[int]:

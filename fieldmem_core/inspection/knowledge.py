@@ -94,10 +94,9 @@ def found_so_far(space: SpaceHandle, speaker: str | None, limit: int) -> Knowled
 
 
 def _worth_listing(current: Current) -> Mask:
-    """As `Space.statements` has it."""
     table = current.statements
     is_marked = table["pinned"] | table["dismissed"]
-    listed: Mask = current.exists & ((table["lasting"] >= LASTS) | is_marked | current.superseded)
+    listed: Mask = current.exists & ((table["lasting"] >= LASTS) | is_marked)
     listed[current.edges.new] = True
     return listed
 
@@ -129,6 +128,7 @@ def _described(view: View, current: Current, positions: Sequence[int]) -> dict[i
     table = current.statements
     edges = current.edges
     is_wanted = np.isin(edges.new, positions) & (edges.replaces >= _LIKELY)
+    is_wanted &= table["lasting"][edges.old] >= LASTS  # a passing remark is not worth listing as replaced
     pairs = list(zip(*(column[is_wanted].tolist() for column in edges[:3]), strict=True))
     loaded = held.load(view, current, [*positions, *(old for old, _, _ in pairs)])
     superseded = records.predecessors(view.db, list({loaded[each].record.key for each in positions}))

@@ -24,7 +24,7 @@ from fieldmem_core.values.messages import Prompt
 from fieldmem_core.values.records import Hit, MemoryContext, Point
 
 _WORTH_LISTING = 0.005  # the confidence below which a hit that was left out would only be noise
-_WORTH_MISSING = 0.1  # the same for one in the archive
+_LIKELY = 0.1  # the same for one in the archive, or in the profile
 _NEARLY_FULL = 0.6  # of the budget; a prompt below it has left nothing out for lack of room
 _ROOMY = 4  # times the budget, to see what more room would bring
 
@@ -76,7 +76,7 @@ def preview(space: SpaceHandle, request: Request, prompt: Prompt | None) -> Prev
     roomy = _context(space, request, _ROOMY * budget).hits if tokens > _NEARLY_FULL * budget else []
     usual = None
     if request.ranking != settings.ranking:
-        usual = _context(space, replace(request, ranking=settings.ranking), budget).hits
+        usual = _listed(_context(space, replace(request, ranking=settings.ranking), budget))
     deep = search(
         space, replace(request, ranking=settings.ranking, filters={**request.filters, "deep": True})
     )
@@ -92,17 +92,23 @@ def preview(space: SpaceHandle, request: Request, prompt: Prompt | None) -> Prev
         for hit, reason in missed:
             if hit._key not in shown:
                 left_out += _found(snapshot, hit, request.query, reason)
-        placed = {(hit.space, hit.id) for hit in told.hits}
+        listed = _listed(told)
+        placed = {(hit.space, hit.id) for hit in listed}
         return Preview(
             text=told.text,
             tokens=tokens,
             budget=budget,
-            shown=[each for hit in told.hits for each in _found(snapshot, hit, request.query, None)],
+            shown=[each for hit in listed for each in _found(snapshot, hit, request.query, None)],
             left_out=list({(each.card.space, each.card.id): each for each in left_out}.values()),
             usual=None if usual is None else _cards(snapshot, usual),
             marks=learned.changes(snapshot, repairs.by_key(snapshot.db, marked)[::-1]),
             lit=[each for each in chart.points if placed and (each.light or (each.space, each.id) in placed)],
         )
+
+
+def _listed(told: MemoryContext) -> list[Hit]:
+    """A hit that adds no line, since the profile has it anyway, counts only if it is likely to help."""
+    return [hit for hit in told.hits if hit.tokens or hit.confidence >= _LIKELY]
 
 
 def _context(space: SpaceHandle, request: Request, budget: int) -> MemoryContext:
@@ -152,7 +158,7 @@ def _set_aside(snapshot: Snapshot, deep: Sequence[Hit]) -> list[_Missed]:
     now = checks.to_datetime(snapshot.now)
     missed = []
     for hit in deep:
-        if hit.confidence < _WORTH_MISSING:
+        if hit.confidence < _LIKELY:
             continue
         if hit.archived:
             missed.append(_Missed(hit, "It is archived."))

@@ -37,6 +37,9 @@ def shown_to(space: SpaceHandle, reply: RecordRow) -> Shown:
         used = links.sources(snapshot.db, [reply.key], LinkKind.USED)
         recalled = cards.related(snapshot, "it rests on", used)
         recalled += cards.related(snapshot, "recalled for it", [key for key in fed if key not in used])
+        if text is None:  # what is left of it, the sources of its profile among them
+            others = dict.fromkeys(key for insert in found for key in insert.records if key not in fed)
+            recalled += cards.related(snapshot, "also in its prompt", others)
     tokens = space.store.count_tokens(text) if text else 0
     return Shown(text=text, tokens=tokens, was_recorded=bool(found), recalled=recalled)
 
@@ -72,10 +75,5 @@ def _inserts(snapshot: Snapshot, log: TurnLog, reply: RecordRow) -> list[Insert]
 
 def _remade(snapshot: Snapshot, log: TurnLog, found: list[Insert]) -> str | None:
     sources = inserts.Sources(snapshot, log, (), blocks.read(snapshot.db, snapshot.key), found)
-    parts = []
-    for insert in found:
-        remade = sources.remake(insert)
-        if remade is None:
-            return None
-        parts.append(remade.text)
-    return "\n\n".join(filter(None, parts))
+    parts = [sources.as_it_was(insert) for insert in found]
+    return None if None in parts else "\n\n".join(filter(None, parts))

@@ -17,6 +17,7 @@ from fieldmem_core.store.sql.sqlite import FILE
 from fieldmem_core.store.tables import record_body, texts
 
 SMALL_SPACE = 100
+ORDINARY_SPACE = 1000
 SEED = 10_000  # memories
 
 _MINUTE = 60_000_000
@@ -34,6 +35,11 @@ def many(memories: int) -> Path:
 def huge(memories: int) -> Path:
     """One space."""
     return keep(kept_folder() / f"huge-{memories}", lambda folder: _build(folder, memories, SEED))
+
+
+def ordinary() -> Path:
+    """Spaces of 1,000 memories."""
+    return keep(kept_folder() / "ordinary", lambda folder: _build(folder, SEED, ORDINARY_SPACE))
 
 
 def name(number: int) -> str:

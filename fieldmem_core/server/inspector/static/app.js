@@ -3,7 +3,7 @@
 import { Empty, Waiting } from "./parts/basics.js";
 import { setZone } from "./parts/format.js";
 import { Toast } from "./parts/toast.js";
-import { html, useRef, useState } from "./preact.js";
+import { html, useLayoutEffect, useRef, useState } from "./preact.js";
 import { useAddress } from "./state/address.js";
 import { post } from "./state/api.js";
 import { useDrafts } from "./state/drafts.js";
@@ -18,6 +18,9 @@ export function App() {
   const [view, go] = useAddress();
   const drafts = useDrafts();
   const { data: start, error } = useRequest("start", {});
+  useLayoutEffect(() => {
+    if (start && !view.space) go({ space: start.space });
+  }, [start, view.space]);
   if (!start) {
     return html`
       <header><${Logo} /></header>
@@ -25,7 +28,8 @@ export function App() {
   }
   const space = view.space || start.space;
   return html`
-    <${OpenSpace} key=${space} space=${space} view=${view} go=${go} drafts=${drafts} agentRanking=${start.ranking} />`;
+    <${OpenSpace} key=${space} space=${space} view=${view} go=${go} drafts=${drafts}
+      agentRanking=${start.ranking} />`;
 }
 
 function OpenSpace({ space, view, go, drafts, agentRanking }) {

@@ -9,6 +9,7 @@ const NIGHT = "#0b1018";
 const FONT = "Inter, system-ui, sans-serif";
 const MARGIN = 40; // pixels
 const BADGE = 10; // its radius
+const MOST_BADGES = 10;
 const REACH = 14; // of the pointer
 const CROWDED = 600; // points, from which they are drawn smaller
 
@@ -26,7 +27,7 @@ export function drawMap(canvas, { width, height }, { points, hits, labels, selec
   drawField(pen, { width, height }, dots, hits.length > 0);
 
   const byKey = new Map(dots.map((dot) => [keyOf(dot.point), dot]));
-  const badges = placeBadges(hits, byKey);
+  const badges = placeBadges(hits.slice(0, MOST_BADGES), byKey);
   for (const { home, at, from } of badges) {
     if (from) drawFlow(pen, from, home);
     line(pen, home, at, at);

@@ -58,7 +58,8 @@ export function Slider({ points, isLoading }) {
     <div id="time">
       <button id="play" onClick=${toggle}>${isPlaying ? "Pause" : "Play"}</button>
       <div id="track">
-        <input type="range" min="0" max=${last} value=${step} aria-label="Time" aria-valuetext=${label} onInput=${drag} />
+        <input type="range" min="0" max=${last} value=${step} aria-label="Time" aria-valuetext=${label}
+          onInput=${drag} />
         <p>${ticks}</p>
       </div>
       <span id="moment">${label}</span>

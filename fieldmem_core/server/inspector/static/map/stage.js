@@ -33,13 +33,14 @@ export function Stage({ glimpse, preview }) {
     };
   }, [standing, preview.data, allLabels, opened && keyOf(opened)]);
 
+  const isSample = standing.length > 0 && standing.length < total;
   const count = counted(total, "memory", "memories");
   return html`
     <section id="stage" aria-label="Map">
       <div id="chart" aria-busy=${present.isLoading || past.isLoading || preview.isLoading}>
         <${Canvas} scene=${scene} />
         <p id="legend">
-          <span id="count">${standing.length > 0 && standing.length < total ? `${number(standing.length)} of ${count}` : count}</span>
+          <span id="count">${isSample && `${number(standing.length)} of `}${count}</span>
           <span class="key">Standing field</span>
           ${scene.hits.length > 0 && html`<span class="key lit">Lit by the question</span>`}
         </p>

@@ -39,11 +39,16 @@ export function Waiting({ on }) {
     </div>`;
 }
 
-// Text as a model gets it.
+// Text as a model gets it. It opens at what was recalled, since the profile is the same in every prompt.
 export function PromptText({ of }) {
+  const box = useRef();
+  const lines = of.split("\n");
+  useLayoutEffect(() => {
+    box.current.scrollTop = box.current.children[lines.indexOf("<memories>") - 1]?.offsetTop ?? 0;
+  }, [of]);
   const line = (text) =>
-    html`<span class=${/^<\/?\w+.*>$/.test(text) ? "markup" : ""} dir=${direction(text)}>${text}${"\n"}</span>`;
-  return html`<pre class="prompt">${of.split("\n").map(line)}</pre>`;
+    html`<span class=${/^<.*>$/.test(text) && "markup"} dir=${direction(text)}>${text}${"\n"}</span>`;
+  return html`<pre ref=${box} class="prompt" tabindex="0">${lines.map(line)}</pre>`;
 }
 
 // It is open for as long as it is rendered.

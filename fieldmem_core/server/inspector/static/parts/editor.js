@@ -7,6 +7,9 @@ import { useResource } from "../state/resource.js";
 import { Action, Text } from "./basics.js";
 import { direction } from "./format.js";
 
+// The text of a skill or an episode is made from its steps.
+export const canBeCorrected = ({ kind }) => kind !== "skill" && kind !== "episode";
+
 // `target` has a `key` for the draft, the memory's `card` and `revision`, the `text` as it stands, and for a
 // statement its `span`. Gives the editor if there is a draft, and a function that begins one.
 export function useEditor(target) {
@@ -48,7 +51,11 @@ function Editor({ target }) {
         onInput=${(event) => drafts.change(key, { text: event.target.value })} />
       ${
         isOvertaken &&
-        html`<div class="warning" role="alert">It was changed while you were typing, to:<${Text} of=${text} /></div>`
+        html`
+          <div class="warning" role="alert">
+            It was changed while you were typing, to:
+            <${Text} of=${text} />
+          </div>`
       }
       ${
         derived.length > 0 &&
@@ -72,7 +79,10 @@ export function StrayDrafts() {
   const { drafts, go } = usePage();
   const item = ([key, draft]) => html`
     <li key=${key}>
-      <div><span class="note">Your correction is not saved yet</span><${Text} of=${draft.text} kind="short" /></div>
+      <div>
+        <span class="note">Your correction is not saved yet</span>
+        <${Text} of=${draft.text} kind="short" />
+      </div>
       <button onClick=${() => go(draft.view)}>Resume</button>
       <button onClick=${() => drafts.drop(key)}>Discard</button>
     </li>`;

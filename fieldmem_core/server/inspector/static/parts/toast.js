@@ -13,5 +13,7 @@ export function Toast({ of, onGone }) {
   }, [of]);
   const dismiss = of?.hasFailed && html`<button onClick=${onGone}>OK</button>`;
   return html`
-    <div id="toast" role="status">${of && html`<p class=${of.hasFailed && "failed"}>${of.text}${dismiss}</p>`}</div>`;
+    <div id="toast" role="status">
+      ${of && html`<p class=${of.hasFailed && "failed"}>${of.text}${dismiss}</p>`}
+    </div>`;
 }

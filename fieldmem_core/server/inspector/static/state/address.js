@@ -20,7 +20,7 @@ export function useAddress() {
   function write() {
     const before = read();
     const { space, tab } = latest.current;
-    const isNewPlace = before.space !== space || before.tab !== tab;
+    const isNewPlace = before.space && (before.space !== space || before.tab !== tab);
     history[isNewPlace ? "pushState" : "replaceState"](null, "", `#${queryOf(latest.current)}`);
   }
 

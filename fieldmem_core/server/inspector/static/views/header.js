@@ -61,7 +61,7 @@ function Question() {
   }, []);
 
   return html`
-    <input ref=${box} id="question" type="search" aria-label="Question" autocomplete="off" dir=${direction(typed)}
-      placeholder="Ask, and see what the model is shown…" value=${typed} onInput=${type}
-      onKeyDown=${(event) => event.key === "Enter" && ask(event.target.value)} />`;
+    <input ref=${box} id="question" type="search" aria-label="Question" autocomplete="off"
+      dir=${direction(typed)} placeholder="Ask, and see what the model is shown…" value=${typed}
+      onInput=${type} onKeyDown=${(event) => event.key === "Enter" && ask(event.target.value)} />`;
 }

@@ -2,7 +2,7 @@
 
 import { Action, Empty, More, Tag, Text, Waiting } from "../parts/basics.js";
 import { Opener } from "../parts/cards.js";
-import { useEditor } from "../parts/editor.js";
+import { canBeCorrected, useEditor } from "../parts/editor.js";
 import { counted, day, number } from "../parts/format.js";
 import { html } from "../preact.js";
 import { keyOf, usePage } from "../state/page.js";
@@ -29,9 +29,11 @@ export function Knows({ glimpse }) {
     members.length > 0 && html`<li key=${title}><h2>${title}<span>${aside}</span></h2></li>`,
     ...members.map((each) => html`<${Statement} key=${each.statement.id} known=${each} />`),
   ]);
+  const firstLook = html`
+    <p id="first-look" class="notice">A first look, while all ${number(overview.total)} memories load.</p>`;
   const isEmpty = !profile.length && !others.length;
   return html`
-    ${!whole.data && html`<p class="notice">A first look, while all ${number(overview.total)} memories load.</p>`}
+    ${!whole.data && firstLook}
     ${known.is_reading && html`<p class="notice">Some memories are still to be read, so more may appear.</p>`}
     ${known.speakers.length > 1 && html`<${Speakers} names=${known.speakers} />`}
     <ul>${items}</ul>
@@ -97,7 +99,7 @@ function Statement({ known }) {
             ${statement.speaker && html`<bdi>${statement.speaker}</bdi>, `}${day(statement.at)}
           <//>
         </span>
-        ${!editor && html`<${Choices} known=${known} target=${target} correct=${source.kind !== "skill" && source.kind !== "episode" && correct} />`}
+        ${!editor && html`<${Choices} known=${known} target=${target} correct=${correct} />`}
       </div>
     </li>`;
 }
@@ -117,8 +119,8 @@ function Choices({ known: { statement, source, is_outdated }, target, correct })
 
   return html`
     <span class="choices">
-      ${correct && html`<button onClick=${correct}>Correct</button>`}
-      ${statement.pinned ? choice("Unpin", "unpin", "Unpinned.") : choice("Pin", "pin", "Pinned. Every prompt shows it.")}
+      ${canBeCorrected(source) && html`<button onClick=${correct}>Correct</button>`}
+      ${statement.pinned ? choice("Unpin", "unpin", "Unpinned.") : choice("Pin", "pin", "Pinned.")}
       ${standing()}
       <button class="danger" onClick=${() => askToRemove("forget", source)}>Forget…</button>
     </span>`;

@@ -36,13 +36,15 @@ export function Learned() {
     ["repairs", "Repairs from feedback", repairs, changes],
     ["ledger", "Ledger of tested lessons", ledger, verdicts],
   ].filter(([, , members]) => members.length);
+  const section = ([id, title, members, list]) => html`
+    <div key=${id} id=${id}><h2>${title}</h2>${list(members)}</div>`;
   if (!sections.length) {
     return html`<${Empty} title="Nothing is learned yet">
       It learns from a user's corrections, from tool calls that fail or work, and from your marks.
     <//>`;
   }
   return html`
-    ${sections.map(([id, title, members, list]) => html`<div key=${id} id=${id}><h2>${title}</h2>${list(members)}</div>`)}
+    ${sections.map(section)}
     ${more && html`<${More} onClick=${showMore} />`}`;
 }
 
@@ -56,7 +58,7 @@ function Advice({ card, skill, weight, evidence, adjustments, verdict }) {
       <${Opener} card=${card} kind="plain"><${Text} of=${skill?.task ?? card.text} kind="strong" /><//>
       ${skill && html`<${Steps} ...${skill} />`}
       <${RelatedList} of=${evidence} />
-      <ul>${adjustments.map((each) => html`<${Adjustment} key=${each.id} ...${each} space=${card.space} />`)}</ul>
+      <ul>${adjustments.map((each) => html`<${Adjustment} key=${each.id} ...${each} />`)}</ul>
       ${verdict && html`<${Trials} id=${verdict} summary="How it was tested" />`}
       <div class="foot">
         <${Byline} card=${card}>${weight !== 1 && html`<span>weight ${weight.toFixed(2)}</span>`}<//>
@@ -70,12 +72,13 @@ function Steps({ steps, cautions, episodes, success_rate: successRate }) {
     <ol>${steps.map((step) => html`<li><${Text} of=${step} /></li>`)}</ol>
     ${cautions.map((caution) => html`<${Text} of=${caution} kind="via" />`)}
     <span class="note">
-      From ${counted(episodes.length, "episode")}${successRate !== null && `; works in ${percent(successRate)} of others`}
+      From ${counted(episodes.length, "episode")}
+      ${successRate !== null && `; works in ${percent(successRate)} of others`}
     </span>`;
 }
 
-function Adjustment({ id, at, action, undone, space }) {
-  const { change } = usePage();
+function Adjustment({ id, at, action, undone }) {
+  const { space, change } = usePage();
   const undo = html`<${Action} does=${() => change("undo", { space, id }, "Undone.")}>Undo this<//>`;
   return html`
     <li class="foot">

@@ -11,7 +11,8 @@ export function Marks({ card, inForce }) {
   return html`
     <h3>For this question</h3>
     <${Buttons} card=${card} />
-    ${inForce.length > 0 && html`<h3>Marks in force</h3><${ChangeList} of=${inForce} space=${card.space} />`}`;
+    ${inForce.length > 0 && html`<h3>Marks in force</h3>`}
+    <${ChangeList} of=${inForce} space=${card.space} />`;
 }
 
 function Buttons({ card }) {
@@ -22,9 +23,11 @@ function Buttons({ card }) {
   if (card.expired) return note("An expired memory is not recalled, marked or not. Pin it first.");
   if (!view.question) return note("Ask a question to mark it helpful or harmful.");
 
+  const agents = capitalised(agentRanking);
+
   function mark(label, isHelpful, effect) {
     const send = () => post("mark", { space, id: card.id, question: view.question, is_helpful: isHelpful });
-    const done = `For questions like this, ${capitalised(agentRanking)} will ${effect}.`;
+    const done = `For questions like this, ${agents} will ${effect}.`;
     return html`<${Action} does=${() => act(send, done)}>${label}<//>`;
   }
 
@@ -33,8 +36,6 @@ function Buttons({ card }) {
     <div class="actions">${mark("Helpful", true, "recall it")}${mark("Harmful", false, "leave it out")}</div>
     ${
       isIgnoredHere &&
-      note(
-        `${capitalised(ranking)} ignores marks. They change ${capitalised(agentRanking)}, which the agent uses.`,
-      )
+      note(`${capitalised(ranking)} ignores marks. They change ${agents}, which the agent uses.`)
     }`;
 }

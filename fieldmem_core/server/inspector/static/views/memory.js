@@ -2,7 +2,7 @@
 
 import { Action, Empty, More, PromptText, Text, Waiting } from "../parts/basics.js";
 import { Byline, RelatedList } from "../parts/cards.js";
-import { useEditor } from "../parts/editor.js";
+import { canBeCorrected, useEditor } from "../parts/editor.js";
 import { capitalised, counted, moment } from "../parts/format.js";
 import { html, useLayoutEffect, useRef } from "../preact.js";
 import { get, post } from "../state/api.js";
@@ -52,7 +52,10 @@ export function Memory({ space, id }) {
 function Contents({ card, record, revision, shown, marks, links, history }) {
   const [editor, correct] = useEditor({ key: `memory ${keyOf(card)}`, card, text: record.text, revision });
   const version = ({ text, replaced }) => html`
-    <li class="entry"><span class="note">until ${moment(replaced)}</span><${Text} of=${text} kind="whole" /></li>`;
+    <li class="entry">
+      <span class="note">until ${moment(replaced)}</span>
+      <${Text} of=${text} kind="whole" />
+    </li>`;
   return html`
     ${editor || html`<${Text} of=${record.text} kind="whole said" />`}
     <${Byline} card=${card} when=${moment(card.at)} />
@@ -70,7 +73,6 @@ function Choices({ card, correct }) {
   const { act, change, askToRemove } = usePage();
   const choice = (label, action, done) =>
     html`<${Action} does=${() => change(action, card, done)}>${label}<//>`;
-  const isFixed = card.kind === "skill" || card.kind === "episode";
 
   async function archive() {
     const target = { space: card.space, id: card.id };
@@ -81,7 +83,7 @@ function Choices({ card, correct }) {
 
   return html`
     <div class="actions">
-      ${!isFixed && html`<button onClick=${correct}>Correct</button>`}
+      ${canBeCorrected(card) && html`<button onClick=${correct}>Correct</button>`}
       ${
         card.pinned
           ? choice("Unpin", "unpin", "Unpinned.")
@@ -97,7 +99,7 @@ function Shown({ text, tokens, was_recorded: wasRecorded, recalled }) {
   let note = null;
   if (text === "") note = "Its prompt had no memory in it.";
   else if (text === null && wasRecorded)
-    note = "The exact text is gone: a part of it was changed, forgotten or summarised.";
+    note = "The exact text is gone: a part was changed, archived, forgotten or summarised.";
   else if (text === null && recalled.length)
     note = "The exact text was not recorded, only what was recalled.";
   else if (text === null) note = "Nothing is on record.";

@@ -3,7 +3,7 @@
 import { Empty, PromptText, Tag, Text, Waiting } from "../parts/basics.js";
 import { Byline, Opener, RelatedList } from "../parts/cards.js";
 import { ChangeList } from "../parts/change.js";
-import { capitalised, counted, day, direction, number, percent } from "../parts/format.js";
+import { capitalised, counted, direction, moment, number, percent } from "../parts/format.js";
 import { html } from "../preact.js";
 import { keyOf, usePage } from "../state/page.js";
 
@@ -17,7 +17,8 @@ const RANKINGS = {
 export function Prompt({ preview }) {
   const { view, go, ranking } = usePage();
   if (!view.question) {
-    return html`<${Empty} title="Ask a question">See what the model would be shown, and what is left out.<//>`;
+    return html`
+      <${Empty} title="Ask a question">See what the model would be shown, and what is left out.<//>`;
   }
   const choice = ([name, title]) => html`
     <button title=${title} aria-pressed=${name === ranking} onClick=${() => go({ ranking: name })}>
@@ -35,43 +36,50 @@ function Answer({ data, asked }) {
   const { text, tokens, budget, shown, left_out: leftOut, usual, marks } = data;
   const agents = capitalised(agentRanking);
   const usualKeys = usual?.map(keyOf);
-  const shownKeys = shown.map(({ card }) => keyOf(card));
-  const lost = usual?.filter((card) => !shownKeys.includes(keyOf(card))) ?? [];
 
-  function comparison(card, place) {
-    const was = usualKeys?.indexOf(keyOf(card)) ?? place;
-    if (was === place) return null;
-    return html`<${Tag}>${was < 0 ? `not shown by ${agents}` : `#${was + 1} in ${agents}`}<//>`;
+  function hit(found, place) {
+    const was = usualKeys?.indexOf(keyOf(found.card)) ?? place;
+    const moved = html`<${Tag}>${was < 0 ? `not shown by ${agents}` : `#${was + 1} in ${agents}`}<//>`;
+    return html`
+      <${Found} key=${keyOf(found.card)} found=${found} rank=${place + 1}>${was !== place && moved}<//>`;
   }
 
-  const hit = (found, place) => html`
-    <${Found} key=${keyOf(found.card)} found=${found} rank=${place + 1}>${comparison(found.card, place)}<//>`;
+  const missed = (found) => html`<${Found} key=${keyOf(found.card)} found=${found} />`;
+  const nothing = html`
+    <p class="warning">
+      No memory bears on this. The agent would be shown nothing${text && " but what every prompt has"}.
+    </p>`;
+  const prompt = html`
+    <h2>The model is shown<span>${number(tokens)} of ${counted(budget, "token")}</span></h2>
+    <${PromptText} of=${text} />`;
+  const inForce = html`
+    <div id="marks"><h2>Marks in force</h2><${ChangeList} of=${marks} space=${space} /></div>`;
   return html`
-    ${usual && html`<p class="notice">This is for comparison. The agent uses ${agents}.</p>`}
-    ${asked.now && html`<p class="notice">From what had been said by ${day(asked.now)}.</p>`}
-    ${
-      lost.length > 0 &&
-      html`
-        <div id="lost" class="warning">
-          ${capitalised(asked.ranking)} loses ${counted(lost.length, "memory", "memories")} that ${agents} shows:
-          <${RelatedList} of=${lost.map((card) => ({ relation: `#${usualKeys.indexOf(keyOf(card)) + 1} in ${agents}`, card }))} />
-        </div>`
-    }
-    ${
-      !shown.length &&
-      html`<p class="warning">
-        No memory bears on this. The agent would be shown nothing${text ? " but what every prompt has" : ""}.
-      </p>`
-    }
-    ${text && html`<h2>The model is shown<span>${number(tokens)} of ${counted(budget, "token")}</span></h2><${PromptText} of=${text} />`}
+    ${asked.speaker && html`<p class="notice">As asked by <bdi>${asked.speaker}</bdi>.</p>`}
+    ${asked.now && html`<p class="notice">From what had been said by ${moment(asked.now)}.</p>`}
+    ${usual && html`<${Losses} usual=${usual} shown=${shown} ranking=${asked.ranking} />`}
+    ${!shown.length && nothing}
+    ${text && prompt}
     ${shown.length > 0 && html`<h2>Recalled for it</h2><ul id="shown">${shown.map(hit)}</ul>`}
-    ${marks.length > 0 && html`<h2>Marks in force</h2><div id="marks"><${ChangeList} of=${marks} space=${space} /></div>`}
-    ${
-      leftOut.length > 0 &&
-      html`
-        <h2>Left out</h2>
-        <ul id="left-out">${leftOut.map((found) => html`<${Found} key=${keyOf(found.card)} found=${found} />`)}</ul>`
-    }`;
+    ${marks.length > 0 && inForce}
+    ${leftOut.length > 0 && html`<h2>Left out</h2><ul id="left-out">${leftOut.map(missed)}</ul>`}`;
+}
+
+// What another ranking does to the agent's hits: where it puts the best, and which it drops.
+function Losses({ usual, shown, ranking }) {
+  const agents = capitalised(usePage().agentRanking);
+  const shownKeys = shown.map(({ card }) => keyOf(card));
+  const losses = usual.flatMap((card, was) => {
+    const place = shownKeys.indexOf(keyOf(card));
+    const name = was === 0 ? `${agents}'s best hit` : `${agents}'s #${was + 1}`;
+    if (place < 0) return [{ relation: `${name} is lost`, card }];
+    return was === 0 && place > 0 ? [{ relation: `${name} falls to #${place + 1}`, card }] : [];
+  });
+  return html`
+    <div id="losses" class=${losses.length ? "warning" : "notice"}>
+      ${capitalised(ranking)} is for comparison. The agent uses ${agents}.
+      <${RelatedList} of=${losses} />
+    </div>`;
 }
 
 function Found({ found, rank, children }) {

@@ -26,7 +26,9 @@ export function Spaces({ onClose }) {
 
   const item = (name) => html`
     <li key=${name}>
-      <button class="card" aria-current=${name === space} onClick=${() => choose(name)}><${Text} of=${name} /></button>
+      <button class="card" aria-current=${name === space} onClick=${() => choose(name)}>
+        <${Text} of=${name} />
+      </button>
     </li>`;
   return html`
     <${Dialog} title="Open a space" onClose=${onClose}>

@@ -12,7 +12,8 @@ export function Timeline() {
   return html`
     <label class="bar">
       Go to
-      <input type="date" max="9998-01-01" value=${view.day} onChange=${(event) => go({ day: event.target.value })} />
+      <input type="date" max="9998-01-01" value=${view.day}
+        onChange=${(event) => go({ day: event.target.value })} />
     </label>
     <${Memories} key=${view.day} />`;
 }
@@ -38,7 +39,9 @@ function Memories() {
       <//>
     </li>`;
   const showNew = html`
-    <button class="solid" onClick=${() => setHorizon(null)}>Show ${counted(newer, "new memory", "new memories")}</button>`;
+    <button class="solid" onClick=${() => setHorizon(null)}>
+      Show ${counted(newer, "new memory", "new memories")}
+    </button>`;
   return html`
     <div id="newer" role="status">${newer > 0 && showNew}</div>
     <ul>${cards.map(item)}</ul>

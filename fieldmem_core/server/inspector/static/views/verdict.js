@@ -12,7 +12,10 @@ export function Verdict({ id, text, reason, status, kind, gain, trials, at }) {
     <li class="entry">
       <${Text} of=${text} kind="strong whole" />
       <${Text} of=${reason} kind="note" />
-      <span class="meta"><${Tag} tone=${TONES[status]}>${status}<//>${kind} · gain ${gain.toFixed(2)} · ${day(at)}</span>
+      <span class="meta">
+        <${Tag} tone=${TONES[status]}>${status}<//>
+        ${kind} · gain ${gain.toFixed(2)} · ${day(at)}
+      </span>
       ${trials.length > 0 && html`<${Trials} id=${id} summary=${counted(trials.length, "case")} />`}
     </li>`;
 }
@@ -39,7 +42,9 @@ function Table({ verdict, questions }) {
     </tr>`;
   return html`
     <table>
-      <thead><tr><th scope="col">Reward of a case</th><th scope="col">Without</th><th scope="col">With</th></tr></thead>
+      <thead>
+        <tr><th scope="col">Reward of a case</th><th scope="col">Without</th><th scope="col">With</th></tr>
+      </thead>
       <tbody>${verdict.trials.map(row)}</tbody>
     </table>`;
 }

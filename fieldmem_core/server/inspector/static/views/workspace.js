@@ -19,7 +19,7 @@ export function Workspace() {
   const { question, speaker, ranking, now } = view;
   const tab = Object.hasOwn(TABS, view.tab) ? view.tab : "knows";
 
-  // Loading a large space keeps the server busy for seconds, so nothing asks for that until the glimpse is in.
+  // Loading a large space keeps the server busy for seconds, so that waits until the glimpse is in.
   const first = useRef(overview.is_slow_to_load ? { space, speaker } : null).current;
   const glimpse = useRequest("glimpse", first);
   const preview = useResource(
