@@ -418,7 +418,8 @@ def test_by_keyboard_in_a_narrow_window(user: User, mara: Space, width: int) -> 
     page.keyboard.press("/")
     expect(page.get_by_label("Question")).to_be_focused()
     if width == 320:
-        user.click("Map")
+        card.click()
+        user.click("Map")  # the memory makes way
         user.finds_it_accessible()
     page.get_by_role("button", name="Play").click(trial=True)
 

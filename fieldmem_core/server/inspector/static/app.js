@@ -56,10 +56,18 @@ function OpenSpace({ space, view, go, drafts, agentRanking }) {
     go({ memory: card?.id ?? "", from: card && card.space !== space ? card.space : "" });
   }
 
+  // In a narrow window the open memory takes the lists' place, so there it makes way.
+  function showTab(tab) {
+    const panel = document.getElementById("memory");
+    const isInTheWay = panel?.offsetLeft === 0;
+    go(isInTheWay ? { tab, memory: "", from: "" } : { tab });
+  }
+
   const page = {
     space,
     view,
     go,
+    showTab,
     drafts,
     agentRanking,
     ranking: view.ranking || agentRanking,

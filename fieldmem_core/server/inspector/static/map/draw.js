@@ -32,7 +32,8 @@ export function drawMap(canvas, { width, height }, { points, hits, labels, selec
     if (from) drawFlow(pen, from, home);
     line(pen, home, at, at);
   }
-  for (const label of labels) drawLabel(pen, label.word, place(label), badges);
+  const taken = [];
+  for (const label of labels) drawLabel(pen, label.word, place(label), badges, taken);
   for (const badge of badges) drawBadge(pen, badge);
 
   const targets = [...dots, ...badges];
@@ -125,14 +126,17 @@ function drawBadge(pen, { at, rank }) {
   pen.fillText(rank, at[0], at[1] + 0.5);
 }
 
-// Above its topic, and above any badge there.
-function drawLabel(pen, word, [x, centre], badges) {
+// Above its topic, and above any badge there. It is left out if a better label has `taken` its place.
+function drawLabel(pen, word, [x, centre], badges, taken) {
   Object.assign(pen, { font: `600 11px ${FONT}`, letterSpacing: "1.4px", lineJoin: "round" });
   Object.assign(pen, { fillStyle: "#d3dde9", strokeStyle: "#0b1018b0", lineWidth: 4 });
   const text = word.toUpperCase();
   const half = pen.measureText(text).width / 2 + BADGE;
   let y = centre - 26;
   while (badges.some(({ at }) => Math.abs(at[0] - x) < half && Math.abs(at[1] - y) < 20)) y -= 6;
+  const overlaps = (other) => Math.abs(other.x - x) < other.half + half - BADGE && Math.abs(other.y - y) < 14;
+  if (taken.some(overlaps)) return;
+  taken.push({ x, y, half });
   pen.strokeText(text, x, y);
   pen.fillText(text, x, y);
 }

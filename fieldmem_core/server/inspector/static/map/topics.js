@@ -3,9 +3,9 @@
 const RADIUS = 0.14; // of a region, on a map whose side is 1
 const MOST = 14;
 const PLAIN = new Set(
-  `about after again also been before could does every from going have here into just like more much only over
-  should some still than that their them then there they this very want were what when where which will with
-  would your`.split(/\s+/),
+  `about after again also been before could does every from going have here into just like more much
+  often only over should some still than that their them then there they this very want were what when
+  where which will with would your`.split(/\s+/),
 );
 
 const near = (a, b, radius) => Math.hypot(a.x - b.x, a.y - b.y) < radius;

@@ -4,6 +4,8 @@ import { html, useLayoutEffect, useRef } from "../preact.js";
 import { usePage } from "../state/page.js";
 import { direction } from "./format.js";
 
+const LINES_BEFORE = 3; // of the profile, which show that a prompt can be scrolled up
+
 // A user's words, in their own direction.
 export const Text = ({ of, kind = "" }) => html`<span class="text ${kind}" dir=${direction(of)}>${of}</span>`;
 
@@ -44,7 +46,7 @@ export function PromptText({ of }) {
   const box = useRef();
   const lines = of.split("\n");
   useLayoutEffect(() => {
-    box.current.scrollTop = box.current.children[lines.indexOf("<memories>") - 1]?.offsetTop ?? 0;
+    box.current.scrollTop = box.current.children[lines.indexOf("<memories>") - LINES_BEFORE]?.offsetTop ?? 0;
   }, [of]);
   const line = (text) =>
     html`<span class=${/^<.*>$/.test(text) && "markup"} dir=${direction(text)}>${text}${"\n"}</span>`;

@@ -25,7 +25,7 @@ export function Header() {
 }
 
 function Question() {
-  const { view, go } = usePage();
+  const { view, go, showTab } = usePage();
   const [typed, setTyped] = useState(view.question);
   const box = useRef();
   const pause = useRef();
@@ -33,7 +33,8 @@ function Question() {
   function ask(text) {
     clearTimeout(pause.current);
     const question = text.trim();
-    go(question ? { question, tab: "prompt" } : { question });
+    go({ question });
+    if (question) showTab("prompt");
   }
 
   function type({ target: { value } }) {

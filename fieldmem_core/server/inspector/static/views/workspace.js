@@ -15,7 +15,7 @@ import { Timeline } from "./timeline.js";
 const TABS = { knows: "Knows", prompt: "Prompt", learned: "Learned", timeline: "Timeline", map: "Map" };
 
 export function Workspace() {
-  const { space, view, go, overview, opened } = usePage();
+  const { space, view, showTab, overview, opened } = usePage();
   const { question, speaker, ranking, now } = view;
   const tab = Object.hasOwn(TABS, view.tab) ? view.tab : "knows";
 
@@ -33,7 +33,7 @@ export function Workspace() {
     timeline: html`<${Timeline} />`,
   };
   const tabButton = ([name, label]) => html`
-    <button value=${name} aria-current=${name === tab} onClick=${() => go({ tab: name })}>${label}</button>`;
+    <button value=${name} aria-current=${name === tab} onClick=${() => showTab(name)}>${label}</button>`;
   return html`
     <main data-tab=${tab} class=${opened && "with-memory"}>
       <nav id="tabs" aria-label="Views">${Object.entries(TABS).map(tabButton)}</nav>
