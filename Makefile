@@ -14,6 +14,7 @@ lint: .venv/dev
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings
 
 # Needs torch, and downloads further models.
 test-slow: .venv/dev
