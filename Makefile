@@ -1,13 +1,14 @@
 PYTHON ?= python3
 
+# Many tests start a process, each of which would otherwise compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint test-slow
 
 demo: .venv/base
 	.venv/bin/fieldmem demo
 
-# Many tests start a process, which would compile the package anew where Python is told to keep no bytecode.
 test: .venv/dev
-	.venv/bin/python -m compileall -q fieldmem_core fieldmem_langchain fieldmem_llamaindex benchmarks
 	.venv/bin/pytest -n 3 --dist worksteal
 
 lint: .venv/dev
@@ -28,6 +29,8 @@ test-slow: .venv/dev
 	.venv/bin/pip install --quiet -e .
 	touch $@
 
+# For this many packages pip takes three minutes, and uv a few seconds.
 .venv/dev: pyproject.toml | .venv/bin/pip
-	.venv/bin/pip install --quiet -e ".[dev]"
+	.venv/bin/pip install --quiet uv
+	.venv/bin/uv pip install --quiet --python .venv -e ".[dev]"
 	touch $@ .venv/base
