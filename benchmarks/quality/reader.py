@@ -20,7 +20,7 @@ from fieldmem_core.recall.stages import cross_encoder
 ARMS: dict[str, tuple[str | None, dict[str, Any]]] = {
     "no reranker": (None, {}),
     "builtin": ("builtin", {}),
-    "builtin, 12 deep": ("builtin", {"depth": 12}),
+    "builtin, 8 deep": ("builtin", {"depth": 8}),
     "builtin, always 30 deep": ("builtin", {"depth": 30, "sure": 1}),
     "stock": (SOURCE.repository, {}),
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 from fieldmem_core.errors import InputError
@@ -40,6 +41,8 @@ class Line(NamedTuple):
     draft: Draft
     is_derived: bool
     """Its id follows from its content."""
+    former_id: str
+    """The one that the first release gave it."""
 
 
 def batches(space: SpaceHandle, source: Source, seen: Seen, tally: Tally) -> Iterator[list[Line]]:
@@ -66,6 +69,7 @@ def _lines(space: SpaceHandle, source: Source, seen: Seen, tally: Tally) -> Iter
 
     for file in source.files:
         order = source.order or _settled(file, source)
+        seen.start_file()
         reading = Reading(
             keys=source.keys, masks_credentials=space.settings.mask_credentials, left_out=tally.left_out
         )
@@ -80,14 +84,17 @@ def _lines(space: SpaceHandle, source: Source, seen: Seen, tally: Tally) -> Iter
                     texts = [redact(item["text"]) for item in items]
                     thread = f"chat-{seen.next_id(name, {'conversation': texts})}"
                     items = [{"thread": thread, **item} for item in items]
-                for item in items:
+                for item, former in zip_longest(items, found.as_first_released):
                     draft = drafted(item, order)
                     id = draft.id if "id" in item else seen.next_id(name, _content(draft, item, found))
+                    former_id = id
+                    if former and former != item:
+                        former_id = seen.next_id(name, _content(drafted(former, order), former, found))
                     tally.note_memory(draft.speaker or draft.role, draft.at if "at" in item else None)
                     # The id comes first, so that it is the same with `me` and without.
                     if source.me and _is_named_person(draft):
                         draft = drafted(_with_role(item, draft, source.me), order)
-                    yield Line(place, name, replace(draft, id=id), is_derived="id" not in item)
+                    yield Line(place, name, replace(draft, id=id), "id" not in item, former_id)
             except InputError as error:
                 raise error.within(place) from None
 

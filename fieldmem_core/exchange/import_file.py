@@ -69,7 +69,7 @@ def import_file(space: SpaceHandle, path: Path, progress: Progress | None, optio
                 _store(
                     space, path, source, with_forgotten, lambda done: progress and progress(done, tally.total)
                 )
-    return tally.report(source.me, chosen.warnings)
+    return tally.report(source.me, chosen.warnings, space.clock()[0])
 
 
 def _source(path: Path, options: Options, held: ExitStack) -> tuple[Source, files.Chosen]:
@@ -137,12 +137,14 @@ def _new(
     space: SpaceHandle, batch: Sequence[Line], seen: Seen, tally: Tally, with_forgotten: bool
 ) -> Iterator[Draft]:
     with space.read() as snapshot:
-        rows = snapshot.by_id([id for line in batch for id in (line.draft.id, *line.draft.supersedes)])
+        rows = snapshot.by_id(
+            [id for line in batch for id in (line.draft.id, line.former_id, *line.draft.supersedes)]
+        )
         before = imported.among(snapshot.db, snapshot.key, [_mark(line.draft) for line in batch])
     stored = {id: Known(digest(row.text), row.at) for id, row in rows.items()}
-    for place, _, draft, is_derived in batch:
+    for place, _, draft, is_derived, former_id in batch:
         was_imported = _mark(draft) in before
-        if known := stored.get(draft.id) or seen.find(space.name, draft.id):
+        if known := stored.get(draft.id) or stored.get(former_id) or seen.find(space.name, draft.id):
             # Otherwise another text is the user's correction, which stays.
             if known.digest != digest(draft.content.text) and not (is_derived or was_imported):
                 raise write.id_taken(draft.id).within(place)

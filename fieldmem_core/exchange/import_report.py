@@ -53,7 +53,7 @@ class Tally:
             speakers = _listed(dict(self.speakers.most_common()))
             raise InputError(f"Nobody in it is called {me!r}. The speakers are {speakers}.")
 
-    def report(self, me: str | None, warnings: Sequence[str]) -> ImportReport:
+    def report(self, me: str | None, warnings: Sequence[str], now: int) -> ImportReport:
         warnings = list(warnings)
         if not self.total:
             warnings.append("It holds no memories.")
@@ -62,6 +62,8 @@ class Tally:
                 "Nothing" if self.undated == self.total else f"Not everything ({self.undated:,} without)"
             )
             warnings.append(f"{how_many} had a date. A memory without one gets the time of the import.")
+        if self.span and self.span[1] > now + 365 * checks.DAY:
+            warnings.append("Some dates lie more than a year ahead. Are they of another calendar?")
         if not me and sum(map(roles.is_name, self.speakers)) > 1:
             warnings.append(
                 "Several people speak, and the profile will hold them all. --me NAME says who the user is."

@@ -116,7 +116,7 @@ def _survey(space: SpaceHandle, path: Path) -> ImportReport:
             tally.note_memory(line.speaker or line.role, _time(line.at))
             tally.added += line.id not in held
     tally.skipped = tally.total - tally.added
-    return replace(tally.report(None, []), warnings=[])
+    return replace(tally.report(None, [], space.clock()[0]), warnings=[])
 
 
 def _redacted(space: SpaceHandle, path: Path) -> Iterator[tuple[int, schema.Line]]:

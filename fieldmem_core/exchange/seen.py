@@ -27,6 +27,10 @@ class Seen:
             "CREATE TABLE ids (id BLOB PRIMARY KEY, text BLOB, at INTEGER) WITHOUT ROWID;"
         )
 
+    def start_file(self) -> None:
+        """What stands in two files, such as an export and its unpacked copy, is one memory."""
+        self._db.execute("DELETE FROM repeats")
+
     def next_id(self, space: str, said: object) -> str:
         """An id that the next run finds again; the count keeps what really stands twice."""
         mark = digest(json.dumps(said))

@@ -21,6 +21,7 @@ _MAX_UNSORTED = 1024
 _SORTED_PER_UNSORTED = 512
 
 _ENTRY_BITS = 2**32 - 1
+_USUAL_ENTRIES = 32  # of a slot, at most; a few long texts at the start say nothing of the rest
 _AT_ONCE = 65536  # entries, which bounds the temporary memory
 
 # A term with this many times the holders allowed is not read at all: masking is unlikely to leave few enough.
@@ -76,7 +77,7 @@ class Postings:
         sizes = np.fromiter(map(len, blobs), np.int64, len(blobs)) // POSTING.itemsize
         if not len(self._ends):  # the first batch tells how much room all will need
             for column in (self._terms, self._counts, self._slots):
-                column.reserve(len(entries) * self._expected // len(blobs))
+                column.reserve(int(min(len(entries) / len(blobs), _USUAL_ENTRIES) * self._expected))
         blob_of_entry = np.repeat(np.arange(len(blobs)), sizes)
         self._slots.extend(blob_of_entry + len(self._ends))
         self._ends.extend(len(self._terms) + np.cumsum(sizes))

@@ -178,7 +178,8 @@ def test_an_export_gives_its_messages_with_speakers_and_times_in_one_thread(ada,
 
 
 def test_a_diary_with_times_is_no_chat():
-    assert read("23/06/2025, 09:15 - rang the vet", "text") == [{"text": "23/06/2025, 09:15 - rang the vet"}]
+    entries = [f"23/06/2025, 09:15 - {text}" for text in ("rang the vet", "Note to self: milk", "ran")]
+    assert read("\n\n".join(entries), "text") == [{"text": entry} for entry in entries]
 
 
 def test_sharegpt_has_no_dates_and_says_so(ada, saved):
@@ -342,3 +343,67 @@ def test_a_damaged_export_is_read_or_refused_and_never_crashes(ada, saved):
             assert report.added or report.warnings
 
     check()
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        "2025. 6. 23. 오후 9:15 -",
+        "[2025/6/23 晚上9:15:00]",
+        "23.6.2025 klo 21.15 -",
+        "2025-06-23 21 h 15 -",
+        "23.06.25, 9:15 abends -",
+        "[21:15, 23/06/2025]",
+        "23/6/25, 9:15 p. m. -",
+    ],
+)
+def test_whatsapp_in_other_languages(ada, saved, stamp):
+    assert ada.import_file(saved("f.txt", f"{stamp} Noa: hi")).first == datetime(
+        2025, 6, 23, 21, 15, tzinfo=UTC
+    )
+
+
+def test_whatsapp_keeps_what_only_looks_like_a_notice():
+    texts = ["booking.com (the cheap one)", "Plan:\n24/06/2025 09:00 - dentist\nthen lunch"]
+    found = read("".join(f'23/06/2025, 09:15 - Rob "Bob" Li: {text}\n' for text in texts), "text")
+    assert [(each["speaker"], each["text"]) for each in found] == [('Rob "Bob" Li', text) for text in texts]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"id": "1", "timestamp": ISO[0], "contents": ASKED, "author": "Noa"},
+        {"id": "1", "content": ASKED, "memory": "long"},
+        {"type": "message", "ts": f"{AT}.000100", "user": "U1", "text": ASKED, "private": True},
+        {"type": "summary", "summary": "Pottery", "content": ASKED},
+    ],
+)
+def test_a_record_that_resembles_an_export_is_still_a_record(ada, saved, record):
+    assert ada.import_file(saved("f.jsonl", lines(record))).formats == ["jsonl"]
+    assert [(each.text, each.private) for each in ada.records()] == [(ASKED, "private" in record)]
+
+
+def test_a_folder_doubles_nothing_and_names_what_it_passes_over(ada, saved):
+    log = lines({"type": "permission-mode", "sessionId": "s"}, logged("user", ISO[0], ASKED))
+    files = {"a.jsonl": log, "b.jsonl": log, "odd.jsonl": '{"k": 1}', "cut.json": "[{", "notes.md": "Clay"}
+    report = ada.import_file(saved("f.zip", zipped(files)))
+    assert report.added == 1 and all(
+        name in str(report.warnings) for name in ("odd.jsonl", "cut.json", "notes.md")
+    )
+
+
+def test_a_template_does_not_stop_a_folder_of_notes(ada, saved):
+    files = {"Daily.md": "---\ndate: {{date}}\n---\nToday", "2025-06-23.md": "mood:: calm"}
+    assert "Daily.md" in ada.import_file(saved("f.zip", zipped(files))).warnings[0]
+    assert held(ada) == [("user", "mood:: calm")]
+
+
+def test_what_the_first_release_read_otherwise_is_not_stored_again(ada, saved):
+    ada.import_file(saved("note.md", "Fired the kiln"))  # as it read any note
+    assert ada.import_file(saved("2025-06-23.md", "Fired the kiln")).skipped == 1
+    cited = "Hot. \ue200cite\ue202turn0\ue201"
+    ada.import_file(
+        saved("a.json", json.dumps({"id": "c", "messages": [{"role": "user", "content": cited, "at": AT}]}))
+    )
+    export = {"id": "c", "mapping": {"a": node(None, "user", cited, AT)}}
+    assert ada.import_file(saved("b.json", json.dumps(export))).skipped == 1

@@ -41,6 +41,7 @@ _APPS: tuple[App, ...] = (
     slack,
     telegram,
 )
+_OUR_OWN_KEYS = frozenset(("speaker", "at", "thread", "importance", "layer", "ttl", "supersedes", "verified"))
 _WRAPPERS = ("conversations", "results", "memories")  # keys under which an export may have its list
 _LISTS_OF_MESSAGES = {
     ("messages",),
@@ -60,10 +61,17 @@ def entries(stream: IO[bytes], format: Format, encoding: str | None, reading: Re
     Raises:
         InputError: The content is malformed or too large. The message names the line.
     """
-    for line, value in _objects(source.pieces(stream, encoding), format, reading):
+    day = daily_notes.day_of(reading) if format in ("text", "markdown") else None
+    parts = source.pieces(stream, encoding)
+    if day and format == "markdown":
+        objects = markdown.read(daily_notes.without_properties(parts), by_item=True)
+    else:
+        objects = _objects(parts, format, reading)
+    for line, value in objects:
         try:
             for each in _unwrapped(value, reading):
-                yield Entry(line, _found(each, format, reading))
+                found = _found(each, format, reading)
+                yield Entry(line, daily_notes.of_the_day(found, day) if day and not reading.app else found)
         except InputError as error:
             raise error.within(f"Line {line}") from None
 
@@ -78,8 +86,6 @@ def _objects(parts: source.Lines, format: Format, reading: Reading) -> source.Ob
     parts, ahead = tee(dropwhile(lambda part: not part[1].strip(), parts))
     if format == "text" and whatsapp.fits(ahead):
         return whatsapp.read(source.lines(parts), reading)
-    if day := daily_notes.day_of(reading):
-        return daily_notes.read(parts, day)
     return plain.read(parts) if format == "text" else markdown.read(parts)
 
 
@@ -103,7 +109,8 @@ def _unwrapped(value: source.JsonObject, reading: Reading) -> list[source.JsonOb
 
 def _found(value: source.JsonObject, format: Format, reading: Reading) -> Found:
     """Tell by its keys what the object is, and read it as that. Mapped keys make it a plain record."""
-    for app in () if reading.keys else _APPS:
+    is_a_record = reading.keys or not _OUR_OWN_KEYS.isdisjoint(map(columns.plain, value))
+    for app in () if is_a_record else _APPS:
         if app.fits(value, reading):
             reading.app = app.NAME
             return app.read(value, reading)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from fieldmem_core.errors import InputError
 from fieldmem_core.exchange.formats import archives, dispatch, json_file, source
@@ -65,6 +65,13 @@ class Chosen:
     warnings: list[str]
 
 
+class _ByShape(NamedTuple):
+    of_an_app: list[File]
+    others: list[File]
+    unknown: dict[PurePosixPath, InputError]
+    damaged: list[File]
+
+
 def choose(
     path: Path, format: Format | None, encoding: str | None, keys: Mapping[str, str], held: ExitStack
 ) -> Chosen:
@@ -72,6 +79,8 @@ def choose(
     name = PurePosixPath(path.resolve().as_posix())
     if path.is_dir():
         listed = list(_in_folder(path, held))
+    elif name.name.lower().endswith((".tgz", ".tar.gz", ".tar", ".zip.gz")):
+        raise InputError("Of archives, only a zip is read. Unpack this one, and import the folder.")
     elif (format or _format_of(name)) == "zip":
         listed, format = list(archives.in_zip(held.enter_context(path.open("rb")), held)), None
     else:
@@ -80,20 +89,19 @@ def choose(
         each for each in listed if not any(part.startswith((".", "__MACOSX")) for part in each[0].parts)
     ]
     files = [_file(*each, format, is_one_of_many=True) for each in listed if _format_of(each[0])]
-    wanted = [file for file in files if _CONVERSATIONS.fullmatch(file.name.name)]
-    warnings = []
+    of_an_app, others, unknown, damaged = _by_shape(files, encoding, keys)
+    wanted = of_an_app or [*damaged, *others]  # reading a damaged one says what is wrong with it
     if not wanted:
-        of_an_app, others, unknown = _by_shape(files, encoding, keys)
-        wanted = of_an_app or others
-        if not wanted:
-            nothing = InputError("It holds no conversations.json, and no other file to import.")
-            raise next(iter(unknown.values()), nothing)
-        if of_an_app and others:
-            warnings.append(
-                _passed_over("Beside an export, files of notes or records", [file.name for file in others])
-            )
-        if unknown and not of_an_app:
-            warnings.append(_passed_over("Files of an unknown shape", list(unknown)))
+        nothing = InputError("It holds no conversations.json, and no other file to import.")
+        raise next(iter(unknown.values()), nothing)
+    passed_over = {"Files of an unknown shape": list(unknown)}
+    if of_an_app:  # which has files of settings and the like beside it, but none of those is JSON Lines
+        passed_over = {
+            "Logs of an unknown shape": [name for name in unknown if _format_of(name) == "jsonl"],
+            "Files that cannot be read": [file.name for file in damaged],
+            "Beside an export, files of notes or records": [file.name for file in others],
+        }
+    warnings = [_passed_over(kind, names) for kind, names in passed_over.items() if names]
     people = _people(files, encoding)
     left_out = +Counter({"other files": len(listed) - len(wanted)})
     return Chosen([replace(file, people=people) for file in wanted], left_out, warnings)
@@ -142,26 +150,22 @@ def _passed_over(kind: str, names: Sequence[PurePosixPath]) -> str:
     return f"{kind} were left out, {len(names):,} in all: {listed}. Import each by itself, if you want it."
 
 
-def _by_shape(
-    files: Sequence[File], encoding: str | None, keys: Mapping[str, str]
-) -> tuple[list[File], list[File], dict[PurePosixPath, InputError]]:
-    """By the first entry of each: those of a known program, other readable ones, and why the rest are not."""
-    of_an_app: list[File] = []
-    others: list[File] = []
-    unknown: dict[PurePosixPath, InputError] = {}
+def _by_shape(files: Sequence[File], encoding: str | None, keys: Mapping[str, str]) -> _ByShape:
+    """By the first entry of each."""
+    found = _ByShape([], [], {}, [])
     for file in files:
         reading = Reading(keys=keys)
+        kind = found.others
         try:
             with closing(file.entries(encoding, reading)) as entries:
                 next(entries, None)
         except UnknownShapeError as error:
-            unknown[file.name] = error
+            found.unknown[file.name] = error
             continue
-        except InputError as error:  # if the file is wanted, reading it will say so again
-            if error.code == "too_large":
-                raise
-        (of_an_app if reading.app else others).append(file)
-    return of_an_app, others, unknown
+        except InputError:
+            kind = found.damaged
+        (found.of_an_app if reading.app or _CONVERSATIONS.fullmatch(file.name.name) else kind).append(file)
+    return found
 
 
 def _people(files: Sequence[File], encoding: str | None) -> dict[str, str]:

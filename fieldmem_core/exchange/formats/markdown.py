@@ -10,6 +10,7 @@ import yaml
 from fieldmem_core.errors import InputError
 from fieldmem_core.exchange.formats import columns, source
 from fieldmem_core.exchange.formats.plain import Paragraph
+from fieldmem_core.exchange.formats.reading import UnknownShapeError
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")  # makes a heading of the line above it
@@ -105,6 +106,7 @@ def _split_front_matter(lines: source.Lines) -> tuple[source.JsonObject, source.
         return {}, chain(top, lines)
     date_keys = [key for key in values if columns.meaning(key) == "at"]
     date = values.pop(date_keys[0]) if date_keys else None
+    _refuse_a_template(str(date))
     return {"at": date, "metadata": values}, lines
 
 
@@ -140,8 +142,15 @@ def _parse_front_matter(top: Sequence[source.Line]) -> source.JsonObject | None:
             raise InputError(f"Line {first_line}: the front matter has a YAML alias; write its value out.")
         values = yaml.load(written, yaml.BaseLoader)  # strings only: dates are read as everywhere else
     except yaml.YAMLError as error:
+        _refuse_a_template(written)
         cause = getattr(error, "problem", "it holds a control character")
         raise InputError(f"Line {first_line}: the front matter is not YAML: {cause}.") from error
     except RecursionError as error:
         raise source.too_deep(first_line) from error
     return values if isinstance(values, dict) else None
+
+
+def _refuse_a_template(front_matter: str) -> None:
+    """A folder of notes often has some, which are then passed over."""
+    if "{{" in front_matter or "<%" in front_matter:
+        raise UnknownShapeError("Line 1: it is a template, whose front matter is still to be filled in.")

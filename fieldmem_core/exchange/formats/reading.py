@@ -1,7 +1,7 @@
 """What the readers of one file share, and what they give."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -29,6 +29,8 @@ class Found(NamedTuple):
     is_conversation: bool = False
     account: str | None = None
     """Whose they are, in a file that may hold several people's."""
+    as_first_released: Sequence[Item] = ()
+    """The same items as the first release read them, by whose ids a store may have them already."""
 
 
 @dataclass

@@ -49,7 +49,7 @@ def _plain_passage(memory: Listed, shortlist: Shortlist) -> str:
     return text
 
 
-BUILT_IN = Way(reader_passage, blend=0.3, depth=LEADERS, sure=0.8)
+BUILT_IN = Way(reader_passage, blend=0.2, depth=20, sure=0.6)
 _ANY_OTHER = Way(_plain_passage, blend=0.35, depth=LEADERS, sure=np.inf)
 
 

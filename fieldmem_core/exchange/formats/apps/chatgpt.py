@@ -36,7 +36,13 @@ def read(value: JsonObject, reading: Reading) -> Found:
         "title": value.get("title"),
     }
     messages = _visible_messages(_live_branch(value, reading), reading)
-    return Found(chats.conversation(about, messages, reading), is_conversation=True)
+    marked = [item for item in chats.conversation(about, messages, reading) if _cleaned(item["text"]).strip()]
+    items = [{**item, "text": _cleaned(item["text"])} for item in marked]
+    return Found(items, is_conversation=True, as_first_released=marked)
+
+
+def _cleaned(text: str) -> str:
+    return _MARKER.sub(_shown_of, text).translate(_STRAY_MARKS)
 
 
 def _live_branch(conversation: Mapping[str, Any], reading: Reading) -> list[JsonObject]:
@@ -86,7 +92,7 @@ def _visible_messages(messages: list[JsonObject], reading: Reading) -> Iterator[
             continue
         yield {
             "role": chats.mapping(message, "author").get("role"),
-            "content": _MARKER.sub(_shown_of, chats.text_of(content.get("parts"))).translate(_STRAY_MARKS),
+            "content": content.get("parts"),
             "at": message.get("create_time") or None,
             "model": metadata.get("model_slug"),
         }

@@ -22,11 +22,12 @@ _INJECTED = re.compile(
 
 
 def fits(value: JsonObject, reading: Reading) -> bool:
-    if "text" in value or "type" not in value:
+    if "type" not in value:
         return False
-    is_opening = value["type"] in _OPENING_TYPES and ("summary" in value or "snapshot" in value)
-    is_message = "sessionId" in value and (isinstance(value.get("message"), dict) or "operation" in value)
-    return reading.app == NAME or is_opening or is_message
+    has_plain_text = any(isinstance(value.get(key), str) for key in ("text", "content", "message", "body"))
+    if "sessionId" in value:
+        return reading.app == NAME or not has_plain_text or "parentUuid" in value or "operation" in value
+    return reading.app == NAME or (value["type"] in _OPENING_TYPES and not has_plain_text)
 
 
 def read(value: JsonObject, reading: Reading) -> Found:

@@ -3,11 +3,11 @@
 import re
 from datetime import date
 
-from fieldmem_core.exchange.formats import markdown, source
-from fieldmem_core.exchange.formats.reading import Reading
+from fieldmem_core.exchange.formats import source
+from fieldmem_core.exchange.formats.reading import Found, Reading
 
 _DAY = re.compile(r"((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
-_PROPERTY = re.compile(r"\s*[\w-]+:: ")  # Logseq's
+_PROPERTY = re.compile(r"\s+(?:id|collapsed):: ")  # Logseq's own, under an item
 
 
 def day_of(reading: Reading) -> date | None:
@@ -18,8 +18,11 @@ def day_of(reading: Reading) -> date | None:
         return None
 
 
-def read(parts: source.Lines, day: date) -> source.Objects:
-    """Each paragraph and each item of a list, as the user's words."""
-    lines = (line for line in source.lines(parts) if not _PROPERTY.match(line[1]))
-    for line, value in markdown.read(lines, by_item=True):
-        yield line, {**value, "at": value.get("at") or day.isoformat(), "role": "user"}
+def without_properties(parts: source.Lines) -> source.Lines:
+    return (line for line in source.lines(parts) if not _PROPERTY.match(line[1]))
+
+
+def of_the_day(found: Found, day: date) -> Found:
+    """As the user's words."""
+    items = [{"at": day.isoformat(), **item, "role": "user"} for item in found.items]
+    return Found(items, as_first_released=found.items)

@@ -19,7 +19,11 @@ _WITHOUT_ZONE = re.compile(r"\d{4}-\d\d-\d\d[ T][\d:.]+")
 
 
 def fits(value: JsonObject, reading: Reading) -> bool:
-    return _is_exported(value) or {"id", "timestamp", "contents"} <= set(map(columns.plain, value))
+    return _is_exported(value) or set(map(columns.plain, value)) - {"attachments"} == {
+        "id",
+        "timestamp",
+        "contents",
+    }
 
 
 def read(value: JsonObject, reading: Reading) -> Found:

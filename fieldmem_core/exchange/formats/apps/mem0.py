@@ -1,6 +1,6 @@
 """One memory of those that mem0's `get_all` returns."""
 
-from fieldmem_core.exchange.formats import chats
+from fieldmem_core.exchange.formats import chats, columns
 from fieldmem_core.exchange.formats.reading import (
     Found,
     Reading,
@@ -13,7 +13,9 @@ _KEPT = ("agent_id", "run_id", "categories")  # as metadata
 
 
 def fits(value: JsonObject, reading: Reading) -> bool:
-    return "id" in value and isinstance(value.get("memory"), str) and "text" not in value
+    return (
+        "id" in value and isinstance(value.get("memory"), str) and "text" not in map(columns.meaning, value)
+    )
 
 
 def read(value: JsonObject, reading: Reading) -> Found:

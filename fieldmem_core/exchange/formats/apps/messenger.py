@@ -14,7 +14,7 @@ from fieldmem_core.exchange.formats.source import JsonObject
 NAME = "Messenger"
 
 _REACTION = re.compile(
-    r"(?:.{1,60} r|R)eacted \S+ to your message ?|Liked a message|.{1,60} sent an attachment\."
+    r"(?:.{1,60} r|R)eacted [^\w\s]+ to your message ?|Liked a message|.{1,60} sent an attachment\."
 )
 
 

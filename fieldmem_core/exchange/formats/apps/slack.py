@@ -19,7 +19,8 @@ _TIME = re.compile(r"\d{9,10}\.\d+")
 
 
 def fits(value: JsonObject, reading: Reading) -> bool:
-    return value.get("type") == "message" and bool(_TIME.fullmatch(str(value.get("ts"))))
+    has_author = not {"user", "bot_id", "subtype"}.isdisjoint(value) and "private" not in value
+    return has_author and value.get("type") == "message" and bool(_TIME.fullmatch(str(value.get("ts"))))
 
 
 def read(value: JsonObject, reading: Reading) -> Found:

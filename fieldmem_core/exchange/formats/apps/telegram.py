@@ -46,5 +46,9 @@ def _message(message: JsonObject, thread: str, reading: Reading) -> Found:
     ]
     at = message.get("date_unixtime") or message.get("date")  # the second is in the exporter's own zone
     return chats.said(
-        "".join(map(chats.text_of, runs)), reading, speaker=message.get("from"), at=at, thread=thread
+        "".join(map(chats.text_of, runs)),
+        reading,
+        speaker=message.get("forwarded_from") or message.get("from"),
+        at=at,
+        thread=thread,
     )
