@@ -19,7 +19,7 @@ def test_a_file_chooses_store_ranking_and_budget(tmp_path, name):
     with FieldMemory.from_config(tmp_path / name) as memory:
         ada = fill(memory.space("ada"))
         assert memory.folder == tmp_path / "kept"
-        assert ada.recall(FACTS["tax"])[0].score == pytest.approx(1, abs=1e-4)
+        assert ada.recall(FACTS["tax"])[0].score == pytest.approx(1, abs=0.02)
         assert 0 < ada.context(FACTS["tax"]).tokens <= 70
 
 

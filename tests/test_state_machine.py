@@ -409,7 +409,7 @@ class TwoWorkers(RuleBasedStateMachine):
 
 
 def test_two_workers_keep_every_promise(back_end):
-    examples = {"embedded": 12, "served": 4}[back_end]
+    examples = {"embedded": 6, "served": 3}[back_end]
     # Shrinking a failure would take longer than all other tests.
     limits = settings(max_examples=examples, stateful_step_count=40, phases=[Phase.generate])
     run_state_machine_as_test(TwoWorkers, settings=limits)

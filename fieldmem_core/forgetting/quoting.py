@@ -5,7 +5,7 @@ What a user told us is never cut: it is theirs to forget. All that a model or a 
 
 import json
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 
 from fieldmem_core.conversation import log
 from fieldmem_core.forgetting import selection
@@ -22,6 +22,7 @@ from fieldmem_core.store.tables.revisions import RevisionRow
 from fieldmem_core.text import markup, quotes
 from fieldmem_core.text.quotes import Bar, Quotes
 from fieldmem_core.values.cases import Case
+from fieldmem_core.values.lazy import cached_property
 from fieldmem_core.values.plain import to_json
 from fieldmem_core.values.records import Erasure, Holder
 

@@ -5,7 +5,6 @@ Any server that speaks one of these APIs will do, given its base URL. Keys come 
 
 import os
 from collections.abc import Sequence
-from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ import numpy as np
 
 from fieldmem_core.errors import ConfigError, MissingExtraError
 from fieldmem_core.values.arrays import Floats
+from fieldmem_core.values.lazy import cached_property
 
 _SECONDS = 60
 _RERANK_SECONDS = 10  # a turn waits for it

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from importlib.resources import files
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from fieldmem_core.values.arrays import Floats
+from fieldmem_core.values.lazy import cached_property
 
 Subject = TypeVar("Subject")
 

@@ -54,7 +54,7 @@ class DenseScores:
             return
         allowed = allowed & self._embedded
         sketches = self._vectors.sketches if self._rows is None else self._view.index.sketches
-        if np.count_nonzero(allowed) <= _BY_SKETCH:
+        if sketches and np.count_nonzero(allowed) <= _BY_SKETCH:
             nearest: Ints = allowed.nonzero()[0]
         elif sketches:
             nearest = top(sketches.likeness(self.query, len(allowed)), allowed, max(_BY_SKETCH, 4 * k))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import tzinfo
-from functools import cached_property
 from typing import Unpack
 
 from sqlalchemy import Connection
@@ -16,6 +15,7 @@ from fieldmem_core.store.tables.revisions import RevisionRow
 from fieldmem_core.store.tables.spaces import SpaceRow
 from fieldmem_core.store.tables.threads import DigestKey
 from fieldmem_core.values import checks
+from fieldmem_core.values.lazy import cached_property
 
 
 class Snapshot:

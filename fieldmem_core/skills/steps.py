@@ -4,12 +4,12 @@ A step is either a tool call, `book(city="Oslo", nights=2)`, or free text, "put 
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import regex
 
 from fieldmem_core.text.terms import KIND_BITS, STOP_WORDS, word_term, words
+from fieldmem_core.values.lazy import cached_property
 from fieldmem_core.values.records import Episode
 
 # Two groups: the tool's name, and all of its arguments.

@@ -17,6 +17,7 @@ PEERS_MODULES = [
     "mem0.utils",
     "rotalabs_fieldmem.agents.ftcs_agent",
     "spacy.lang.en.stop_words",
+    *("onnx", "safetensors.torch", "torch", "torch.nn"),  # for tuning the reader
 ]
 
 

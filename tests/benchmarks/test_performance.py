@@ -44,6 +44,7 @@ def test_the_speed_of_a_turn_in_a_process_of_its_own(run, data, monkeypatch):
     assert "JAX was not imported" in output and len(output.numbers("100")) == 5
 
 
+@pytest.mark.slow
 def test_scale(run):
     smaller = {
         "stores.SEED": 200,  # two small spaces
@@ -74,6 +75,7 @@ def test_agent_turn(run, data):
         assert len(output.numbers(caller)) == 4
 
 
+@pytest.mark.slow
 def test_threads(run):
     smaller = {"PEOPLE": ("manager",), "TURNS": 6, "LENGTHS": (4, 8), "TIMED": 1}
     output = run("benchmarks.performance.threads", smaller=smaller)
@@ -103,6 +105,7 @@ def test_workers_that_close_in_the_middle_of_writes_lose_none():
     assert done.returncode == 0 and ", 0 were lost" in done.stdout, done.stderr
 
 
+@pytest.mark.slow
 def test_against(run, longer_data):
     arguments = [ROOT, longer_data, "--size", 100, "--embedders", "trivial"]
     output = run("benchmarks.performance.against", *arguments, smaller={"CALLS": 2})

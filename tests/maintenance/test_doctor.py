@@ -141,6 +141,8 @@ def test_a_backup_taken_during_writes_is_consistent(folder, tmp_path, monkeypatc
 
 def fill_every_table(memory):
     ada = fill(memory.space("ada", timezone="Europe/Vienna"))
+    (notes := memory.settings.store.with_name("notes.txt")).write_text("The shed key is blue")
+    ada.import_file(notes)
     ada.update("soup", "Pea soup needs mint")
     ada.set_block("human", "Ada, a violinist")
     ada.feedback("Do I have pets?", helpful=["parrot"], harmful=["tax"])

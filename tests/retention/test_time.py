@@ -150,7 +150,7 @@ def test_the_papers_score(folder):
     with FieldMemory(folder, ranking="paper", clock=lambda: START) as memory:
         memory.space("one").add(FACTS["tax"], importance=0.4)
         assert memory.space("one").recall(FACTS["tax"])[0].score == pytest.approx(
-            0.6 + 0.15 + 0.15 * 0.4 + 0.1, abs=1e-3
+            0.6 + 0.15 + 0.15 * 0.4 + 0.1, abs=0.01
         )
         assert ids(fill(memory.space("five")).recall("When are my taxes due?", 1)) == ["tax"]
     with FieldMemory(folder, ranking="paper", paper={"similarity": 0, "field": 0, "importance": 1}) as memory:

@@ -80,6 +80,7 @@ def test_the_chances_of_helping(run, data, weights_file):
     assert fitted["helps"]["log_share"] > 0
 
 
+@pytest.mark.slow
 def test_the_kinds_of_request(run, tmp_path):
     output = run("training.intents", "--write", smaller={"WEIGHTS": tmp_path / "intent.npz"})
     assert output.numbers("english")[1] > 78 and output.numbers("japanese")[1] > 65
@@ -87,6 +88,7 @@ def test_the_kinds_of_request(run, tmp_path):
         assert intent.Model(stored).read("where were we?").resume > 0.5
 
 
+@pytest.mark.slow
 def test_the_reader_and_the_judge_of_statements(run, data, tmp_path, monkeypatch):
     every_line = sentences.lines
     monkeypatch.setattr(sentences, "lines", lambda pattern: list(every_line(pattern))[::23])

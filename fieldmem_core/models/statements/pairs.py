@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from fieldmem_core.models.statements.reader import Reading
 from fieldmem_core.models.weights import Features
 from fieldmem_core.text import terms
 from fieldmem_core.values.arrays import Floats, Ints, softmax
+from fieldmem_core.values.lazy import cached_property
 from fieldmem_core.values.statements import ATTRIBUTES
 
 LABELS = ("replaces", "repeats", "adds")

@@ -5,7 +5,6 @@ how likely a memory is to be the answer to whatever light reaches it, and stay w
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -19,6 +18,7 @@ from fieldmem_core.text import terms
 from fieldmem_core.text.dates import Period
 from fieldmem_core.values.arrays import Floats, Ints, Mask, distinct
 from fieldmem_core.values.checks import DAY
+from fieldmem_core.values.lazy import cached_property
 
 _TURNS_AROUND = 5
 _TURNS_BEFORE = 2

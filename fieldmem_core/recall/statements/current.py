@@ -1,7 +1,6 @@
 """Which of a space's statements stand at one moment, and what may have replaced each."""
 
 import weakref
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from fieldmem_core.index.space_index import SpaceIndex
 from fieldmem_core.index.statements import IS_FIRM, KIND_CODES, Edges
 from fieldmem_core.models.statements.pairs import ONE_VALUED
 from fieldmem_core.values.arrays import Floats, Ints, Mask
+from fieldmem_core.values.lazy import cached_property
 from fieldmem_core.values.statements import ATTRIBUTES, LASTS, LINKED, REPEATED, SUPERSEDED
 
 _IS_FOR_A_NOTE = np.array([kind in ("health", "identity", "person") for kind in KIND_CODES])
