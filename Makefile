@@ -8,8 +8,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/base
 	.venv/bin/fieldmem demo
 
+# The workers fill the cores already, and BLAS's own threads would only spin.
 test: .venv/dev
-	.venv/bin/pytest -n 3 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n 3 --dist worksteal
 
 lint: .venv/dev
 	.venv/bin/ruff check .

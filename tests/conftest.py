@@ -1,17 +1,41 @@
+import gc
 import os
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from fieldmem_core import FieldMemory
+from fieldmem_core.models import minilm
 from tests import providers, servers
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Each full collection of garbage would otherwise walk through all of both frameworks."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_batch_is_embedded_once():
+    """Hundreds of tests give the default embedder the same sentences."""
+    embed, known = minilm._embed_batch, {}
+
+    def remembering(session, padded, mask):
+        key = session, padded.shape, padded.tobytes()
+        if key not in known:
+            known[key] = embed(session, padded, mask)
+        return known[key]
+
+    with patch.object(minilm, "_embed_batch", remembering):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -15,6 +15,7 @@ _WORD_BITS = 64  # the bits are packed into unsigned integers of this size
 _BATCH_ROWS = 8192  # sketched at once, which bounds the temporary memory
 _COMPARED_AT_ONCE = 32768  # rows, whose temporaries then stay in the processor's cache
 _CENTRE_SAMPLE = 1024
+_CENTRE_PRIOR = 64  # vectors of zeros, since the mean of the first few says little of the rest
 
 
 class Chunks(NamedTuple):
@@ -42,7 +43,8 @@ class Sketches:
     def put(self, chunks: Chunks) -> None:
         if self._matrices is None:
             # Against zero, what all vectors have in common would set the same bits in each.
-            centre = chunks.first[:: max(1, len(chunks.first) // _CENTRE_SAMPLE)].mean(axis=0)
+            sample = chunks.first[:: max(1, len(chunks.first) // _CENTRE_SAMPLE)]
+            centre = sample.sum(axis=0) / (len(sample) + _CENTRE_PRIOR)
             self._matrices = _Bits(centre), _Bits(centre)
         first, further = self._matrices
         first.put(chunks.slots, chunks.first)

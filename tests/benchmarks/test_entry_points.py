@@ -1,6 +1,7 @@
 """Every entry point of benchmarks/ and training/ starts, and the docs name only those that exist."""
 
 import ast
+import importlib
 import re
 import runpy
 import sys
@@ -17,7 +18,6 @@ PEERS_MODULES = [
     "mem0.utils",
     "rotalabs_fieldmem.agents.ftcs_agent",
     "spacy.lang.en.stop_words",
-    *("onnx", "safetensors.torch", "torch", "torch.nn"),  # for tuning the reader
 ]
 
 
@@ -56,6 +56,12 @@ def mocked_peers(monkeypatch):
 @pytest.mark.parametrize("name", ENTRY_POINTS)
 def test_help(name, mocked_peers, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", [name, "--help"])
+    if name == "training.reader":
+        importlib.import_module(
+            "training.reader.near_misses"
+        )  # first, since SciPy would look into a mocked torch
+        for module in ("onnx", "safetensors.torch", "torch", "torch.nn"):
+            monkeypatch.setitem(sys.modules, module, MagicMock())
     with pytest.raises(SystemExit) as stopped:
         runpy.run_module(name, run_name="__main__")
     assert stopped.value.code == 0 and capsys.readouterr().out.startswith("usage:")

@@ -26,6 +26,7 @@ def longer_data(data, monkeypatch):
     return data
 
 
+@pytest.mark.slow
 def test_speed(run, longer_data, monkeypatch):
     # A process for each measure would only add the time of its imports.
     monkeypatch.setattr(f"{SPEED}.__main__.ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))

@@ -1,5 +1,6 @@
 """How users' next messages are read, on model-written ones that nothing was fitted on."""
 
+import argparse
 from pathlib import Path
 
 from benchmarks import histories
@@ -15,6 +16,7 @@ _GROUPS = {
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     text = Path(histories.__file__).with_name("reactions.txt").read_text(encoding="utf-8")
     examples = [line.split(" | ") for line in text.splitlines()]
     read = [(kind, reaction.read(reply, message)) for kind, reply, message in examples]
