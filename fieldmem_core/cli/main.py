@@ -14,7 +14,7 @@ from fieldmem_core.cli.output import one_line
 
 _EXIT_FAILED = 1
 _EXIT_BAD_USAGE = 2
-_COLLECT_EVERY = 100_000  # new objects; at the usual 700, collecting takes a tenth of a short command
+_COLLECT_EVERY = 100_000  # new objects; at the usual 700, the imports alone set off many collections
 
 
 def main() -> None:

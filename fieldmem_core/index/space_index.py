@@ -145,7 +145,7 @@ class SpaceIndex:
         if self.dimensions or not dimensions:
             return
         self.dimensions = dimensions
-        fits = self._expected * dimensions * STORED_FLOAT.itemsize <= self._room.nbytes
+        fits = self._has_bytes_for(self._expected)
         if fits and self._expected <= self._room.vectors:
             self.vectors = Vectors(dimensions, self._expected)
         elif not fits and not self._room.chroma_is_apart:
@@ -271,6 +271,9 @@ class SpaceIndex:
         found: Mask = np.array(is_person)[places]
         return found
 
+    def _has_bytes_for(self, vectors: int) -> bool:
+        return vectors * self.dimensions * STORED_FLOAT.itemsize <= self._room.nbytes
+
     def _put_vectors(self, slots: Ints, blobs: Sequence[Any]) -> None:
         has_arrived = ~self["embedded"][slots]
         if None in blobs:
@@ -286,7 +289,7 @@ class SpaceIndex:
             self.sketches.put(chunks)
         elif self.vectors is not None:
             self.vectors.put(chunks)
-            fits = len(self.vectors) * self.dimensions * STORED_FLOAT.itemsize <= self._room.nbytes
+            fits = self._has_bytes_for(len(self.vectors))
             if not fits and not self._room.chroma_is_apart:
                 self.sketches = self.vectors.sketches
             if not fits or len(self.vectors) > self._room.vectors:

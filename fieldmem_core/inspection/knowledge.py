@@ -69,7 +69,7 @@ def found_so_far(space: SpaceHandle, speaker: str | None, limit: int) -> Knowled
     profile = profiles.build(space, profiles.Wanted(tokens=tokens, loose_tokens=tokens, speaker=speaker))
     with space.view() as view:
         index = view.index
-        current = Current(index, index.visible(view.now, deep=False))
+        current = Current.of(index, index.visible(view.now, deep=False))
         in_profile = _in_profile(view, current, profile.statements)
         listed = _worth_listing(current)
         speakers = index["speaker"][current.slots]

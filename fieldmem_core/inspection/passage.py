@@ -17,8 +17,8 @@ class Piece(NamedTuple):
 
 
 def marked(text: str, question: str) -> list[Piece]:
-    asked = _terms(question)
-    matches = [word for word in _WORD.finditer(text) if not asked.isdisjoint(_terms(word[0]))]
+    asked = terms.keyword_terms(question)
+    matches = [word for word in _WORD.finditer(text) if not asked.isdisjoint(terms.keyword_terms(word[0]))]
     start = _start(text, matches)
     stop = start + _CHARACTERS
     pieces = [Piece("… ", False)] if start else []
@@ -29,10 +29,6 @@ def marked(text: str, question: str) -> list[Piece]:
             place = match.end()
     pieces.append(Piece(text[place:stop] + ("…" if stop < len(text) else ""), False))
     return pieces
-
-
-def _terms(text: str) -> set[int]:
-    return set(map(terms.word_term, terms.keywords(text)))
 
 
 def _start(text: str, matches: list[re.Match[str]]) -> int:

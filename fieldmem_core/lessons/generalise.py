@@ -66,11 +66,7 @@ def by_llm(llm: Llm, lesson: str) -> str:
 
 def _is_rewriting(reply: str, lesson: str) -> bool:
     """It keeps a third of the lesson's general words, and loses a particular if the lesson has any."""
-    general, kept = (_stems(_SLOT.sub(" ", text)) for text in (with_slots(lesson), reply))
+    general, kept = (terms.keyword_terms(_SLOT.sub(" ", text)) for text in (with_slots(lesson), reply))
     particulars = [found[0] for found in _PARTICULARS.finditer(lesson)]
     keeps_all = bool(particulars) and all(particular in reply for particular in particulars)
     return bool(reply) and 3 * len(general & kept) >= len(general) and not keeps_all
-
-
-def _stems(text: str) -> set[int]:
-    return set(map(terms.word_term, terms.keywords(text)))

@@ -111,6 +111,11 @@ def tag_terms(metadata: Mapping[str, object]) -> list[int]:
     return [term(json.dumps(pair, sort_keys=True), TAG) for pair in pairs]
 
 
+def keyword_terms(text: str) -> set[int]:
+    """The terms of a text's keywords, by which the forms of a word are one."""
+    return set(map(word_term, keywords(text)))
+
+
 def term(text: str, kind: int) -> int:
     """The text's hash as a signed 64-bit integer, with `kind` in its lowest bits."""
     digest = blake2b(text.encode(), digest_size=8).digest()

@@ -113,10 +113,11 @@ def _in_folder(path: Path, held: ExitStack) -> Iterator[tuple[PurePosixPath, Ope
     def fail(error: OSError) -> None:
         raise error
 
+    top = path.resolve().name.lstrip(".")
     for folder, folders, names in os.walk(path, onerror=fail):
         folders[:] = sorted(each for each in folders if not each.startswith("."))
         for file in (Path(folder, each) for each in sorted(names)):
-            name = PurePosixPath(path.resolve().name.lstrip("."), file.relative_to(path).as_posix())
+            name = PurePosixPath(top, file.relative_to(path).as_posix())
             if file.is_symlink() or not file.is_file():
                 continue
             if file.suffix.lower() != ".zip":

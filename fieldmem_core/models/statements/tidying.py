@@ -69,8 +69,8 @@ def read(reply: str, sentences: Sequence[str]) -> Tidied:
 
 def is_supported(wording: str, source: str) -> bool:
     """It brings no word of its own. It keeps half of the source's, its numbers, and a "not" or a "my"."""
-    said = _stems(source)
-    kept = _stems(wording)
+    said = terms.keyword_terms(source)
+    kept = terms.keyword_terms(wording)
     return (
         len(wording) <= _LONGEST_WORDING
         and bool(kept)
@@ -81,10 +81,6 @@ def is_supported(wording: str, source: str) -> bool:
         and pairs.NEGATIONS.isdisjoint(form.tokens(wording))
         == pairs.NEGATIONS.isdisjoint(form.tokens(source))
     )
-
-
-def _stems(text: str) -> set[int]:
-    return set(map(terms.word_term, terms.keywords(text)))
 
 
 def _quotes(quote: str, source: str) -> bool:
