@@ -1,10 +1,11 @@
-"""The public surface, a line for each name, argument, field, setting, flag and default.
+"""The public surface, a line for each name, argument, field, setting, flag, route and default.
 
 Run it to add what is new.
 """
 
 import dataclasses
 import inspect
+import re
 import tempfile
 import typing
 from pathlib import Path
@@ -19,6 +20,9 @@ from fieldmem_core.adapting import memory_tools
 from fieldmem_core.cli.main import app
 from fieldmem_core.config import Settings
 from fieldmem_core.exchange import import_file
+from fieldmem_core.server import mcp
+from fieldmem_core.server.service import mcp_route, openapi
+from fieldmem_core.server.service.app import application
 from fieldmem_core.values.arguments import Filters
 
 FILE = Path(__file__).with_name("surface.txt")
@@ -37,15 +41,39 @@ def lines():
     found |= _instance_attributes()
     for tool in memory_tools(None):
         found |= {f"tool {tool.name} {name}" for name in tool.arguments.model_fields}
-    program = typer.main.get_command(app)
-    for name, command in {"": program, **program.commands}.items():
-        found |= {
-            f"fieldmem {name} {flag}".replace("  ", " ") for each in command.params for flag in each.opts
-        }
-        found.add(f"fieldmem {name}".strip())
-        for each in command.params:
-            found |= {*_default(f"fieldmem {name} {each.opts[0]}".replace("  ", " "), each.default)}
-    return found
+    return found | {*_command("fieldmem", typer.main.get_command(app)), *_routes()}
+
+
+def _command(name, command):
+    yield name
+    for each in command.params:
+        yield from (f"{name} {flag}" for flag in each.opts)
+        yield from _default(f"{name} {each.opts[0]}", each.default)
+    for word, inner in getattr(command, "commands", {}).items():
+        yield from _command(f"{name} {word}", inner)
+
+
+def _routes():
+    """With the fields of what they take and give."""
+    with tempfile.TemporaryDirectory() as folder, fieldmem_core.FieldMemory(folder) as memory:
+        document = openapi.document(application(memory, (), 1))
+    schemas = document["components"]["schemas"]
+
+    def named(part):
+        return re.findall(r"#/components/schemas/(\w+)", str(part))
+
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            route = f"route {method.upper()} {path}"
+            yield route
+            yield from (f"{route} takes {each['name']}" for each in operation.get("parameters", ()))
+            for body in named(operation.get("requestBody")):
+                yield from (f"{route} takes {name}" for name in schemas[body]["properties"])
+            for result in named(operation["responses"]["200"]):
+                yield from (f"{route} gives {name}" for name in schemas[result]["properties"])
+    yield from (f"route error gives {name}" for name in schemas["Error"]["properties"])
+    yield from ("route GET /openapi.json", f"route POST {mcp_route.PATH}", f"resource {mcp.PROFILE.uri}")
+    yield from (f"route POST {mcp_route.PATH} takes {name}" for name in mcp_route.PARAMETERS)
 
 
 def _default(name, value):

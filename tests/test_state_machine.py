@@ -11,6 +11,7 @@ import itertools
 import re
 import tempfile
 from contextlib import suppress
+from unittest.mock import patch
 
 import pytest
 from hypothesis import Phase, settings
@@ -28,7 +29,8 @@ from fieldmem_core import FieldMemory, InputError, Message, NotFoundError, Recei
 from fieldmem_core.adapting import Binding, memory_tools
 from fieldmem_core.index.space_index import Room
 from fieldmem_core.models.reranker import Reranker
-from tests.helpers import by_words, stored_bytes, stray_texts
+from tests.helpers import by_words, ids, stored_bytes, stray_texts
+from tests.service.running import Client, running
 
 pytestmark = pytest.mark.both_back_ends
 
@@ -337,6 +339,34 @@ class TwoWorkers(RuleBasedStateMachine):
         for repair in space.repairs()[:1]:
             space.undo(repair.id)
             assert not {each.id for each in space.records(None)} & set(repair.lessons)
+
+    # The service
+
+    @rule(worker=WORKERS, name=SPACES, thread=THREADS, topic=REQUESTS, passed=st.booleans())
+    def take_a_turn_over_http_and_retry_it_in_the_other_worker(self, worker, name, thread, topic, passed):
+        space = self.space(worker, name)
+        with (
+            patch("fieldmem_core.consolidation.automatic.in_the_next_pause"),  # only `flush` learns
+            running(self.workers[worker]) as first,
+            running(self.workers[1 - worker]) as second,
+        ):
+            client = first.client(name)
+            retrying = Client(second.http, client.token, client.secret)
+            where = {"space": name, "thread": thread}
+            turn = [{"role": "user", "content": topic}]
+            prompt = client("prepare", **where, messages=turn, placement="turn")
+            assert prompt["receipt"]["private"] or not SECRET.search(str(prompt["messages"]))
+            turn.append({"role": "assistant", "content": self.answer(str(prompt["messages"]))})
+            key = str(next(self.serial))
+            states = []
+            for each in (client, retrying):
+                each("commit", key, **where, messages=turn, fresh=2, receipt=prompt["receipt"])
+                each("feedback", key, **where, passed=passed)
+                states.append((ids(space.records(None, deep=True)), space.repairs(None)))
+            assert states[0] == states[1]
+            assert retrying.post("recall", space=name, query=topic, shared=[OTHER[name]]).status_code == 403
+            first.tokens.revoke(client.token.id)
+            assert retrying.page(space=name).status_code == 401
 
     # The store
 

@@ -22,7 +22,7 @@ from fieldmem_core.forgetting import erase
 from fieldmem_core.inspection.links import links_of
 from fieldmem_core.inspection.map import contents
 from fieldmem_core.lessons import casebook, propose, utility
-from fieldmem_core.memories import coupling, read, states, write
+from fieldmem_core.memories import coupling, listing, read, states, write
 from fieldmem_core.profile import blocks, marks
 from fieldmem_core.profile import build as profiles
 from fieldmem_core.recall.request import Request
@@ -44,6 +44,7 @@ from fieldmem_core.values.records import (
     Layer,
     Link,
     MemoryContext,
+    Page,
     Ranking,
     Record,
     Repair,
@@ -258,14 +259,27 @@ class Space:
         return read.count(self._handle, deep)
 
     def records(self, limit: int | None = 50, *, offset: int = 0, **filters: Unpack[Filters]) -> list[Record]:
-        """A page of memories, newest first.
+        """Memories, newest first.
 
         Args:
             limit: The most to return, or None for all.
             offset: How many to skip.
             filters: Those of `recall`.
         """
-        return read.listing(self._handle, checks.limit(limit), checks.whole(offset, "offset", 0), filters)
+        offset = checks.whole(offset, "offset", 0)
+        return listing.from_offset(self._handle, checks.limit(limit), offset, filters)
+
+    def page(self, limit: int = 50, *, cursor: str | None = None, **filters: Unpack[Filters]) -> Page:
+        """Memories, newest first. Writes between two pages make none appear twice, and hide none.
+
+        Args:
+            limit: The most to return.
+            cursor: That of the page before.
+            filters: Those of `recall`.
+        """
+        return listing.from_cursor(
+            self._handle, checks.whole(limit, "limit", 1, checks.MAX_K), cursor, filters
+        )
 
     def recall(
         self,
@@ -528,6 +542,7 @@ class Space:
         shown: Iterable[Record | str] | None = None,
         now: checks.When | None = None,
         receipt: Receipt | None = None,
+        idempotency_key: str | None = None,
     ) -> Repair:
         """Repair what a question, and any like it, recalls.
 
@@ -541,6 +556,7 @@ class Space:
             now: The time of the question.
             receipt: That of its context. Without one, this process's last recall for it counts, or else a new
                 one.
+            idempotency_key: Makes a retry safe. With the same key again, it returns the first call's repair.
 
         Raises:
             NotFoundError: The space is empty, or an id names no memory.
@@ -555,6 +571,7 @@ class Space:
             shown=shown,
             now=now,
             receipt=checked_receipt(receipt, self.name),
+            idempotency_key=idempotency_key,
         )
         return repairs.give(self._handle, given)
 

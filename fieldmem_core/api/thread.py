@@ -110,6 +110,7 @@ class Thread:
         fresh: int = 0,
         receipt: Receipt | None = None,
         shared: Collection[str] = (),
+        idempotency_key: str | None = None,
     ) -> list[Record]:
         """Store what user and assistant said, once, however often it is resent. Returns the new records.
 
@@ -120,6 +121,7 @@ class Thread:
                 private. Without one, this process's last prompt for the question counts, or else a new
                 recall.
             shared: The further spaces that the prompt recalled from, for that recall.
+            idempotency_key: Makes a retry safe where the `fresh` messages have no ids.
         """
         fresh = checks.whole(fresh, "fresh", 0)
         given = checks.items(messages, "messages", "messages")
@@ -127,7 +129,10 @@ class Thread:
             read = self._read(given)
             if fresh:  # a provider's message may hold several of ours, or be part of one
                 fresh = len(read_messages(given[-fresh:]))
-            added = commit.commit(self._log, read, fresh, self._told(receipt, shared))
+            log = self._log
+            if idempotency_key is not None:
+                read = commit.with_ids(log, read, fresh, checks.name(idempotency_key, "idempotency_key"))
+            added = commit.commit(log, read, fresh, self._told(receipt, shared))
             by_tool.finish(self._space, read)
             span.counts(stored=len(added))
         return added
@@ -168,6 +173,7 @@ class Thread:
         text: str | None = None,
         receipt: Receipt | None = None,
         reply: Record | str | None = None,
+        idempotency_key: str | None = None,
     ) -> Repair:
         """`Space.feedback` on a turn, by default the last.
 
@@ -178,13 +184,21 @@ class Thread:
             text: What was wrong.
             receipt: That of its prompt, which names the turn and says what it was shown.
             reply: The reply, or its id, which also names it.
+            idempotency_key: As in `Space.feedback`.
 
         Raises:
             NotFoundError: The thread has no finished turn, or an id names no memory.
             ModelError: The embedder failed.
         """
         receipt = checked_receipt(receipt, self._space.name)
-        given = Feedback(helpful=helpful, harmful=harmful, passed=passed, text=text, receipt=receipt)
+        given = Feedback(
+            helpful=helpful,
+            harmful=harmful,
+            passed=passed,
+            text=text,
+            receipt=receipt,
+            idempotency_key=idempotency_key,
+        )
         return last_turn.feedback(self._log, given, reply.id if isinstance(reply, Record) else reply)
 
     def add_case(self, case: Case) -> None:

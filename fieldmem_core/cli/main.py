@@ -8,7 +8,15 @@ import sys
 import typer
 
 from fieldmem_core import FieldMemError
-from fieldmem_core.cli import forgetting, importing, maintenance, memories, profile, serving  # noqa: F401 - commands
+from fieldmem_core.cli import (  # noqa: F401 - commands
+    forgetting,
+    importing,
+    maintenance,
+    memories,
+    profile,
+    serving,
+    tokens,
+)
 from fieldmem_core.cli.app import app
 from fieldmem_core.cli.output import one_line
 

@@ -1,6 +1,5 @@
 """What the command line prints. Stored text is printed as text, never as markup or terminal codes."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ import typer
 
 from fieldmem_core import Erasure, Hit, Verdict
 from fieldmem_core.text.truncate import shorten
-from fieldmem_core.values.plain import to_plain
+from fieldmem_core.values.plain import serialise
 
 # Control characters, and those that change the direction of writing.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -35,7 +34,7 @@ def one_line(text: str) -> str:
 def emit(value: object, text: str, as_json: bool) -> None:
     """Print a command's result: `value` as JSON if that was asked for, and otherwise `text`."""
     if as_json:
-        typer.echo(json.dumps(value, default=to_plain, indent=2))
+        typer.echo(serialise(value, indent=2))
     else:
         typer.echo(text)
 

@@ -1,5 +1,6 @@
 """The end of a turn: store what is new, and keep the thread's window."""
 
+import dataclasses
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -53,6 +54,20 @@ def commit(log: TurnLog, messages: Sequence[Message], fresh: int, told: Told) ->
             before = last if last and last.key == told.receipt._follows else None
         change.store(conversation, fresh, gaps=system_gaps(messages), before=before)
     return [row.to_record(log.space.name) for row in change.added]
+
+
+def with_ids(log: TurnLog, messages: Sequence[Message], fresh: int, idempotency_key: str) -> list[Message]:
+    """Gives the fresh messages the ids that a retry gives them too, and by which it is recognised.
+
+    Other words get another id, so a key that is used twice by mistake does not count as an edit.
+    """
+    identified = list(messages)
+    for place in range(max(0, len(messages) - fresh), len(messages)):
+        message = messages[place]
+        if message.id is None:
+            id = log.seal(log.thread, idempotency_key, str(place), log.digest(message).hex())
+            identified[place] = dataclasses.replace(message, id=id)
+    return identified
 
 
 def put(log: TurnLog, messages: Sequence[Message], told: Told) -> None:

@@ -47,6 +47,7 @@ class Feedback:
     shown: object = None
     receipt: Receipt | None = None
     now: checks.When | None = None
+    idempotency_key: str | None = None
     reweigh: bool = True
     """It also counts as an outcome for the lessons among the memories."""
     exchange: Sequence[int] = ()
@@ -69,6 +70,10 @@ class _Shown(NamedTuple):
 
 def give(space: SpaceHandle, feedback: Feedback) -> Repair:
     feedback = _checked(space, feedback)
+    if feedback.idempotency_key:  # before the ids are looked up, whose memories may have gone since
+        with space.read() as snapshot:
+            if earlier := _already_given(snapshot, feedback):
+                return earlier
     request = Request(
         feedback.question, _USUAL_K, space.settings.ranking, feedback.now, exclude=feedback.exchange
     )
@@ -171,6 +176,7 @@ def _checked(space: SpaceHandle, feedback: Feedback) -> Feedback:
     question = checks.text(feedback.question, "The question")
     if feedback.passed is not None:
         checks.flag(feedback.passed, "passed")
+    checks.optional_name(feedback.idempotency_key, "idempotency_key")
     text = redact(feedback.text)
     if text is not None:
         checks.text(text, "The feedback's text", checks.MAX_NOTE)
@@ -224,6 +230,8 @@ def _store(
     change: Callable[[Transaction], list[RepairLink]] = lambda _: [],
 ) -> Repair:
     with space.write(feedback.now) as tx:
+        if earlier := _already_given(tx, feedback):  # the first try was still under way
+            return earlier
         needed = {each.record for each in made}.union(feedback.exchange[:1])
         if len(tx.by_key(needed)) < len(needed):
             raise BusyError("A memory was forgotten while the feedback was being worked out. Try again.")
@@ -239,10 +247,19 @@ def _store(
             horizon=repairs.newest_record(tx.db),
             vector=to_bytes(asked.vector),
         )
-        row = repairs.add(tx.db, tx.row, row, [*made, *change(tx)])
+        row = repairs.add(tx.db, tx.row, row, [*made, *change(tx)], feedback.idempotency_key)
         for reward, memories in rewards.items():
             utility.credit(tx, [memory for memory in memories if memory.weight], reward, repair=row.key)
         return _to_repairs(tx, [row])[0]
+
+
+def _already_given(snapshot: Snapshot, feedback: Feedback) -> Repair | None:
+    if feedback.idempotency_key is None:
+        return None
+    rows = repairs.with_idempotency_key(snapshot.db, snapshot.key, feedback.idempotency_key)
+    if rows and (rows[0].question, rows[0].passed) != (feedback.question, feedback.passed):
+        raise InputError("This idempotency key was used for other feedback.", code="id_taken")
+    return _to_repairs(snapshot, rows)[0] if rows else None
 
 
 def _to_repairs(snapshot: Snapshot, rows: Sequence[RepairRow]) -> list[Repair]:

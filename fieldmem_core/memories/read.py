@@ -1,16 +1,13 @@
-"""Reading memories by id, or as a list."""
+"""Reading memories by id."""
 
 import json
 
-import numpy as np
-
-from fieldmem_core.recall.request import filtered
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.store.tables import couplings, links, records, revisions
 from fieldmem_core.store.tables.links import LinkKind
 from fieldmem_core.store.tables.records import RecordRow
 from fieldmem_core.values import checks
-from fieldmem_core.values.arguments import Filters, references
+from fieldmem_core.values.arguments import references
 from fieldmem_core.values.records import Record, Revision
 
 
@@ -23,15 +20,6 @@ def get(space: SpaceHandle, id: str) -> Record | None:
 def count(space: SpaceHandle, deep: bool) -> int:
     with space.read() as snapshot:
         return records.count(snapshot.db, snapshot.key, None if deep else snapshot.now)
-
-
-def listing(space: SpaceHandle, limit: int | None, offset: int, filters: Filters) -> list[Record]:
-    with space.view() as view:
-        index = view.index
-        slots = np.flatnonzero(filtered(index, filters, view.now, view.zone, own_only=True).allowed)
-        newest_first = slots[np.lexsort((index["key"][slots], index["at"][slots]))[::-1]]
-        rows = view.by_key(index["key"][newest_first[offset:][:limit]].tolist())
-    return [row.to_record(space.name) for row in rows.values()]
 
 
 def history(space: SpaceHandle, id: str) -> list[Revision]:

@@ -99,7 +99,10 @@ _CONVERTERS: dict[str, Callable[[Row], Row]] = {
     },
     "records": _record,
     "revisions": lambda row: {"body": _packed(row, "text", "metadata")},
-    "repairs": lambda row: {"body": _packed(row, "question", "topic", "wording", "note")},
+    "repairs": lambda row: {
+        "body": _packed(row, "question", "topic", "wording", "note"),
+        "idempotency_digest": None,
+    },
     "cases": lambda row: {"id_digest": texts.digest(row["id"]), "body": _packed(row, "id", "data")},
     "candidates": _candidate,
     "blocks": lambda row: {"name_digest": texts.digest(row["name"]), "body": _packed(row, "name", "text")},

@@ -239,6 +239,7 @@ repairs = Table(
     Column("horizon", BigInteger, nullable=False),  # the newest record at the time
     _words(),  # its question, what is embedded of that, its terms, and the note
     Column("vector", LargeBinary),
+    Column("idempotency_digest", LargeBinary),  # by which a retry is known
     Index("repairs_to_embed", "key", **_only("vector IS NULL")),
     sqlite_autoincrement=True,
 )
@@ -413,4 +414,16 @@ window_turns = Table(
     Column("folded", Boolean, nullable=False),  # it has left the window for the summary
     _words("payload"),  # the message as JSON, less any text that a record holds
     Index("window_in_order", "thread", "folded", "key"),
+)
+
+# Who may reach the store over HTTP. A row stays until it is revoked, even if its spaces are erased.
+tokens = Table(
+    "tokens",
+    tables,
+    _digest("secret_digest", primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("created", BigInteger, nullable=False),
+    Column("expires", BigInteger),
+    Column("read_only", Boolean, nullable=False),
+    _words(),  # its label, and the names in its scope as JSON
 )

@@ -17,6 +17,7 @@ _TOKENS = (
     rf"x(?:ox[abeprs]|app)-\d{_TAIL}{{10,}}",  # Slack
     rf"AIza{_TAIL}{{30,}}|ya29\.{_TAIL}{{20,}}|GOCSPX-{_TAIL}{{20,}}",  # Google
     r"(?:hf|npm|gsk|dop_v1|shpat|r8)_[A-Za-z0-9]{30,}",  # Hugging Face, npm, Groq and others
+    r"fm_[0-9a-f]{12}_[0-9a-f]{64}",  # our own
     r"(?:xai|pplx)-[A-Za-z0-9]{40,}|lsv2_[a-z]{2}_\w{30,}",
     rf"pypi-Ag{_TAIL}{{40,}}",
     rf"SG\.{_TAIL}{{16,}}+\.{_TAIL}{{16,}}",  # SendGrid

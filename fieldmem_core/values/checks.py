@@ -166,12 +166,16 @@ def moment(value: object, what: str, local: tzinfo) -> int:
             raise ValueError("not a time")
         if not 2 <= value.year <= 9998:  # leaves room to show it in any zone
             raise ValueError("out of range")
-        return ((value if value.tzinfo else value.replace(tzinfo=local)) - _EPOCH) // _MICROSECOND
+        return to_microseconds(value if value.tzinfo else value.replace(tzinfo=local))
     except (ValueError, OverflowError) as error:
         raise InputError(
             f"{what} must be a datetime, an ISO 8601 time such as '2025-03-04T09:30', "
             f"or seconds since 1970, not {value!r}."
         ) from error
+
+
+def to_microseconds(value: datetime) -> int:
+    return (value - _EPOCH) // _MICROSECOND
 
 
 def to_datetime(microseconds: int) -> datetime:

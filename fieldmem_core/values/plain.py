@@ -3,7 +3,10 @@
 import json
 from dataclasses import fields
 from datetime import datetime
+from functools import cache
 from typing import Any
+
+from fieldmem_core.values.receipt import Receipt
 
 
 def to_json(value: object) -> str:
@@ -11,15 +14,20 @@ def to_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def public_fields(value: Any) -> dict[str, Any]:
-    """The fields of a dataclass, less those that are ours alone."""
-    return {
-        field.name: getattr(value, field.name) for field in fields(value) if not field.name.startswith("_")
-    }
+def serialise(value: object, indent: int | None = None) -> str:
+    """A call's result as the service, the inspector and the command line's `--json` give it."""
+    return json.dumps(value, default=_to_plain, indent=indent)
 
 
-def to_plain(value: Any) -> Any:
-    """The `default` of `json.dumps`."""
+def _to_plain(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat()
-    return public_fields(value)
+    if isinstance(value, Receipt):  # whole, since it comes back
+        return json.loads(value.to_json())
+    return {name: getattr(value, name) for name in _public_fields(value.__class__)}
+
+
+@cache
+def _public_fields(owner: Any) -> list[str]:
+    """The fields of a dataclass, less those that are ours alone."""
+    return [field.name for field in fields(owner) if not field.name.startswith("_")]

@@ -79,6 +79,15 @@ class Hit(Record):
 
 
 @dataclass(frozen=True)
+class Page:
+    """One part of a listing."""
+
+    records: list[Record]
+    cursor: str | None
+    """Asks for the next page. None after the last."""
+
+
+@dataclass(frozen=True)
 class MemoryContext:
     """Recalled memories, packed for a prompt."""
 

@@ -111,3 +111,22 @@ def test_against(run, longer_data):
     arguments = [ROOT, longer_data, "--size", 100, "--embedders", "trivial"]
     output = run("benchmarks.performance.against", *arguments, smaller={"CALLS": 2})
     assert all(len(output.numbers("trivial", operation)) == 3 for operation in ("recall", "add", "turn"))
+
+
+def test_clients_lose_and_see_nothing_while_workers_on_postgres_are_killed(
+    run, served, postgres, chroma_server
+):
+    smaller = {"crowd.CLIENTS": 4, "crowd.WORKERS": 2, "crowd.KILL_SECONDS": 3}
+    arguments = ["crowd", "--database", postgres.url, "--chroma", chroma_server.url, "--seconds", 3]
+    output = run("benchmarks.performance.service", *arguments, smaller=smaller)
+    assert output.numbers("Workers killed") == [1] and output.numbers("Acknowledged writes") > [0]
+    for fault in ("Lost", "Stored twice, or in another space", "Answers with another client's text"):
+        assert output.numbers(fault) == [0]
+
+
+@pytest.mark.slow
+def test_the_latency_of_the_service(run, longer_data):
+    output = run(
+        "benchmarks.performance.service", "latency", longer_data, "--sizes", 40, smaller={"latency._CALLS": 5}
+    )
+    assert len(output.numbers("40")) == 5

@@ -80,10 +80,10 @@ def test_bad_requests_are_explained(client, ada):
         "map",
     ):
         answer = client.get(f"/api/{path}")
-        assert answer.status_code == 400 and answer.json()["error"]
+        assert answer.status_code == 422 and answer.json()["message"]
     assert client.get("/api/verdict?space=ada&id=nothing").status_code == 404
     assert (
-        client.post("/api/change", json={"space": "ada", "id": "tax", "action": "erase"}).status_code == 400
+        client.post("/api/change", json={"space": "ada", "id": "tax", "action": "erase"}).status_code == 422
     )
 
 

@@ -23,6 +23,8 @@ async def test_a_client_uses_the_tools_of_one_space(memory, ada, folder):
         tools = (await client.list_tools()).tools
         assert len(tools) == 6 and not any("space" in tool.input_schema["properties"] for tool in tools)
         assert "Likes tea" in client.instructions and "allergic to latex" in client.instructions
+        assert all(tool.annotations.open_world_hint is False for tool in tools)
+        assert "allergic to latex" in (await client.read_resource("fieldmem://profile")).contents[0].text
         failed, found = await call("search_memory", query="Do I have pets?", space="bob")
         assert not failed and "Biscuit" in found and "Zanzibar" not in found
         assert not (await call("remember", text="Ada plays the oboe"))[0]

@@ -1,4 +1,4 @@
-"""The large stores: a seed written through the public API, then multiplied in SQL. They have no Chroma."""
+"""The large stores: a seed written through the public API, then multiplied in SQL. Only one has Chroma."""
 
 import shutil
 import sqlite3
@@ -35,6 +35,17 @@ def many(memories: int) -> Path:
 def huge(memories: int) -> Path:
     """One space."""
     return keep(kept_folder() / f"huge-{memories}", lambda folder: _build(folder, memories, SEED))
+
+
+def huge_in_chroma(memories: int) -> Path:
+    """The same with embedded Chroma, which takes about 2 ms a vector to fill."""
+
+    def build(folder: Path) -> None:
+        _build(folder, memories, SEED)
+        with opened(folder) as memory:
+            memory.flush()
+
+    return keep(kept_folder() / f"chroma-{memories}", build)
 
 
 def ordinary() -> Path:

@@ -5,8 +5,10 @@ from http import HTTPStatus
 
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp
+
+from fieldmem_core.server.responses import refusal
 
 _LOCAL_NAMES = ("127.0.0.1", "localhost")
 
@@ -23,11 +25,6 @@ _SECURITY_HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-
-
-def refusal(status: int, reason: str) -> Response:
-    """An error in the form that the page shows to the user."""
-    return JSONResponse({"error": reason}, status)
 
 
 class Guard(BaseHTTPMiddleware):
@@ -51,13 +48,18 @@ class Guard(BaseHTTPMiddleware):
         # Any site can point a name of its own at this machine (DNS rebinding), so the name is checked too.
         host = request.headers.get("host")
         if host not in self._hosts:
-            return refusal(HTTPStatus.FORBIDDEN, "The inspector answers only at the address that it printed.")
+            return refusal(
+                HTTPStatus.FORBIDDEN,
+                "forbidden",
+                "The inspector answers only at the address that it printed.",
+            )
         if request.headers.get("origin") not in (None, f"http://{host}"):
-            return refusal(HTTPStatus.FORBIDDEN, "The inspector answers only its own page.")
+            return refusal(HTTPStatus.FORBIDDEN, "forbidden", "The inspector answers only its own page.")
         # The page's own files hold no memories, and a browser fetches them without the token.
         if request.scope["path"].startswith("/api/") and not self._has_token(request):
             return refusal(
                 HTTPStatus.UNAUTHORIZED,
+                "unauthorized",
                 "Open the whole address that fieldmem ui printed. Its token is new at each start.",
             )
         return None

@@ -4,7 +4,6 @@ A list is always sent from its start, up to a `limit` that grows with "Show more
 pages that were read at different moments, and cannot show an item twice.
 """
 
-import json
 from collections.abc import Sequence
 from datetime import date
 from typing import Annotated
@@ -13,8 +12,8 @@ from fastapi import APIRouter, Depends, Query, Response
 
 from fieldmem_core import FieldMemory, Point
 from fieldmem_core.api.inspecting import Inspection
+from fieldmem_core.server.responses import answer
 from fieldmem_core.text.truncate import shorten
-from fieldmem_core.values.plain import to_plain
 from fieldmem_core.values.records import Ranking
 
 _PAGE = 40  # items of a list
@@ -39,30 +38,30 @@ def reads(memory: FieldMemory, first: str | None) -> APIRouter:
     @router.get("/start")
     def start() -> Response:
         space = first or next(iter(memory.spaces()), "default")
-        return _json({"space": space, "ranking": memory.settings.ranking})
+        return answer({"space": space, "ranking": memory.settings.ranking})
 
     @router.get("/spaces")
     def spaces(search: str = "", limit: Limit = _PAGE) -> Response:
         names = [name for name in memory.spaces() if search.casefold() in name.casefold()]
-        return _json({"names": names[:limit], "more": len(names) > limit})
+        return answer({"names": names[:limit], "more": len(names) > limit})
 
     @router.get("/overview")
     def overview(seen: Seen) -> Response:
-        return _json(seen.overview())
+        return answer(seen.overview())
 
     @router.get("/glimpse")
     def glimpse(seen: Seen, speaker: str | None = None) -> Response:
         found = seen.glimpse(speaker, _PAGE)
-        return _json({"knowledge": found.knowledge, "points": _plain(found.points)})
+        return answer({"knowledge": found.knowledge, "points": _plain(found.points)})
 
     @router.get("/knowledge")
     def knowledge(seen: Seen, speaker: str | None = None, limit: Limit = _PAGE) -> Response:
-        return _json(seen.knowledge(speaker, limit))
+        return answer(seen.knowledge(speaker, limit))
 
     @router.get("/map")
     def field_map(space: str, now: str | None = None) -> Response:
         chart = memory.space(space).map(now=now)
-        return _json({"points": _plain(chart.points), "total": chart.total})
+        return answer({"points": _plain(chart.points), "total": chart.total})
 
     @router.get("/preview")
     def preview(
@@ -72,30 +71,30 @@ def reads(memory: FieldMemory, first: str | None) -> APIRouter:
         ranking: Ranking | None = None,
         now: str | None = None,
     ) -> Response:
-        return _json(seen.preview(question, speaker, ranking, now))
+        return answer(seen.preview(question, speaker, ranking, now))
 
     @router.get("/learned")
     def learned(seen: Seen, limit: Limit = _PAGE) -> Response:
-        return _json(seen.learned(limit))
+        return answer(seen.learned(limit))
 
     @router.get("/verdict")
     def verdict(seen: Seen, id: str) -> Response:
-        return _json(seen.tried(id))
+        return answer(seen.tried(id))
 
     @router.get("/timeline")
     def timeline(
         seen: Seen, limit: Limit = _PAGE, now: str | None = None, day: date | None = None, horizon: Key = None
     ) -> Response:
-        return _json(seen.timeline(limit, now, day, horizon))
+        return answer(seen.timeline(limit, now, day, horizon))
 
     @router.get("/memory")
     def one_memory(seen: Seen, id: str, limit: Limit = _PAGE) -> Response:
         """A memory that is gone is no error: it may have been forgotten while it was open."""
-        return _json({"detail": seen.detail(id, limit)})
+        return answer({"detail": seen.detail(id, limit)})
 
     @router.get("/derived")
     def derived(seen: Seen, id: str) -> Response:
-        return _json({"cards": seen.derived(id)})
+        return answer({"cards": seen.derived(id)})
 
     @router.get("/erasures")
     def erasures(seen: Seen, space: str, id: str, cascade: bool = False) -> Response:
@@ -113,16 +112,11 @@ def reads(memory: FieldMemory, first: str | None) -> APIRouter:
             for each in planned
             if (each.kind, each.id) != ("memory", id)
         ]
-        return _json({"effects": effects})
+        return answer({"effects": effects})
 
     return router
 
 
 def _plain(points: Sequence[Point]) -> list[dict[str, object]]:
-    """Quicker than `to_plain`, which matters for thousands."""
+    """Quicker to serialise, which matters for thousands."""
     return [vars(point) for point in points]
-
-
-def _json(value: object) -> Response:
-    """FastAPI's own encoding would take longer than making the map."""
-    return Response(json.dumps(value, default=to_plain), media_type="application/json")

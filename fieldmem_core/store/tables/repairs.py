@@ -79,8 +79,16 @@ def newest_record(db: Connection) -> int:
     return db.scalar(select(func.max(records.c.key))) or 0
 
 
-def add(db: Connection, space: SpaceRow, row: RepairRow, links: Sequence[RepairLink]) -> RepairRow:
+def add(
+    db: Connection,
+    space: SpaceRow,
+    row: RepairRow,
+    links: Sequence[RepairLink],
+    idempotency_key: str | None = None,
+) -> RepairRow:
     values = {"at": row.at, "body": _put_words(db, row), **{name: getattr(row, name) for name in _OTHERS}}
+    if idempotency_key:
+        values["idempotency_digest"] = texts.digest(idempotency_key)
     key = db.execute(insert(repairs).values(space=space.key, **values).returning(_c.key)).scalar_one()
     if links:
         db.execute(insert(repair_links), [{"repair": key, **link._asdict()} for link in links])
@@ -114,6 +122,12 @@ def in_force(db: Connection, space: int) -> list[int]:
 def by_key(db: Connection, keys: Sequence[int]) -> list[RepairRow]:
     query = _ROWS.order_by(_c.key)
     return [_to_row(*row) for part in batches(keys) for row in db.execute(query.where(_c.key.in_(part)))]
+
+
+def with_idempotency_key(db: Connection, space: int, idempotency_key: str) -> list[RepairRow]:
+    """One at most."""
+    query = _ROWS.where(_c.space == space, _c.idempotency_digest == texts.digest(idempotency_key))
+    return [_to_row(*row) for row in db.execute(query)]
 
 
 def of_reactions(db: Connection, messages: Sequence[int]) -> list[RepairRow]:

@@ -24,7 +24,8 @@ async function request(path, options) {
   });
   if (response.ok) return response.json();
   const isExplained = response.headers.get("Content-Type") === "application/json";
-  throw new Error(isExplained ? (await response.json()).error : "The request failed. The terminal says why.");
+  if (!isExplained) throw new Error("The request failed. The terminal says why.");
+  throw new Error((await response.json()).message);
 }
 
 export const queryOf = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value));
