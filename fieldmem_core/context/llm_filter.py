@@ -5,13 +5,11 @@ import re
 
 from fieldmem_core.errors import ModelError
 from fieldmem_core.models.llm import Llm, ask, numbered, places
-from fieldmem_core.text import markup
 from fieldmem_core.values.records import Hit
 
 log = logging.getLogger("fieldmem")
 
 _MAX_CANDIDATES = 30  # hits that the LLM is shown; those after them are dropped
-_TASK_CHARACTERS = 600
 _SURE = 0.5  # confidence from which a hit stays whatever the LLM says, since a weak one names the wrong ones
 _SAYS_NONE = re.compile(r"\bnone\b", re.IGNORECASE)
 
@@ -29,9 +27,8 @@ def verified(llm: Llm, task: str, hits: list[Hit]) -> list[Hit]:
     if not hits:
         return hits
     shown = hits[:_MAX_CANDIDATES]
-    records = numbered([hit.excerpt for hit in shown]).removesuffix("</records>")
     # Given a block and a number of its own, the task is taken for record 1.
-    prompt = _PROMPT.format(records=f"{records}\nTask: {markup.escape(task[:_TASK_CHARACTERS])}\n</records>")
+    prompt = _PROMPT.format(records=numbered([hit.excerpt for hit in shown], after=f"Task: {task}"))
     try:
         reply = ask(llm, prompt)
         if "<records>" in reply:  # its numbers are then those of a list, and no choice

@@ -1,5 +1,6 @@
 """A space's statements as arrays, a position for each. It holds no text, and nothing of other spaces."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from typing import Any, NamedTuple, get_args
 
@@ -11,6 +12,7 @@ from fieldmem_core.index.buffers import GrowableArray
 from fieldmem_core.index.sittings import NONE
 from fieldmem_core.index.slots import Slots
 from fieldmem_core.store.tables import outbox, statements
+from fieldmem_core.store.tables.changes import Columns
 from fieldmem_core.store.tables.outbox import Step
 from fieldmem_core.store.tables.spaces import SpaceRow
 from fieldmem_core.store.tables.statements import LINK, MOST_LINKS, VECTOR, StatementRow
@@ -89,8 +91,9 @@ class StatementIndex:
         if not has_news and not (lost_a_slot and len(self)):
             return
         first_new = len(self)
-        for rows in statements.changed_since(db, space.key, self._version) if has_news else ():
-            self._take(rows)
+        expected = 0 if first_new else statements.count(db, space.key)
+        for batch in statements.changed_since(db, space.key, self._version) if has_news else ():
+            self._take(batch, expected)
         if lost_a_slot and first_new:
             self["live"][:] = np.isin(self["key"], statements.all_keys(db, space.key))
             first_new = 0
@@ -101,7 +104,7 @@ class StatementIndex:
     ) -> None:
         """Fill an empty index with only these statements, which are in the order of their keys."""
         if rows:
-            self._take(rows)
+            self._take(statements.by_column(rows))
             self._settle(db, space, slots, at, 0)
 
     def _settle(self, db: Connection, space: SpaceRow, slots: Slots, at: Ints, first_new: int) -> None:
@@ -110,34 +113,35 @@ class StatementIndex:
         self._find_edges(at)
         self._version = space.stated
 
-    def _take(self, rows: Sequence[StatementRow]) -> None:
-        """A new statement has a higher key than all before it, so positions are in the order of keys."""
-        last_key = self["key"][-1] if len(self) else 0
-        new = [row for row in rows if row.key > last_key]
-        if new:
-            self._append(new)
-        positions = self["key"].searchsorted([row.key for row in rows])
-        self["lasting"][positions] = [row.lasting for row in rows]
-        self["tidied"][positions] = [row.body is not None for row in rows]
-        padded = b"".join(row.links.ljust(MOST_LINKS * LINK.itemsize, b"\0") for row in rows)
-        self._links.values[positions] = np.frombuffer(padded, LINK).reshape(-1, MOST_LINKS)
+    def _take(self, batch: Columns, expected: int = 0) -> None:
+        """A new statement has a higher key than all before it, so positions are in the order of keys.
 
-    def _append(self, rows: Sequence[StatementRow]) -> None:
+        `expected` is how many are being loaded in all.
+        """
+        first_new = bisect(batch["key"], self["key"][-1]) if len(self) else 0
+        if first_new < len(batch["key"]):
+            self._append({name: values[first_new:] for name, values in batch.items()}, expected)
+        positions = self["key"].searchsorted(batch["key"])
+        self["lasting"][positions] = batch["lasting"]
+        self["tidied"][positions] = [body is not None for body in batch["body"]]
+        padded = np.array(batch["links"], f"S{MOST_LINKS * LINK.itemsize}")
+        self._links.values[positions] = padded.view(LINK).reshape(-1, MOST_LINKS)
+
+    def _append(self, batch: Columns, expected: int) -> None:
+        count = len(batch["key"])
         new = slice(len(self), None)
         for column in (*self._columns.values(), self._links):
-            column.grow(len(rows))
+            column.grow(count)
         for name in _AS_STORED:
-            self[name][new] = [getattr(row, name) for row in rows]
-        self["question"][new] = [row.question or 0 for row in rows]
-        self["kind"][new] = [KIND_CODES[row.kind] for row in rows]
-        self["attribute"][new] = [ATTRIBUTE_CODES[row.attribute] for row in rows]
+            self[name][new] = batch[name]
+        self["question"][new] = [question or 0 for question in batch["question"]]
+        self["kind"][new] = [KIND_CODES[kind] for kind in batch["kind"]]
+        self["attribute"][new] = [ATTRIBUTE_CODES[attribute] for attribute in batch["attribute"]]
         self["live"][new] = True
-        self.attributes.extend(
-            np.frombuffer(b"".join(row.attributes for row in rows), np.uint8).reshape(len(rows), -1)
-        )
-        vectors = np.frombuffer(b"".join(row.vector for row in rows), VECTOR).reshape(len(rows), -1)
+        self.attributes.extend(np.frombuffer(b"".join(batch["attributes"]), np.uint8).reshape(count, -1))
+        vectors = np.frombuffer(b"".join(batch["vector"]), VECTOR).reshape(count, -1)
         if self._vectors is None:
-            self._vectors = GrowableArray(np.float32, vectors.shape[1])
+            self._vectors = GrowableArray(np.float32, vectors.shape[1], expected=expected)
         self._vectors.extend(vectors)
 
     def _find_slots(self, positions: Ints, slots: Slots) -> None:

@@ -11,8 +11,9 @@ from fieldmem_core.memories.provenance import NO_SOURCES, Sources
 from fieldmem_core.retention import upkeep
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.runtime.transactions import Transaction
-from fieldmem_core.store.tables import records, revisions, turns, windows
+from fieldmem_core.store.tables import records, revisions, statements, turns, windows
 from fieldmem_core.store.tables.records import Archived, Draft, RecordRow
+from fieldmem_core.store.tables.statements import Mark
 from fieldmem_core.values import checks
 from fieldmem_core.values.arguments import Item
 from fieldmem_core.values.records import Record
@@ -66,8 +67,14 @@ def update(
     ttl: timedelta | float | None,
     verified: bool | None,
     revision: int | None = None,
+    *,
+    same_from: int | None = None,
 ) -> Record:
-    """With a `revision`, only if the memory still has that one."""
+    """With a `revision`, only if the memory still has that one.
+
+    A new text drops the pins and dismissals of the old one's statements. They stay if only a part is
+    replaced: `same_from` is the character of the old text at which that part ends.
+    """
     if text is None and metadata is None and ttl is None and verified is None:
         raise InputError("update needs text, metadata, ttl or verified.")
     redact = space.store.redact
@@ -81,8 +88,13 @@ def update(
         if old.detail and new_text not in (None, old.text):
             raise InputError(f"{id!r} is an episode or a skill, whose text is fixed. Archive or forget it.")
         content = new_content(old, tx.zone, text=new_text, metadata=new_metadata)
+        marks = (
+            [] if same_from is None else _moved_marks(tx, old, same_from, len(content.text) - len(old.text))
+        )
         if (content.text, content.metadata) != (old.text, old.metadata):
             tx.revise(old, content)
+        for mark in marks:
+            statements.set_mark(tx.db, tx.row, mark)
         if content.text != old.text:
             tell_threads(tx, old, content.text)
             provenance.drop_derived(tx, old)
@@ -140,6 +152,12 @@ def _store(tx: Transaction, drafts: Sequence[Draft], sources: Mapping[str, Sourc
             _supersede(tx, id, rows[draft.id])
     upkeep.after_write(tx, [rows[draft.id] for draft in new.values() if not draft.rated])
     return [rows[draft.id] for draft in drafts]
+
+
+def _moved_marks(tx: Transaction, old: RecordRow, same_from: int, growth: int) -> list[Mark]:
+    """Each where its sentence will be."""
+    marks = (mark for mark in statements.marks(tx.db, tx.key) if mark.record == old.key)
+    return [mark._replace(place=mark.place + growth) if mark.place >= same_from else mark for mark in marks]
 
 
 def _overwrite(tx: Transaction, old: RecordRow, draft: Draft) -> None:

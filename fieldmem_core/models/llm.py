@@ -43,15 +43,16 @@ def ask(llm: Llm, prompt: str) -> str:
     return reply.replace("\0", "").encode(errors="replace").decode().strip()
 
 
-def numbered(texts: Sequence[str], characters: int = _RECORD_CHARACTERS) -> str:
-    """A numbered line for the first `characters` of each text, in a block that none of them can close."""
-    lines = ["<records>"]
-    for number, text in enumerate(texts, 1):
-        escaped = text[:characters].replace("<", "&lt;")
-        one_line = " ".join(escaped.split())
-        lines.append(f"{number}. {one_line}")
-    lines.append("</records>")
-    return "\n".join(lines)
+def numbered(
+    texts: Sequence[str], characters: int = _RECORD_CHARACTERS, *, before: str = "", after: str = ""
+) -> str:
+    """A numbered line for the first `characters` of each text, in a block that none of them can close.
+
+    `before` and `after` stand in the block too, each on a line with no number.
+    """
+    lines = [f"{number}. {_one_line(text[:characters])}" for number, text in enumerate(texts, 1)]
+    inside = filter(None, (_one_line(before[:characters]), *lines, _one_line(after[:characters])))
+    return "\n".join(("<records>", *inside, "</records>"))
 
 
 def places(reply: str, count: int) -> list[int]:
@@ -71,3 +72,7 @@ def _outside_the_run() -> Context:
         if variable.name != _LANGCHAIN_RUN:
             context.run(variable.set, value)
     return context
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.replace("<", "&lt;").split())

@@ -50,7 +50,7 @@ def _statements(index: SpaceIndex) -> tuple[Floats, Mask]:
     worth = np.zeros(len(index))
     is_pinned = np.zeros(len(index), bool)
     for slots in (table["slot"], table["question_slot"]):
-        np.maximum.at(worth, slots[is_firm], _FIRM * table["lasting"][is_firm])
+        np.maximum.at(worth, slots[is_firm], _FIRM * table["lasting"][is_firm].astype(float))
         is_pinned[slots[table["live"] & table["pinned"]]] = True
     return worth, is_pinned
 

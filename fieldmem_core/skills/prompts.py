@@ -7,11 +7,9 @@ from fieldmem_core.errors import ModelError
 from fieldmem_core.models.llm import Llm, ask, numbered
 from fieldmem_core.skills.procedure import Procedure
 from fieldmem_core.skills.steps import ParsedEpisode
-from fieldmem_core.text import markup
 
 _MAX_EPISODES = 6  # the latest are shown
 _MAX_STEPS = 30  # the last of each episode are shown, and the first of a reply are kept
-_MAX_TASK_CHARACTERS = 600
 _MAX_LINE_CHARACTERS = 300  # of a line of the reply
 
 # The lines of a reply, with whatever Markdown the model puts around them.
@@ -70,8 +68,7 @@ def rewrite(llm: Llm, runs: Sequence[ParsedEpisode], procedure: Procedure, succe
 
 def _block(task: str, steps: Sequence[str]) -> str:
     """In the form of the reply, since a small model copies the form that it sees."""
-    opening, rest = numbered(steps).split("\n", 1)
-    return f"{opening}\nTask: {markup.escape(task[:_MAX_TASK_CHARACTERS])}\n{rest}"
+    return numbered(steps, before=f"Task: {task}")
 
 
 def _cleaned(line: str) -> str:

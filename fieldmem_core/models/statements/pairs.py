@@ -258,7 +258,9 @@ def nearest(reading: Reading, vectors: Floats, attributes: Ints) -> dict[int, Se
     Of equals, the later is taken.
     """
     nearness = np.vecdot(vectors, reading.vector) + _SAME_ATTRIBUTE * np.sqrt(reading.attributes[attributes])
-    best = np.argsort(nearness, kind="stable")[: -JUDGED - 1 : -1]
+    least = np.partition(nearness, -JUDGED)[-JUDGED] if len(nearness) > JUDGED else -np.inf
+    near = np.flatnonzero(nearness >= least)  # sorting all would be a sixth of reading a large import
+    best = near[np.argsort(nearness[near], kind="stable")[: -JUDGED - 1 : -1]]
     crowd = float(nearness[best].sum() + _USUAL_NEARNESS * (JUDGED - len(best))) / JUDGED
     return {int(place): Setting(float(nearness[best[0]] - nearness[place]), crowd) for place in best}
 

@@ -63,7 +63,7 @@ class Current:
     def doubt(self) -> Floats:
         """The chance that a later statement has replaced it."""
         doubt = np.zeros(len(self.slots))
-        np.maximum.at(doubt, self.edges.old, self.edges.replaces)
+        np.maximum.at(doubt, self.edges.old, self.edges.replaces.astype(float))  # mixed types are far slower
         return doubt
 
     @cached_property

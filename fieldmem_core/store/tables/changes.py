@@ -11,7 +11,7 @@ from fieldmem_core.store.tables import record_body
 from fieldmem_core.store.tables.spaces import SpaceRow
 
 Columns = dict[str, Sequence[Any]]
-"""Changed records, column by column."""
+"""Changed rows, column by column."""
 
 _c = records.c
 _BATCH = 4096

@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, delete, insert, or_, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
 
 from fieldmem_core.store.schema import statement_head, statement_marks, statements
 from fieldmem_core.store.sql.database import batches
 from fieldmem_core.store.sql.precompiled import AMONG, Precompiled
 from fieldmem_core.store.tables import spaces, texts
+from fieldmem_core.store.tables.changes import Columns
 from fieldmem_core.store.tables.spaces import SpaceRow
 from fieldmem_core.values.statements import StatementKind
 
@@ -59,6 +60,7 @@ _ROWS = select(*(_c[name] for name in StatementRow._fields))
 _IN_SPACE = _c.space == bindparam("space")
 _CHANGED = Precompiled(_ROWS.where(_IN_SPACE, _c.changed > bindparam("version")).order_by(_c.key))
 _KEYS = Precompiled(select(_c.key).where(_IN_SPACE))
+_COUNT = Precompiled(select(func.count()).where(_IN_SPACE))
 _BY_KEY = Precompiled(_ROWS.where(_c.key.in_(AMONG)))
 _VECTORS = select(_c.key, _c.attribute, _c.vector).where(_IN_SPACE).limit(bindparam("limit"))
 _LATEST = Precompiled(_VECTORS.order_by(_c.changed.desc(), _c.key.desc()))
@@ -97,9 +99,18 @@ def remove_of(db: Connection, records: Sequence[int]) -> None:
         db.execute(delete(statement_marks).where(_m.record.in_(part)))
 
 
-def changed_since(db: Connection, space: int, version: int) -> Iterator[list[StatementRow]]:
-    for rows in _CHANGED.stream(db, _BATCH, space=space, version=version):
-        yield [StatementRow(*row) for row in rows]
+def changed_since(db: Connection, space: int, version: int) -> Iterator[Columns]:
+    """In the order of their keys."""
+    return map(by_column, _CHANGED.stream(db, _BATCH, space=space, version=version))
+
+
+def by_column(rows: Sequence[Sequence[Any]]) -> Columns:
+    """There must be some rows."""
+    return dict(zip(StatementRow._fields, zip(*rows, strict=True), strict=True))
+
+
+def count(db: Connection, space: int) -> int:
+    return int(_COUNT.rows(db, space=space)[0][0])
 
 
 def all_keys(db: Connection, space: int) -> list[int]:
