@@ -70,7 +70,7 @@ def _routes():
             for body in named(operation.get("requestBody")):
                 yield from (f"{route} takes {name}" for name in schemas[body]["properties"])
             for result in named(operation["responses"]["200"]):
-                yield from (f"{route} gives {name}" for name in schemas[result]["properties"])
+                yield from (f"{route} gives {name}" for name in schemas[result].get("properties", ()))
     yield from (f"route error gives {name}" for name in schemas["Error"]["properties"])
     yield from ("route GET /openapi.json", f"route POST {mcp_route.PATH}", f"resource {mcp.PROFILE.uri}")
     yield from (f"route POST {mcp_route.PATH} takes {name}" for name in mcp_route.PARAMETERS)

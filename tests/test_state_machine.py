@@ -355,7 +355,7 @@ class TwoWorkers(RuleBasedStateMachine):
             where = {"space": name, "thread": thread}
             turn = [{"role": "user", "content": topic}]
             prompt = client("prepare", **where, messages=turn, placement="turn")
-            assert prompt["receipt"]["private"] or not SECRET.search(str(prompt["messages"]))
+            assert Receipt.from_json(prompt["receipt"]).private or not SECRET.search(str(prompt["messages"]))
             turn.append({"role": "assistant", "content": self.answer(str(prompt["messages"]))})
             key = str(next(self.serial))
             states = []

@@ -556,7 +556,7 @@ class Space:
             now: The time of the question.
             receipt: That of its context. Without one, this process's last recall for it counts, or else a new
                 one.
-            idempotency_key: Makes a retry safe. With the same key again, it returns the first call's repair.
+            idempotency_key: Makes a retry safe. The same key and feedback again give the first repair.
 
         Raises:
             NotFoundError: The space is empty, or an id names no memory.
@@ -571,9 +571,8 @@ class Space:
             shown=shown,
             now=now,
             receipt=checked_receipt(receipt, self.name),
-            idempotency_key=idempotency_key,
         )
-        return repairs.give(self._handle, given)
+        return repairs.give(self._handle, repairs.marked(self._handle, given, idempotency_key))
 
     def solve(
         self,

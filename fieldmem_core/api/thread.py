@@ -10,7 +10,7 @@ from fieldmem_core.consolidation import automatic
 from fieldmem_core.conversation import commit, last_turn, prepare
 from fieldmem_core.conversation.log import TurnLog
 from fieldmem_core.conversation.shown import Told
-from fieldmem_core.feedback.repairs import Feedback
+from fieldmem_core.feedback.repairs import Feedback, marked
 from fieldmem_core.forgetting import by_tool
 from fieldmem_core.runtime.space_handle import SpaceHandle
 from fieldmem_core.text import markup
@@ -191,15 +191,10 @@ class Thread:
             ModelError: The embedder failed.
         """
         receipt = checked_receipt(receipt, self._space.name)
-        given = Feedback(
-            helpful=helpful,
-            harmful=harmful,
-            passed=passed,
-            text=text,
-            receipt=receipt,
-            idempotency_key=idempotency_key,
-        )
-        return last_turn.feedback(self._log, given, reply.id if isinstance(reply, Record) else reply)
+        reply = reply.id if isinstance(reply, Record) else reply
+        given = Feedback(helpful=helpful, harmful=harmful, passed=passed, text=text, receipt=receipt)
+        given = marked(self._space, given, idempotency_key, self.name, reply, receipt and receipt._asked)
+        return last_turn.feedback(self._log, given, reply)
 
     def add_case(self, case: Case) -> None:
         """Store the `case` of the last turn, once. It is forgotten with that turn."""

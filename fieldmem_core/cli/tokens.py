@@ -16,7 +16,7 @@ from fieldmem_core.values.tokens import Token
 
 Names = list[str] | None
 
-_DURATION = re.compile(r"([0-9]{1,5}) ?([smhdw])", re.IGNORECASE)
+_DURATION = re.compile(r"([0-9]{1,5}) ?([sSmhHdDwW])")  # not M, which may mean months
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 commands = typer.Typer(rich_markup_mode=None, help="Create, list and revoke the tokens of `fieldmem serve`.")
@@ -49,8 +49,10 @@ def create(
     for each in prefix or ():
         checks.name(each, "The prefix")  # an unset shell variable must not open everything
         if each[-1].isalnum():
-            warning = f"warning: The prefix {each!r} also opens {each + '2'!r}. Did you mean {each + '/'!r}?"
-            typer.echo(one_line(warning), err=True)
+            _warn(f"The prefix {each!r} also opens {each + '2'!r}. Did you mean {each + '/'!r}?")
+    for each in (*(space or ()), *(prefix or ()), *(shared or ())):
+        if "*" in each or "," in each:
+            _warn(f"{each!r} is taken as it is written. For several spaces, repeat --space or use --prefix.")
     with context.obj.open(create=True) as memory:
         token, secret = tokens_of(memory).create(
             spaces=space or (),
@@ -84,6 +86,10 @@ def revoke(
 
     with context.obj.open() as memory:
         typer.echo(f"Revoked {tokens_of(memory).revoke(id)}.")
+
+
+def _warn(message: str) -> None:
+    typer.echo(one_line(f"warning: {message}"), err=True)
 
 
 def _expiry(given: str, timezone: str) -> datetime:

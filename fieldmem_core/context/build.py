@@ -96,7 +96,7 @@ def context(
         profile = profile or not (request.ranking_first or request.filters.keys() - {"as_of", "speaker"})
         whole = later.first_budget if later else budget
         wanted = replace(wanted, tokens=whole, loose_tokens=whole, most_written=budget)
-    known = profiles.build(space, wanted) if profile else profiles.EMPTY
+    known = profiles.build(space, wanted) if profile else profiles.empty(space.name)
     needs_days = bool(cues.ASKS_WHEN.search(request.query) and cues.ABOUT_PAST.search(request.query))
     page = Page(space.name, now, snapshot.zone, space.store.count_tokens, known, needs_days, wanted.in_view)
     packed = pack(hits, budget, most, page)

@@ -59,15 +59,15 @@ def commit(log: TurnLog, messages: Sequence[Message], fresh: int, told: Told) ->
 def with_ids(log: TurnLog, messages: Sequence[Message], fresh: int, idempotency_key: str) -> list[Message]:
     """Gives the fresh messages the ids that a retry gives them too, and by which it is recognised.
 
-    Other words get another id, so a key that is used twice by mistake does not count as an edit.
+    Other words get other ids, so a key that is used twice by mistake does not count as an edit.
     """
-    identified = list(messages)
-    for place in range(max(0, len(messages) - fresh), len(messages)):
-        message = messages[place]
-        if message.id is None:
-            id = log.seal(log.thread, idempotency_key, str(place), log.digest(message).hex())
-            identified[place] = dataclasses.replace(message, id=id)
-    return identified
+    first = max(0, len(messages) - fresh)
+    write = log.seal(log.thread, idempotency_key, *(log.digest(each).hex() for each in messages[first:]))
+    identified = (
+        dataclasses.replace(message, id=message.id or log.seal(write, str(place)))
+        for place, message in enumerate(messages[first:])
+    )
+    return [*messages[:first], *identified]
 
 
 def put(log: TurnLog, messages: Sequence[Message], told: Told) -> None:

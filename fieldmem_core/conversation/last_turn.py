@@ -31,6 +31,8 @@ def feedback(log: TurnLog, given: Feedback, reply: str | None) -> Repair:
     repair = repairs.give(
         log.space, replace(given, question=question.text, shown=shown, exchange=tuple(said))
     )
+    if repair.question != question.text and given.mark:  # a retry, which a later turn has overtaken
+        return repair
     if given.passed is not None and made_from_question:
         with log.space.write(create=False) as tx:
             for row in tx.by_key(made_from_question).values():

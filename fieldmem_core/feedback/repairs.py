@@ -20,6 +20,7 @@ from fieldmem_core.store.tables import adjustments, repairs
 from fieldmem_core.store.tables.records import RecordRow
 from fieldmem_core.store.tables.repairs import Action, RepairLink, RepairRow
 from fieldmem_core.values import checks
+from fieldmem_core.values.arguments import listed, references
 from fieldmem_core.values.arrays import Floats, to_bytes
 from fieldmem_core.values.receipt import Receipt
 from fieldmem_core.values.records import Repair
@@ -47,7 +48,8 @@ class Feedback:
     shown: object = None
     receipt: Receipt | None = None
     now: checks.When | None = None
-    idempotency_key: str | None = None
+    mark: bytes | None = None
+    """What a retry is known by. See `marked`."""
     reweigh: bool = True
     """It also counts as an outcome for the lessons among the memories."""
     exchange: Sequence[int] = ()
@@ -68,9 +70,25 @@ class _Shown(NamedTuple):
     """Those of them that were likely enough to have mattered."""
 
 
+def marked(space: SpaceHandle, feedback: Feedback, idempotency_key: str | None, *turn: object) -> Feedback:
+    """With a digest of the key and of what is said, so that other feedback under the same key is not lost.
+
+    `turn` is what the caller named a turn by, if it gave no question.
+    """
+    if idempotency_key is None:
+        return feedback
+    # As lists, since the caller's may be generators.
+    helpful = listed(feedback.helpful, "helpful", checks.MAX_K)
+    harmful = listed(feedback.harmful, "harmful", checks.MAX_K)
+    named = [references(each, "feedback", space.name) for each in (helpful, harmful)]
+    said = repr((feedback.question, feedback.passed, feedback.text, named, turn))
+    mark = space.store.database.digest(checks.name(idempotency_key, "idempotency_key"), said)
+    return replace(feedback, helpful=helpful, harmful=harmful, mark=mark)
+
+
 def give(space: SpaceHandle, feedback: Feedback) -> Repair:
     feedback = _checked(space, feedback)
-    if feedback.idempotency_key:  # before the ids are looked up, whose memories may have gone since
+    if feedback.mark:  # before the ids are looked up, whose memories may have gone since
         with space.read() as snapshot:
             if earlier := _already_given(snapshot, feedback):
                 return earlier
@@ -176,7 +194,6 @@ def _checked(space: SpaceHandle, feedback: Feedback) -> Feedback:
     question = checks.text(feedback.question, "The question")
     if feedback.passed is not None:
         checks.flag(feedback.passed, "passed")
-    checks.optional_name(feedback.idempotency_key, "idempotency_key")
     text = redact(feedback.text)
     if text is not None:
         checks.text(text, "The feedback's text", checks.MAX_NOTE)
@@ -247,18 +264,14 @@ def _store(
             horizon=repairs.newest_record(tx.db),
             vector=to_bytes(asked.vector),
         )
-        row = repairs.add(tx.db, tx.row, row, [*made, *change(tx)], feedback.idempotency_key)
+        row = repairs.add(tx.db, tx.row, row, [*made, *change(tx)], feedback.mark)
         for reward, memories in rewards.items():
             utility.credit(tx, [memory for memory in memories if memory.weight], reward, repair=row.key)
         return _to_repairs(tx, [row])[0]
 
 
 def _already_given(snapshot: Snapshot, feedback: Feedback) -> Repair | None:
-    if feedback.idempotency_key is None:
-        return None
-    rows = repairs.with_idempotency_key(snapshot.db, snapshot.key, feedback.idempotency_key)
-    if rows and (rows[0].question, rows[0].passed) != (feedback.question, feedback.passed):
-        raise InputError("This idempotency key was used for other feedback.", code="id_taken")
+    rows = repairs.with_mark(snapshot.db, snapshot.key, feedback.mark) if feedback.mark else []
     return _to_repairs(snapshot, rows)[0] if rows else None
 
 

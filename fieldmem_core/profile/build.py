@@ -25,8 +25,6 @@ from fieldmem_core.values.arrays import Ints, Mask
 from fieldmem_core.values.receipt import Receipt
 from fieldmem_core.values.statements import LASTS, Profile, Statement
 
-EMPTY = Profile("", [], 0)
-
 _WITHDRAWN = (
     0.5  # from this doubt on, a statement leaves it to the one that may replace it. One of health does not
 )
@@ -57,6 +55,10 @@ _Entry = list[Held]
 """A statement, and then the later ones that it is not shown without."""
 
 
+def empty(space: str) -> Profile:
+    return Profile("", [], 0, Receipt(space))
+
+
 def up_to_date(space: SpaceHandle, tokens: int, speaker: str | None, now: checks.When | None) -> Profile:
     read_statements(space)
     return build(space, Wanted(tokens=tokens, loose_tokens=tokens, now=now, speaker=speaker))
@@ -65,10 +67,10 @@ def up_to_date(space: SpaceHandle, tokens: int, speaker: str | None, now: checks
 def build(space: SpaceHandle, wanted: Wanted) -> Profile:
     """Of the statements that have been found so far."""
     if wanted.tokens <= 0:
-        return EMPTY
+        return empty(space.name)
     with space.view(wanted.now) as view:
         if not len(view.index.statements) and not view.index["pinned"].any():
-            return EMPTY
+            return empty(space.name)
         entries = _entries(view, wanted)
         zone = view.zone
     return _packed(entries, wanted, space.store.count_tokens, zone, space.name)
@@ -231,7 +233,7 @@ def _packed(
             receipt = Receipt(space, private=any(part.private for part in shown))
             return Profile(text, [part.statement for part in shown], tokens, receipt)
         taken.pop()
-    return EMPTY
+    return empty(space)
 
 
 def _is_firm(part: Held) -> bool:

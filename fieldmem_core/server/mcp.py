@@ -8,6 +8,7 @@ from fieldmem_core import FieldMemError, FieldMemory, MissingExtraError
 from fieldmem_core.adapting import Binding, memory_tools
 
 try:
+    from anyio.to_thread import run_sync  # its pool is larger than what one token may fill
     from mcp import MCPError, types
     from mcp.server.lowlevel import Server
     from mcp.server.stdio import stdio_server
@@ -101,7 +102,7 @@ class SpaceServer:
         return types.ListToolsResult(tools=listed)
 
     async def _call_tool(self, _context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
-        reply = await asyncio.to_thread(self._reply_to, call)
+        reply = await run_sync(self._reply_to, call)
         return types.CallToolResult(
             content=[types.TextContent(text=reply)], is_error=reply.startswith(_ERROR_PREFIX)
         )
@@ -129,7 +130,7 @@ class SpaceServer:
         if asked.uri != PROFILE.uri:
             raise MCPError(types.INVALID_PARAMS, f"There is no such resource. There is {PROFILE.uri}.")
         try:
-            profile = await asyncio.to_thread(self._space.profile)
+            profile = await run_sync(self._space.profile)
         except FieldMemError as error:
             raise MCPError(types.INTERNAL_ERROR, self._explain(error)) from error
         contents = types.TextResourceContents(uri=PROFILE.uri, mime_type=PROFILE.mime_type, text=profile.text)

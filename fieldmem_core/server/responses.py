@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
+from typing import Any
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -45,9 +46,13 @@ def status_of(error: FieldMemError) -> HTTPStatus:
 
 
 async def malformed(_: Request, error: RequestValidationError) -> Response:
-    """For a request that does not fit its route's model. A fault's place starts with "body" or "query"."""
-    faults = [
-        f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}."
-        for fault in error.errors()[:_MOST_FAULTS]
-    ]
+    """For a request that does not fit its route's model."""
+    faults = map(_worded, error.errors()[:_MOST_FAULTS])
     return refusal(HTTPStatus.UNPROCESSABLE_ENTITY, InputError.code, " ".join(faults))
+
+
+def _worded(fault: Mapping[str, Any]) -> str:
+    """A fault's place is "body" or "query", then a field, then places in a list and members of a union."""
+    field = fault["loc"][:2][-1]
+    places = "".join(f"[{step}]" for step in fault["loc"][2:] if isinstance(step, int))
+    return f"{field}{places}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}."

@@ -57,16 +57,21 @@ class Reference(NamedTuple):
     """Known only if it was named by a hit."""
 
 
-def references(given: object, what: str, home: str, most: int = checks.MAX_BATCH) -> list[Reference]:
-    """Read "hits or ids": any number of them, one alone, or None. A bare id is one of the `home` space."""
+def listed(given: object, what: str, most: int) -> list[Any]:
+    """Read "hits or ids": any number of them, one alone, or None."""
     if given is None:
         return []
     is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    return checks.items([given] if is_one else given, what, "hits or ids", most)
+
+
+def references(given: object, what: str, home: str, most: int = checks.MAX_BATCH) -> list[Reference]:
+    """The memories that "hits or ids" name. A bare id is one of the `home` space."""
     return [
         Reference(each.space, each.id, each.private)
         if isinstance(each, Record)
         else Reference(home, checks.name(each, f"An id in {what}"))
-        for each in checks.items([given] if is_one else given, what, "hits or ids", most)
+        for each in listed(given, what, most)
     ]
 
 

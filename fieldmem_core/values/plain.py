@@ -22,8 +22,8 @@ def serialise(value: object, indent: int | None = None) -> str:
 def _to_plain(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat()
-    if isinstance(value, Receipt):  # whole, since it comes back
-        return json.loads(value.to_json())
+    if isinstance(value, Receipt):  # as a string, so that no client's types drop a part of it
+        return value.to_json()
     return {name: getattr(value, name) for name in _public_fields(value.__class__)}
 
 

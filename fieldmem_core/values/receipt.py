@@ -91,7 +91,7 @@ class Receipt:
         except InputError:
             raise
         except (ValueError, LookupError, TypeError, RecursionError) as error:
-            raise InputError(f"This is not a receipt's JSON: {error!r}.") from error
+            raise InputError(f"This is not a receipt's JSON: {error!r:.200}.") from error
 
 
 def checked_receipt(receipt: object, space: str) -> Receipt | None:

@@ -83,7 +83,7 @@ def test_a_space_outside_the_scope_is_refused_alike_whether_or_not_it_exists(ser
             for route in ("recall", "context", "prepare", "commit")
         ]
         responses += [
-            client.post(route, space="ada", receipt=bobs | {"space": name}, **ROUTES[route])
+            client.post(route, space="ada", receipt=bobs.replace("bob", name), **ROUTES[route])
             for route in ("prepare", "commit", "feedback")
         ]
         assert {failure(response) for response in responses} == {FORBIDDEN}

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import httpx
@@ -62,6 +63,7 @@ def test_a_token_never_opens_more_than_was_meant(fieldmem, memory):
         ["--space", " "],
         ["--all", "--expires", "2020-01-01"],
         ["--all", "--expires", "30"],
+        ["--all", "--expires", "6M"],
     ):
         with pytest.raises(InputError):
             fieldmem("token", "create", *arguments)
@@ -134,3 +136,20 @@ def test_the_code_of_the_docs_runs_and_a_shutdown_finishes_what_is_under_way(tmp
     with FieldMemory("memory") as memory:
         assert memory.space("ada").get("last") and memory.space("ada").count() == 6
         assert memory.stats().unembedded == memory.stats().owed_to_chroma == 0
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
+def test_the_port_is_given_up_as_soon_as_the_supervisor_is_ended(memory, folder, ending):
+    _, secret = tokens_of(memory).create(spaces=["ada"])
+    with serve(folder, "--workers", 2) as served:
+        address = "127.0.0.1", httpx.URL(served.url).port
+        with socket.create_connection(address, 60) as under_way:
+            headers = f"Authorization: Bearer {secret}\r\nContent-Length: 9\r\nExpect: 100-continue"
+            under_way.sendall(f"POST /v1/recall HTTP/1.1\r\nHost: x\r\n{headers}\r\n\r\n".encode())
+            assert under_way.recv(12) == b"HTTP/1.1 100"
+            served.process.send_signal(ending)
+            with pytest.raises(ConnectionError):
+                for _ in range(100):
+                    socket.create_connection(address, 60).close()
+                    time.sleep(0.2)

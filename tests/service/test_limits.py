@@ -1,5 +1,6 @@
 """Limits and outages."""
 
+import json
 import socket
 import sqlite3
 import threading
@@ -81,23 +82,32 @@ async def test_an_allowance_fills_again_up_to_its_burst(monkeypatch):
         assert served == wanted
 
 
-def test_one_tokens_slow_calls_hold_up_no_other(service, client, monkeypatch):
+@pytest.mark.parametrize("path", ["/v1/profile", "/mcp"])
+def test_one_tokens_slow_calls_hold_up_no_other(service, client, monkeypatch, path):
     entered, released = threading.Semaphore(0), threading.Event()
 
-    def erase_slowly(_):
-        entered.release()
-        released.wait(60)
-        return 0
+    profile = Space.profile
+    read = {"jsonrpc": "2.0", "id": 1, "method": "resources/read", "params": {"uri": "fieldmem://profile"}}
 
-    monkeypatch.setattr(Space, "erase", erase_slowly)
+    def slow_for_ada(space):
+        if space.name == "ada":
+            entered.release()
+            released.wait(60)
+        return profile(space)
+
+    def ask(asker):
+        body = read if path == "/mcp" else {"space": asker.token.spaces[0]}
+        return asker.raw(json.dumps(body), path).status_code
+
+    monkeypatch.setattr(Space, "profile", slow_for_ada)
     with ThreadPoolExecutor(50) as threads:
-        slow = [threads.submit(client, "erase", space="ada") for _ in range(50)]
+        slow = [threads.submit(ask, client) for _ in range(50)]
         try:
-            assert all(entered.acquire(timeout=60) for _ in range(limits.AT_ONCE))
-            assert service.client("bob").page(space="bob").is_success and not entered.acquire(blocking=False)
+            assert all(entered.acquire(timeout=30) for _ in range(limits.AT_ONCE))
+            assert ask(service.client("bob")) == 200 and not entered.acquire(blocking=False)
         finally:
             released.set()
-    assert all(each.result() == {"removed": 0} for each in slow)
+    assert {each.result() for each in slow} == {200}
 
 
 def test_a_busy_store_says_when_to_retry_and_acknowledges_nothing(folder, monkeypatch):

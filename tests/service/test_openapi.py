@@ -38,7 +38,7 @@ def resolved(document, reference):
 
 
 def check(document, operation, response):
-    """Also that a result has no field that the document lacks, unless it says that there are more."""
+    """Also that a result has no field that the document lacks."""
     assert response.status_code < 500, response.text
     content = operation["responses"][str(response.status_code)]["content"][response.headers["Content-Type"]]
     if "schema" in content:
@@ -61,8 +61,12 @@ def test_a_body_gets_a_described_answer_and_reaches_no_other_space(route, servic
     fields = resolved(document, operation["requestBody"]["content"]["application/json"]["schema"])[
         "properties"
     ]
-    receipt = client("prepare", space="ada", messages=TURN[:1], placement="turn")["receipt"]
-    receipts = st.dictionaries(st.sampled_from(sorted(receipt)), ANY_JSON, max_size=1).map(receipt.__or__)
+    receipt = json.loads(client("prepare", space="ada", messages=TURN[:1], placement="turn")["receipt"])
+    receipts = (
+        st.dictionaries(st.sampled_from(sorted(receipt)), ANY_JSON, max_size=1)
+        .map(receipt.__or__)
+        .map(json.dumps)
+    )
     likely = {"messages": MESSAGES, "receipt": receipts, "space": st.just("bob"), "shared": st.just(["bob"])}
     values = {
         name: st.one_of(likely.get(name, st.nothing()), from_schema(schema), ANY_JSON)

@@ -5,9 +5,10 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from pydantic import ValidationError
 from typer.testing import CliRunner
 
-from fieldmem_core import Space, Thread
+from fieldmem_core import Message, Space, Thread, ToolCall
 from fieldmem_core.cli.main import app
 from fieldmem_core.server.service import bodies
 from fieldmem_core.values.arguments import Filters
@@ -124,16 +125,39 @@ def test_a_retried_write_is_stored_once(client, ada):
 
 
 def test_a_key_that_is_used_for_another_write_loses_nothing(client, ada):
-    client("memories", "k", space="ada", text="One")
-    assert failure(client.post("memories", "k", space="ada", text="Two")) == (409, "id_taken")
-    client("feedback", "k", space="ada", question="One?", passed=True)
-    assert failure(client.post("feedback", "k", space="ada", question="Two?", passed=True)) == (
-        409,
-        "id_taken",
-    )
-    for turn in (said("Hello", "Hi"), said("Bye", "So long")):
-        client("commit", "k", space="ada", messages=turn, fresh=2)
-    assert ada.count() == 5
+    added = [client("memories", "k", space="ada", text="One", private=private) for private in (False, True)]
+    assert [each["private"] for each in added] == [False, True]
+    for verdict in ("helpful", "harmful"):
+        client("feedback", "k", space="ada", question="One?", **{verdict: [added[0]["id"]]})
+    for reply in ("Hi", "Good day"):
+        client("commit", "k", space="ada", messages=said("Hello", reply), fresh=2)
+    assert (ada.count(), len(ada.repairs())) == (6, 2)
+    assert failure(client.post("memories", space="ada", text="Two", id=added[0]["id"])) == (409, "id_taken")
+
+
+def test_a_retry_that_other_writes_have_overtaken_changes_nothing(client, ada):
+    added = client("memories", "a", space="ada", text="One")
+    ada.update(added["id"], "Two")
+    assert client("memories", "a", space="ada", text="One")["text"] == "Two"
+    ada.thread().commit(said("Hello", "Hi"))
+    repair = client("feedback", "b", space="ada", thread="default", passed=False)
+    call = ToolCall("c", "book_hotel", "{}")
+    turn = [
+        Message("user", "Book it"),
+        Message("assistant", tool_calls=(call,)),
+        Message("tool", "ok", tool_call_id="c"),
+    ]
+    ada.thread().commit([*turn, Message("assistant", "Booked")])
+    before = ada.records(None)
+    assert client("feedback", "b", space="ada", thread="default", passed=False) == repair
+    assert ada.records(None) == before and len(ada.repairs()) == 1
+
+
+def test_every_receipt_of_a_new_user_can_be_handed_back(client):
+    for route, body in (("profile", {}), ("context", {"query": "Hello"}), ("prepare", {})):
+        receipt = client(route, space="ada", **body)["receipt"]
+        assert client("commit", space="ada", messages=said(route, "Hi"), receipt=receipt)
+        client("erase", space="ada")
 
 
 def test_the_listing_goes_by_cursor_and_takes_filters(client, ada):
@@ -143,6 +167,10 @@ def test_the_listing_goes_by_cursor_and_takes_filters(client, ada):
     assert [each["id"] for each in first["records"] + second["records"]] == ids(ada.records())
     assert second["cursor"] is None and len(second["records"]) == len(FACTS) + 1 - 4
     assert len(client.page(space="ada", role=["user", "tool"], deep="true").json()["records"]) == 1
+    assert [len(client.page(space="ada", until=end).json()["records"]) for end in (10**9, "29990101")] == [
+        0,
+        6,
+    ]
     for wrong in ({"cursor": "x"}, {"limit": 0}, {"metadata": "{"}, {"rol": "user"}, {"since": "never"}):
         assert failure(client.page(space="ada", **wrong)) == (422, "invalid_input")
 
@@ -158,13 +186,14 @@ def test_a_wrong_body_is_explained_and_changes_nothing(client, ada):
         ("forget", {"thraed": "t", "id": "tax"}, "thraed"),
         ("erase", {"dry_run": True}, "dry_run"),
         ("commit", {"messages": [{"role": "user"}]}, "Message 0"),
-        ("commit", {"messages": said("a", "b"), "receipt": {"space": "ada"}}, "receipt"),
+        ("commit", {"messages": said("a", "b"), "receipt": "{}"}, "receipt"),
         ("feedback", {"passed": True}, "question or thread"),
         ("feedback", {"question": "a", "reply": "tax", "passed": True}, "reply"),
     ]:
         response = client.post(route, space="ada", **body)
         assert failure(response) == (422, "invalid_input") and cause in response.json()["message"]
-    assert ada.count(deep=True) == len(FACTS)
+    in_the_query = client.raw('{"space": "ada", "id": "tax"}', "/v1/forget?dry_run=true")
+    assert failure(in_the_query) == (422, "invalid_input") and ada.count(deep=True) == len(FACTS)
     assert failure(client.post("nothing")) == (404, "no_route")
     assert failure(client.http.get("/v1/recall", headers=client.headers)) == (405, "no_route")
 
@@ -196,3 +225,10 @@ def test_a_body_has_the_arguments_and_the_defaults_of_its_call(body, calls):
     for name, field in body.model_fields.items():
         if name in parameters and parameters[name].default not in (inspect.Parameter.empty, ()):
             assert field.default == parameters[name].default, name
+
+
+def test_a_body_with_many_faults_is_given_up_at_the_first():
+    for body in ({"messages": [1] * 1000}, {"shared": [1] * 1000}, dict.fromkeys(map(str, range(1000)))):
+        with pytest.raises(ValidationError) as raised:
+            bodies.Prepare.model_validate({"space": "ada", **body})
+        assert raised.value.error_count() == 1

@@ -3,23 +3,39 @@
 Only the types are checked here. The calls check the values, and their words reach the client.
 """
 
-import json
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from fieldmem_core import InputError, Receipt
 from fieldmem_core.values import checks
 from fieldmem_core.values.messages import Placement
 from fieldmem_core.values.records import Layer, Ranking
 
-When = Annotated[str | float, Field(description="An ISO 8601 time, or seconds since 1970.")]
+_TIME = "An ISO 8601 time, or seconds since 1970."
+
+When = Annotated[str | float, Field(description=_TIME)]
 Seconds = Annotated[float, Field(description="Seconds.")]
-Names = str | list[str]
+# A list is given up at its first wrong item, or a million of them would take seconds to refuse.
+Strings = Annotated[list[str], Field(fail_fast=True)]
+Layers = Annotated[list[Layer], Field(fail_fast=True)]
+Names = str | Strings
 Object = dict[str, Any]
-Messages = Annotated[list[Object], Field(description="In OpenAI's or Anthropic's shape.")]
-Returned = Annotated[Object, Field(description="As prepare or context gave it.")]
+Messages = Annotated[
+    list[Object], Field(fail_fast=True), Field(description="In OpenAI's or Anthropic's shape.")
+]
+Returned = Annotated[str, Field(description="As prepare or context gave it.")]
+
+_SECONDS = re.compile(r"0|[0-9]{9,12}(\.[0-9]+)?")  # eight digits are an ISO date
+
+
+def _as_seconds(text: str) -> str | float:
+    return float(text) if _SECONDS.fullmatch(text) else text
+
+
+WhenAsText = Annotated[str, AfterValidator(_as_seconds), Field(description=_TIME)]
 
 
 class InSpace(BaseModel):
@@ -30,24 +46,32 @@ class InSpace(BaseModel):
 
     space: str
 
+    @model_validator(mode="before")
+    @classmethod
+    def _known_fields(cls, given: Any) -> Any:
+        """Stops at the first unknown one, and names the one that may have been meant."""
+        if isinstance(given, dict):
+            checks.keys(given, "field", list(cls.model_fields))
+        return given
+
     def arguments(self) -> Mapping[str, Any]:
         """Those that were sent, so that the call's own defaults hold."""
         sent = {name: getattr(self, name) for name in self.model_fields_set if name not in self.addressing}
         if sent.get("receipt") is not None:
-            sent["receipt"] = Receipt.from_json(json.dumps(sent["receipt"]))
+            sent["receipt"] = Receipt.from_json(sent["receipt"])
         return sent
 
     def further_spaces(self) -> list[str]:
         """The others that the request names, as shared or in its receipt."""
-        receipts_space = (getattr(self, "receipt", None) or {}).get("space")
-        return [*getattr(self, "shared", ()), *([receipts_space] if isinstance(receipts_space, str) else ())]
+        sent = InSpace.arguments(self)
+        return [*sent.get("shared", ()), *([sent["receipt"].space] if sent.get("receipt") else ())]
 
 
 class Filtered(InSpace):
     role: Names | None = None
     speaker: Names | None = None
     thread: Names | None = None
-    layer: Layer | list[Layer] | None = None
+    layer: Layer | Layers | None = None
     since: When | None = None
     until: When | None = None
     as_of: When | None = None
@@ -88,9 +112,9 @@ class Listing(InSpace):
     speaker: list[str] | None = None
     thread: list[str] | None = None
     layer: list[Layer] | None = None
-    since: str | None = None
-    until: str | None = None
-    as_of: str | None = None
+    since: WhenAsText | None = None
+    until: WhenAsText | None = None
+    as_of: WhenAsText | None = None
     metadata: str | None = Field(None, description="A JSON object.")
     deep: bool = False
 
@@ -104,6 +128,8 @@ class Update(InSpace):
 
 
 class Forget(Filtered):
+    """Leave out the filters that you do not want. One that is null is refused."""
+
     id: Names | None = None
     cascade: bool = False
     dry_run: bool = False
@@ -115,7 +141,7 @@ class Recall(Filtered):
     k: int = 10
     now: When | None = None
     ranking: Ranking | None = None
-    shared: list[str] = []
+    shared: Strings = []
 
 
 class Context(Recall):
@@ -137,7 +163,7 @@ class Prepare(InThread):
     resume: bool = True
     warn: bool = False
     recall: bool | Literal["keywords"] = True
-    shared: list[str] = []
+    shared: Strings = []
     query: str | None = None
     now: When | None = None
     placement: Placement = "system"
@@ -148,7 +174,7 @@ class Commit(InThread):
     messages: Messages
     fresh: int = 0
     receipt: Returned | None = None
-    shared: list[str] = []
+    shared: Strings = []
 
 
 class Feedback(InSpace):
@@ -158,20 +184,20 @@ class Feedback(InSpace):
 
     question: str | None = None
     thread: str | None = None
-    helpful: list[str] = []
-    harmful: list[str] = []
+    helpful: Strings = []
+    harmful: Strings = []
     passed: bool | None = None
     text: str | None = None
     receipt: Returned | None = None
     reply: str | None = None
-    shown: list[str] | None = None
+    shown: Strings | None = None
     now: When | None = None
 
     def arguments(self) -> Mapping[str, Any]:
         if (self.question is None) == (self.thread is None):
             raise InputError("feedback needs either question or thread.")
-        sent = {name: value for name, value in super().arguments().items() if value is not None}
-        unfit = ("reply",) if self.thread is None else ("shown", "now")
-        for name in sent.keys() & unfit:
-            raise InputError(f"{name} does not go with {'question' if self.thread is None else 'thread'}.")
-        return sent
+        if self.thread is None and self.reply is not None:
+            raise InputError("reply goes with thread, and not with question.")
+        if self.question is None and (self.shown, self.now) != (None, None):
+            raise InputError("shown and now go with question, and not with thread.")
+        return {name: value for name, value in super().arguments().items() if value is not None}

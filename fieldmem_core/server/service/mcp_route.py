@@ -1,7 +1,6 @@
 """MCP over streamable HTTP. Each request gets a server of its own, so any worker can take any of them."""
 
-import asyncio
-
+from anyio.to_thread import run_sync
 from fastapi import Request
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
@@ -27,7 +26,7 @@ class McpRoute:
         handlers = _handlers_for(request)
         body = request.state.body
         is_greeting = isinstance(body, dict) and body.get("method") in _GREETINGS
-        instructions = await asyncio.to_thread(handlers.instructions) if is_greeting else None
+        instructions = await run_sync(handlers.instructions) if is_greeting else None
         transport = StreamableHTTPSessionManager(
             handlers.server(instructions),
             json_response=True,

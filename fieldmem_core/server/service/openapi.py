@@ -10,8 +10,8 @@ from fieldmem_core.server.service.guard import OPEN_PATHS
 _MEANINGS: dict[int | str, str] = {
     401: "There is no token, or it is unknown, revoked or expired.",
     403: "A space is outside the token's scope, or a browser's origin is not listed.",
-    404: "There is no such memory.",
-    409: "The id or the idempotency key is taken by something else.",
+    404: "There is no such memory, turn or space.",
+    409: "The id has another text.",
     413: "The body, or a text in it, is too large.",
     422: "An argument is wrong, or the body is nested too deep.",
     429: "The token has made too many requests. See Retry-After.",
@@ -20,7 +20,7 @@ _MEANINGS: dict[int | str, str] = {
 }
 ERRORS = {status: {"model": Error, "description": meaning} for status, meaning in _MEANINGS.items()}
 
-_RECEIPT = "What a prompt showed. Send it back unchanged, with the fields that are not listed here."
+_RECEIPT = "What a prompt showed. Send it back unchanged."
 
 
 def document(app: FastAPI) -> dict[str, Any]:
@@ -35,8 +35,8 @@ def document(app: FastAPI) -> dict[str, Any]:
             schema["required"] = list(schema["properties"])
             for each in schema["properties"].values():
                 each.pop("default", None)
-    del schemas["Room"]  # only a field of our own referred to it
-    schemas["Receipt"] |= {"description": _RECEIPT, "additionalProperties": True}
+    del schemas["Room"]  # a part of a receipt
+    schemas["Receipt"] = {"type": "string", "description": _RECEIPT}
     described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     for path, operations in described["paths"].items():
         for operation in operations.values():

@@ -4,6 +4,7 @@ A space's name may hold slashes, so it is never in a path. All but the listing t
 words out of a proxy's log.
 """
 
+import json
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -14,7 +15,18 @@ from typing import IO, Annotated, Any, TextIO, cast
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from fieldmem_core import Erasure, Hit, MemoryContext, Page, Profile, Receipt, Record, Repair, Statement
+from fieldmem_core import (
+    Erasure,
+    Hit,
+    InputError,
+    MemoryContext,
+    Page,
+    Profile,
+    Receipt,
+    Record,
+    Repair,
+    Statement,
+)
 from fieldmem_core.server.responses import answer
 from fieldmem_core.server.service import bodies, limits
 from fieldmem_core.server.service.caller import Caller
@@ -22,10 +34,18 @@ from fieldmem_core.values import checks
 
 JSON_LINES = "application/x-ndjson"
 
+_ID_LENGTH = 32
 _EXPORT_IN_MEMORY = 64 * 2**20  # characters; a larger export waits in a temporary file that has no name
 _EXPORT_PART = 2**16
 
-router = APIRouter(prefix="/v1")
+
+async def _no_query_beside_a_body(request: Request) -> None:
+    """Or `POST /v1/forget?dry_run=true` would delete."""
+    if request.method == "POST" and request.query_params:
+        raise InputError("This route takes its arguments in the body, and none in the query string.")
+
+
+router = APIRouter(prefix="/v1", dependencies=[Depends(_no_query_beside_a_body)])
 
 
 @dataclass(frozen=True)
@@ -63,10 +83,12 @@ IdempotencyKey = Annotated[
 def add(asked: bodies.Add, caller: Calling, idempotency_key: IdempotencyKey = None) -> Response:
     """Store a memory."""
     space = caller.to_write(asked.space)
-    arguments = dict(asked.arguments())
-    if asked.id is None and idempotency_key is not None:
-        arguments["id"] = sha256(checks.name(idempotency_key, "Idempotency-Key").encode()).hexdigest()[:32]
-    return answer(space.add(**arguments))
+    if asked.id is not None or idempotency_key is None:
+        return answer(space.add(**asked.arguments()))
+    write = [checks.name(idempotency_key, "Idempotency-Key"), asked.model_dump()]
+    id = sha256(json.dumps(write, sort_keys=True).encode()).hexdigest()[:_ID_LENGTH]
+    # Looked for first, since `add` would refuse the retry of a memory that has been updated since.
+    return answer(space.get(id) or space.add(**{**asked.arguments(), "id": id}))
 
 
 @router.get("/memories", response_model=Page)

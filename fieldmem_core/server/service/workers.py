@@ -1,10 +1,13 @@
 """The processes that serve. With several, a supervisor replaces any that dies."""
 
+import multiprocessing
 import signal
 import socket
+import threading
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
+from multiprocessing.process import BaseProcess
 
 import uvicorn
 from fastapi import FastAPI
@@ -49,7 +52,7 @@ def run(
         timeout_worker_healthcheck=_SILENT_SECONDS,
     )
     if workers > 1:
-        Multiprocess(config, [listening]).run()
+        _Supervisor(config, [listening]).run()
         return
     # Uvicorn raises the signal again after its shutdown. Here either is the usual way to end.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -57,7 +60,23 @@ def run(
         uvicorn.Server(config).run([listening])
 
 
+class _Supervisor(Multiprocess):
+    def terminate_all(self) -> None:
+        """With our copy of the socket open, new connections would hang, and not go to another machine."""
+        for each in self.sockets:
+            each.close()
+        super().terminate_all()
+
+
 def _open_application(
     open_memory: Callable[[], FieldMemory], origins: Collection[str], rate: float
 ) -> FastAPI:
+    if supervisor := multiprocessing.parent_process():
+        threading.Thread(target=_end_with, args=(supervisor,), daemon=True).start()
     return application(open_memory(), origins, rate)
+
+
+def _end_with(supervisor: BaseProcess) -> None:
+    """A worker whose supervisor was killed would otherwise keep the port from the next."""
+    supervisor.join()
+    signal.raise_signal(signal.SIGTERM)

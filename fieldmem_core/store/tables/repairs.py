@@ -84,11 +84,10 @@ def add(
     space: SpaceRow,
     row: RepairRow,
     links: Sequence[RepairLink],
-    idempotency_key: str | None = None,
+    mark: bytes | None = None,
 ) -> RepairRow:
     values = {"at": row.at, "body": _put_words(db, row), **{name: getattr(row, name) for name in _OTHERS}}
-    if idempotency_key:
-        values["idempotency_digest"] = texts.digest(idempotency_key)
+    values["idempotency_digest"] = mark
     key = db.execute(insert(repairs).values(space=space.key, **values).returning(_c.key)).scalar_one()
     if links:
         db.execute(insert(repair_links), [{"repair": key, **link._asdict()} for link in links])
@@ -124,10 +123,11 @@ def by_key(db: Connection, keys: Sequence[int]) -> list[RepairRow]:
     return [_to_row(*row) for part in batches(keys) for row in db.execute(query.where(_c.key.in_(part)))]
 
 
-def with_idempotency_key(db: Connection, space: int, idempotency_key: str) -> list[RepairRow]:
+def with_mark(db: Connection, space: int, mark: bytes) -> list[RepairRow]:
     """One at most."""
-    query = _ROWS.where(_c.space == space, _c.idempotency_digest == texts.digest(idempotency_key))
-    return [_to_row(*row) for row in db.execute(query)]
+    return [
+        _to_row(*row) for row in db.execute(_ROWS.where(_c.space == space, _c.idempotency_digest == mark))
+    ]
 
 
 def of_reactions(db: Connection, messages: Sequence[int]) -> list[RepairRow]:
