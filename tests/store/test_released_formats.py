@@ -9,13 +9,16 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from fieldmem_core import FieldMemory, Message
+from fieldmem_core import FieldMemory, Message, Receipt
+from fieldmem_core.api.serving import tokens_of
 from fieldmem_core.store import schema
 from tests.helpers import ids, stored_bytes, stray_texts
 
 FIXTURE = Path(__file__).parent.with_name("format1")
 ELSEWHERE = FIXTURE.with_name("format1_elsewhere")
 """The same store, as the release wrote it to PostgreSQL and to an export."""
+FORMAT2 = FIXTURE.with_name("format2")
+"""One store on SQLite, on PostgreSQL and as an export, with a token, receipt and cursor of clients."""
 NOW = "2030-01-01"
 
 
@@ -56,12 +59,16 @@ def layout(folder):
         }
 
 
+def restored(fixture, folder):
+    folder.mkdir()
+    with closing(sqlite3.connect(folder / "fieldmem.sqlite3")) as db:
+        db.executescript((fixture / "store.sql").read_text(encoding="utf-8"))
+    return folder
+
+
 @pytest.fixture
 def old(tmp_path):
-    (tmp_path / "old").mkdir()
-    with closing(sqlite3.connect(tmp_path / "old" / "fieldmem.sqlite3")) as db:
-        db.executescript((FIXTURE / "store.sql").read_text(encoding="utf-8"))
-    return tmp_path / "old"
+    return restored(FIXTURE, tmp_path / "old")
 
 
 def check(memory):
@@ -116,3 +123,42 @@ def test_an_export_of_format_1_is_imported_whole(memory, ada):
     for part in ("records", "history", "sources", "episodes", "blocks", "skills", "cases", "ledger"):
         assert within(expected[part], found[part]), part
     assert ada.thread("t").commit([Message("user", "Weather in Oslo?"), Message("assistant", "Sleet.")]) == []
+
+
+def check_format_2(memory):
+    assert within(json.loads((FORMAT2 / "contents.json").read_bytes()), contents(memory))
+    held = json.loads((FORMAT2 / "held_by_clients.json").read_bytes())
+    ada = memory.space("ada")
+    assert tokens_of(memory).check(held["token"]).may_write("acme/eve")
+    assert ada.page(2, cursor=held["cursor"]).records == ada.records(2, offset=2)
+    assert ada.thread("growing").feedback(passed=True, receipt=Receipt.from_json(held["receipt"]))
+    assert ada.feedback("What is for dinner?", ["bike"], idempotency_key="dinner") == ada.repairs()[-1]
+    assert ids(ada.recall("What is for dinner?", 1, now=NOW)) == ["bike"]
+    flowed = ids(memory.space("bob").recall("latex or parrot", 100, now=NOW))
+    assert "parrot" in flowed and "latex" not in flowed
+    marks = {each.source: (each.pinned, each.dismissed) for each in ada.statements()}
+    assert (marks["latex"], marks["tea"]) == ((True, False), (False, True))
+    assert ada.thread("t").commit([Message("user", "Forget that I said this")]) == []
+    assert ada.resume_proposals(lambda case, memories: 0)[0].status != "pending"
+    assert ada.add("Written today") and stray_texts(memory) == [] and memory.doctor().faults == []
+
+
+def test_format_2_opens_whole_and_has_todays_tables(tmp_path):
+    with FieldMemory(restored(FORMAT2, tmp_path / "old")) as memory:
+        check_format_2(memory)
+    FieldMemory(tmp_path / "new").close()
+    assert layout(tmp_path / "old") == layout(tmp_path / "new")
+
+
+def test_format_2_on_postgres_opens_whole(served, postgres):
+    with psycopg.connect(postgres.url) as db:
+        db.execute((FORMAT2 / "postgres.sql").read_text(encoding="utf-8"))
+    with FieldMemory() as memory:
+        check_format_2(memory)
+
+
+def test_an_export_of_format_2_is_imported_whole(memory, ada):
+    ada.import_file(FORMAT2 / "ada.jsonl")
+    expected = json.loads((FORMAT2 / "contents.json").read_bytes())["ada"]
+    found = contents(memory)["ada"]
+    assert [part for part in expected if not within(expected[part], found[part])] == []
