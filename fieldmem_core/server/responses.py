@@ -55,4 +55,5 @@ def _worded(fault: Mapping[str, Any]) -> str:
     """A fault's place is "body" or "query", then a field, then places in a list and members of a union."""
     field = fault["loc"][:2][-1]
     places = "".join(f"[{step}]" for step in fault["loc"][2:] if isinstance(step, int))
-    return f"{field}{places}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}."
+    cause = fault["msg"].removeprefix("Value error, ")
+    return f"{field}{places}: {cause}" + ("" if cause.endswith((".", "?")) else ".")

@@ -65,7 +65,17 @@ def test_scale(run):
     output = run("benchmarks.performance.scale", "--memories", 400, smaller=smaller)
     assert "One recall from each of 4 spaces" in output and "One space of 400 memories" in output
     assert output.numbers("many spaces")[0] > output.numbers("empty")[0]  # megabytes
-    for row in ("64", "400", "store of 400", "alone", "cold", "four on one folder"):
+    for row in (
+        "64",
+        "400",
+        "embedded",
+        "server",
+        "first write",
+        "store of 400",
+        "alone",
+        "cold",
+        "four on one folder",
+    ):
         assert output.cells(row)
     assert not (cache_folder() / "scale").exists()
 

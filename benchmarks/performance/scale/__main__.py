@@ -11,6 +11,7 @@ MEASURES = {
     "resident": resident.measure,
     "open": opening.measure,
     "huge": one_space.measure,
+    "chroma": one_space.measure_with_chroma,
     "forget": forgetting.measure,
     "cold": cold.measure,
     "workers": workers.measure,
@@ -22,7 +23,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
     parser.add_argument("--memories", type=int, default=1_000_000, help="in each of the two large stores")
     parser.add_argument(
-        "--keep", action="store_true", help="keep the large stores, about 5 GB, for next time"
+        "--keep", action="store_true", help="keep the large stores, about 10 GB, for next time"
     )
     arguments = parser.parse_args()
     if arguments.memories <= 0 or arguments.memories % stores.SEED:

@@ -26,9 +26,11 @@ def apart(job: Callable[..., Result], *arguments: Any) -> Result:
     return result
 
 
-def resident_mb(*, peak: bool = False) -> float:
+def resident_mb(*, peak: bool = False, pid: int | None = None) -> float:
     name = "VmHWM" if peak else "VmRSS"
-    return int(re.findall(rf"{name}:\s*(\d+) kB", Path("/proc/self/status").read_text())[0]) / 1024
+    return (
+        int(re.findall(rf"{name}:\s*(\d+) kB", Path(f"/proc/{pid or 'self'}/status").read_text())[0]) / 1024
+    )
 
 
 def _run(results: Connection, job: Callable[..., object], arguments: tuple[Any, ...]) -> None:
