@@ -94,7 +94,7 @@ def ablations() -> dict[str, AbstractContextManager[Any]]:
         return current.index["at"][current.slots[positions]].astype(float)
 
     return {
-        "no profile": patch.object(build, "build", lambda *_: build.EMPTY),
+        "no profile": patch.object(build, "build", lambda space, _: build.empty(space.name)),
         "no recall of statements": patch.object(hits, "_needed", lambda *_: {}),
         "no links": patch.object(Current, "later", lambda *_: {}),
         "the surest in place of the field": patch.object(standing, "amplitudes", by_lasting),

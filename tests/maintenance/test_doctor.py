@@ -10,6 +10,7 @@ from sqlalchemy import delete, func, select, update
 from typer.testing import CliRunner
 
 from fieldmem_core import Case, FieldMemory, InputError, Message
+from fieldmem_core.api.serving import tokens_of
 from fieldmem_core.cli.main import app
 from fieldmem_core.store import schema
 from fieldmem_core.store.tables.texts import digest
@@ -161,6 +162,7 @@ def fill_every_table(memory):
     memory.couple("ada", "bob")
     ada.consolidate()
     ada.reinforce(["train"])
+    tokens_of(memory).create(spaces=["ada"])
     ada.forget(ada.add("The newest key is never used again").id)
     memory.flush()
 
