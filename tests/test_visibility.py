@@ -15,6 +15,7 @@ from fieldmem_langchain import FieldMemoryMiddleware, with_memory
 from fieldmem_llamaindex import FieldChatMemory, FieldMemoryBlock
 from tests.langchain_adapter.scripted import LOCKER, WHICH, Scripted, calling, say, weather
 from tests.llamaindex_adapter import scripted
+from tests.service.running import running
 
 
 @pytest.fixture
@@ -28,7 +29,9 @@ def spans(monkeypatch):
     exporter = InMemorySpanExporter()
     provider = TracerProvider()
     provider.add_span_processor(SimpleSpanProcessor(exporter))
-    monkeypatch.setattr(trace, "get_tracer", provider.get_tracer)  # the global provider can be set only once
+    # The global provider can be set only once.
+    monkeypatch.setattr(trace, "get_tracer", provider.get_tracer)
+    monkeypatch.setattr(trace, "get_tracer_provider", lambda: provider)
     return exporter.get_finished_spans
 
 
@@ -87,3 +90,12 @@ def test_spans_hold_words_only_if_asked_to(folder, ada, spans, trace_text):
     assert commit.attributes["fieldmem.stored"] == 2 and failed.attributes["error.type"] == "InputError"
     written = "".join(span.to_json() for span in spans())
     assert [word in written for word in (LOCKER, WHICH, '"ada"')] == [trace_text] * 3
+
+
+def test_the_spans_of_the_service_name_no_user(memory, spans):
+    with running(memory) as service:
+        client = service.client("zanzibar")
+        client("recall", space="zanzibar", query="Zanzibar")
+        assert client.page(space="zanzibar").is_success
+    assert {"POST /v1/recall", "fieldmem.recall"} <= {span.name for span in spans()}
+    assert "zanzibar" not in "".join(span.to_json() for span in spans()).lower()

@@ -17,6 +17,7 @@ from fieldmem_core.server.inspector.guard import Guard
 from fieldmem_core.server.inspector.reads import reads
 from fieldmem_core.server.listening import LOOPBACK, address_of, listen
 from fieldmem_core.server.responses import malformed, refusal, status_of
+from fieldmem_core.server.spans import WITHOUT_QUERY_STRINGS
 
 _TOKEN_BYTES = 24
 # Not left to `mimetypes`: a system may call scripts plain text, and browsers then refuse them.
@@ -55,7 +56,13 @@ class Inspector:
 
 def _application(memory: FieldMemory, space: str | None) -> FastAPI:
     """The API, the page's files, and errors as JSON. The guard is added once the port is known."""
-    app = FastAPI(openapi_url=None, docs_url=None, redoc_url=None, redirect_slashes=False)
+    app = FastAPI(
+        openapi_url=None,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        telemetry=WITHOUT_QUERY_STRINGS,
+    )
     app.include_router(reads(memory, space), prefix="/api")
     app.include_router(changes(memory), prefix="/api")
     # A request can only choose among these, so no path is ever built from its text.

@@ -18,6 +18,7 @@ from fieldmem_core import FieldMemory, ModelError
 from fieldmem_core.server.responses import answer, malformed
 from fieldmem_core.server.service import errors, mcp_route, openapi, routes
 from fieldmem_core.server.service.guard import OriginGuard, TokenGuard
+from fieldmem_core.server.spans import WITHOUT_QUERY_STRINGS
 
 log = logging.getLogger("fieldmem")
 
@@ -46,6 +47,7 @@ def application(memory: FieldMemory, origins: Collection[str], rate: float) -> F
         version=version("fieldmem"),
         openapi_url=None,
         redirect_slashes=False,
+        telemetry=WITHOUT_QUERY_STRINGS,
         generate_unique_id_function=lambda route: route.name,
         lifespan=partial(_lifespan, memory),
         # The outermost first. CORS lies outside the token's check, since a browser's preflight has no token.
