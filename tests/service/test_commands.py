@@ -138,6 +138,20 @@ def test_the_code_of_the_docs_runs_and_a_shutdown_finishes_what_is_under_way(tmp
         assert memory.stats().unembedded == memory.stats().owed_to_chroma == 0
 
 
+def test_a_worker_that_dies_while_it_is_pinged_is_replaced_at_once(memory, folder):
+    with serve(folder, "--workers", 2) as served:
+        httpx.get(f"{served.url}/health", trust_env=False, timeout=120)
+        first = served.workers()
+        os.kill(first[0], signal.SIGSTOP)
+        time.sleep(1)  # the supervisor pings twice a second
+        os.kill(first[0], signal.SIGKILL)
+        for _ in range(100):  # ends before the supervisor would give up its ping
+            if replacements := set(served.workers()) - set(first):
+                break
+            time.sleep(0.2)
+        assert len(replacements) == 1
+
+
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.slow
 def test_the_port_is_given_up_as_soon_as_the_supervisor_is_ended(memory, folder, ending):

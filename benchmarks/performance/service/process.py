@@ -19,8 +19,7 @@ class Served(NamedTuple):
     def workers(self) -> list[int]:
         """Their process ids, on Linux. The supervisor's other child is Python's resource tracker."""
         listed = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text()
-        children = map(int, listed.split())
-        return [pid for pid in children if b"spawn_main" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+        return list(filter(_is_worker, map(int, listed.split())))
 
 
 @contextmanager
@@ -42,3 +41,10 @@ def serve(
         finally:
             process.send_signal(signal.SIGTERM)
             process.wait(_STOP_SECONDS)
+
+
+def _is_worker(pid: int) -> bool:
+    try:
+        return b"spawn_main" in Path(f"/proc/{pid}/cmdline").read_bytes()
+    except (FileNotFoundError, ProcessLookupError):  # the worker has just ended
+        return False

@@ -61,6 +61,12 @@ def run(
 
 
 class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        """While we hold a worker's end of its pipe, a ping does not notice its death, and waits on."""
+        for worker in self.processes:
+            worker.child_conn.close()
+        super().keep_subprocess_alive()
+
     def terminate_all(self) -> None:
         """With our copy of the socket open, new connections would hang, and not go to another machine."""
         for each in self.sockets:
