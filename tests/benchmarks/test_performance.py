@@ -105,6 +105,7 @@ def test_large_import(tmp_path):
     assert done.stdout.startswith("0.001 MB, 20 memories")  # one conversation, without its tool output
 
 
+@pytest.mark.slow
 def test_erased_texts_are_in_no_byte(run):
     output = run("benchmarks.performance.erasures", "--erasures", 300, smaller={"_SPACES": 4})
     assert ", 0 were left" in output and "0 others were lost" in output
