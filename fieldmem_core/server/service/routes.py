@@ -39,7 +39,13 @@ _EXPORT_IN_MEMORY = 64 * 2**20  # characters; a larger export waits in a tempora
 _EXPORT_PART = 2**16
 
 
-router = APIRouter(prefix="/v1")
+async def _no_query_beside_a_body(request: Request) -> None:
+    """Or `POST /v1/forget?dry_run=true` would delete."""
+    if request.method == "POST" and request.scope["query_string"]:
+        raise InputError("This route takes its arguments in the body, and none in the query string.")
+
+
+router = APIRouter(prefix="/v1", dependencies=[Depends(_no_query_beside_a_body)])
 
 
 @dataclass(frozen=True)
@@ -62,10 +68,7 @@ class Removed:
 
 
 async def _caller(request: Request) -> Caller:
-    """Every route's one dependency, since each costs time. Async, or FastAPI would spend a thread on it."""
-    # Without this check, `POST /v1/forget?dry_run=true` would delete.
-    if request.method == "POST" and request.scope["query_string"]:
-        raise InputError("This route takes its arguments in the body, and none in the query string.")
+    """Async, or FastAPI would spend a thread on it."""
     caller: Caller = request.state.caller
     return caller
 
